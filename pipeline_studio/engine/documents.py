@@ -1,0 +1,52 @@
+"""JSON in and out. msgspec keeps every digit of an integer, however long."""
+
+from typing import Any
+
+import msgspec
+import xxhash
+
+Document = dict[str, Any]
+
+decode = msgspec.json.Decoder().decode
+encode = msgspec.json.Encoder().encode
+encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+def content_hash(value: object) -> bytes:
+    """A digest that key order does not affect."""
+    return xxhash.xxh3_128_digest(encode_sorted(value))
+
+
+def pretty(value: object) -> str:
+    return msgspec.json.format(encode(value), indent=2).decode()
+
+
+def kind_of(value: object) -> str:
+    """A JSON type in the words of an error message."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return "true or false"
+        case str():
+            return "text"
+        case list():
+            return "a list"
+        case dict():
+            return "an object"
+    return "a number"
+
+
+def excerpt(value: object, length: int = 60) -> str:
+    """A value as JSON, short enough to quote in a message."""
+    text = encode(str(value) if isinstance(value, str) else value).decode()  # msgspec refuses subclasses of str
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def title_of(document: Document) -> str:
+    """The best name for a job or document of unknown shape; empty when it has none."""
+    title = document.get("title")
+    if not isinstance(title, str):
+        named = (key for key in document if "title" in key.lower() or key.lower() in ("name", "headline"))
+        title = next((document[key] for key in named if isinstance(document[key], str)), "")
+    return str(title[:200])

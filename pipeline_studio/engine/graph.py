@@ -1,0 +1,97 @@
+"""A pipeline as it is drawn and stored. A draft may be invalid; validation.py says how."""
+
+from collections import deque
+from typing import Any
+
+from pydantic import ConfigDict, Field, JsonValue, field_validator
+
+from pipeline_studio.engine.documents import content_hash
+from pipeline_studio.engine.limits import MAX_NODES
+from pipeline_studio.engine.settings import Settings
+
+
+class Position(Settings):
+    x: int | float
+    y: int | float
+
+
+class Node(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field(min_length=1, max_length=100)
+    type: str
+    config: dict[str, JsonValue] = {}
+    position: Position | None = None
+
+    @field_validator("config", mode="before")
+    @classmethod
+    def _null_is_empty(cls, config: Any) -> Any:
+        return {} if config is None else config
+
+
+class Edge(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    source: str
+    target: str
+    target_handle: str | None = Field(None, alias="targetHandle")
+
+
+class Graph(Settings):
+    nodes: list[Node] = Field(max_length=MAX_NODES)
+    edges: list[Edge] = Field([], max_length=4 * MAX_NODES)
+
+    def as_data(self) -> dict[str, Any]:
+        return self.model_dump(include={"nodes", "edges"}, exclude_defaults=True)
+
+    def fingerprint(self) -> bytes:
+        """Equal for graphs that differ only in layout."""
+        nodes = {node.id: (node.type, node.config) for node in self.nodes}
+        return content_hash(
+            [nodes, sorted((edge.source, edge.target, edge.target_handle or "") for edge in self.edges)]
+        )
+
+    def parents(self, node_id: str) -> list[str]:
+        return [edge.source for edge in self.edges if edge.target == node_id]
+
+    def children(self, node_id: str) -> list[str]:
+        return [edge.target for edge in self.edges if edge.source == node_id]
+
+    def descendants(self, node_id: str) -> set[str]:
+        found: set[str] = set()
+        frontier = {node_id}
+        while frontier:
+            frontier = {edge.target for edge in self.edges if edge.source in frontier} - found
+            found |= frontier
+        return found
+
+    def in_order(self) -> list[Node]:
+        """Kahn's order. Nodes on or after a cycle are left out."""
+        nodes = {node.id: node for node in self.nodes}
+        waiting_for = {node_id: sum(parent in nodes for parent in self.parents(node_id)) for node_id in nodes}
+        ready = deque(node_id for node_id, count in waiting_for.items() if not count)
+        order = []
+        while ready:
+            node_id = ready.popleft()
+            order.append(nodes[node_id])
+            for child in filter(nodes.__contains__, self.children(node_id)):
+                waiting_for[child] -= 1
+                if not waiting_for[child]:
+                    ready.append(child)
+        return order
+
+    def laid_out(self) -> "Graph":
+        """The same graph with a position for every node that lacks one."""
+        column: dict[str, int] = {}
+        for node in self.in_order():
+            column[node.id] = max((column.get(parent, 0) + 1 for parent in self.parents(node.id)), default=0)
+        spans = [(column.get(edge.source, 0), column.get(edge.target, 0)) for edge in self.edges]
+        # The top row stays free wherever an edge passes over a column.
+        next_row = {passed: 1 for start, end in spans for passed in range(start + 1, end)}
+        nodes = []
+        for node in self.nodes:
+            at = column.get(node.id, 0)
+            row = next_row.get(at, 0)
+            next_row[at] = row + 1
+            nodes.append(node.model_copy(update={"position": node.position or Position(x=at * 250, y=row * 130)}))
+        return self.model_copy(update={"nodes": nodes})

@@ -1,0 +1,132 @@
+"""Where a render writes. python-liquid takes these for its text buffers."""
+
+import bisect
+import itertools
+import math
+import re
+import secrets
+from typing import Any
+
+from pipeline_studio.engine.documents import excerpt
+from pipeline_studio.engine.limits import MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.liquid.text import (
+    AFTER_BACKSLASH,
+    IN_STRING,
+    OUTSIDE,
+    Fragment,
+    Json,
+    NoItems,
+    Printed,
+    Syntax,
+    to_json,
+    to_text,
+)
+
+_BARE_VALUE = re.compile(
+    r"[ \t\r\n]*+(-?(0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?|true|false|null|\[\]|\{\})[ \t\r\n]*+"
+)
+_NO_ITEMS = secrets.token_hex(16)  # random, so that no job can hold it
+_TOO_LARGE = f"the output passes the limit of {MAX_TEMPLATE_OUTPUT // 1_000_000} MB"
+
+
+class RenderError(Exception):
+    def __init__(self, message: str, position: int) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+class Buffer:
+    def write(self, text: str) -> int:
+        self.print(text, 0)
+        return 1
+
+    def print(self, value: Any, position: int) -> None:
+        raise NotImplementedError
+
+
+class Recorder(Buffer):
+    """Keeps what a capture prints, for whoever prints the capture."""
+
+    def __init__(self) -> None:
+        self._pieces: list[Printed] = []
+        self._size = 0
+
+    def print(self, value: Any, position: int) -> None:
+        self._size += len(to_text(value))
+        self._pieces += value.pieces if isinstance(value, Fragment) else [Printed(value, position)]
+        if self._size > MAX_TEMPLATE_OUTPUT or len(self._pieces) > MAX_LIST_ITEMS:
+            raise RenderError(_TOO_LARGE, position)
+
+    def getvalue(self) -> Fragment:
+        return Fragment(self._pieces)
+
+
+class JsonBuffer(Buffer):
+    """Follows the template's quotes, and writes each value as its place in the JSON needs."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+        self._origins: list[Syntax | int] = []
+        self._state = OUTSIDE
+        self._size = 0
+        self._has_empty_join = False
+
+    def print(self, value: Any, position: int) -> None:
+        kind = type(value)
+        if kind is Syntax:
+            part = value.encoded
+            self._state = value.state_after[self._state]
+        elif kind is Fragment:
+            for piece in value.pieces:
+                self.print(*piece)
+            return
+        elif self._state == IN_STRING:
+            if kind is NoItems:
+                value, self._has_empty_join = _NO_ITEMS, True
+            part = to_json(value if kind is str else to_text(value))[1:-1]
+        elif self._state == AFTER_BACKSLASH:
+            raise RenderError("a backslash stands right before a value. Write \\\\ for a backslash", position)
+        else:
+            part = _bare(value, position)
+        self._parts.append(part)
+        self._origins.append(value if kind is Syntax else position)
+        self._size += len(part)
+        if self._size > MAX_TEMPLATE_OUTPUT:
+            raise RenderError(_TOO_LARGE, position)
+
+    def getvalue(self) -> bytes:
+        return b"".join(self._parts)
+
+    def finish(self, parsed: Any) -> Any:
+        return _without_empty_joins(parsed) if self._has_empty_join else parsed
+
+    def origin(self, offset: int) -> int:
+        """The position in the template that wrote this byte of the output."""
+        if not self._parts:
+            return 0
+        starts = [0, *itertools.accumulate(map(len, self._parts[:-1]))]
+        index = bisect.bisect_right(starts, offset) - 1
+        origin = self._origins[index]
+        if isinstance(origin, int):
+            return origin
+        return origin.position + len(origin.encoded[: offset - starts[index]].decode(errors="ignore"))
+
+
+def _bare(value: Any, position: int) -> bytes:
+    if isinstance(value, str):
+        if isinstance(value, Json) or _BARE_VALUE.fullmatch(value):
+            return value.encode()
+        raise RenderError(
+            f"the text {excerpt(value)} stands outside quotes. Put quotes around it, or add | json", position
+        )
+    if isinstance(value, float) and not math.isfinite(value):
+        raise RenderError(f"JSON has no number {value}", position)
+    return to_json(value)
+
+
+def _without_empty_joins(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_empty_joins(item) for item in value if item != _NO_ITEMS]
+    if isinstance(value, dict):
+        return {_without_empty_joins(key): _without_empty_joins(item) for key, item in value.items()}
+    return value.replace(_NO_ITEMS, "") if isinstance(value, str) else value

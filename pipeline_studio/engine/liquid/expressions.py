@@ -1,0 +1,113 @@
+"""The expressions that stand in for python-liquid's own in a parsed template."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from liquid import Environment, RenderContext, Undefined
+from liquid.builtin.expressions import FilteredExpression
+from liquid.builtin.expressions.filtered import Filter
+from liquid.builtin.expressions.primitive import Blank, Literal
+from liquid.exceptions import LiquidError, UnknownFilterError
+from liquid.expression import Expression
+
+from pipeline_studio.engine.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.liquid.buffers import RenderError
+from pipeline_studio.engine.liquid.text import Fragment, Printed
+from pipeline_studio.engine.settings import suggestion
+from pipeline_studio.errors import JobError
+
+KEEP_SYNTAX = ("default", "join")  # after any other filter a literal or a capture is plain text
+_KEEP_KIND = (*KEEP_SYNTAX, "json")
+
+
+class FilterChain(FilteredExpression):
+    """A value and its filters, with each filter looked up once and each result bounded."""
+
+    __slots__ = ("_calls",)
+
+    def __init__(self, parsed: FilteredExpression, environment: Environment) -> None:
+        super().__init__(parsed.token, parsed.left, parsed.filters)
+        self._calls = [(each, *_bind(each, environment), each.name in _KEEP_KIND) for each in parsed.filters or ()]
+
+    def evaluate(self, context: RenderContext) -> object:
+        value = self.left.evaluate(context)
+        if type(value) is range:
+            _require_bounded(value, self.token.start_index)
+        for each, function, constants, keeps_kind in self._calls:
+            try:
+                if constants is None:
+                    arguments, named = each.evaluate_args(context)
+                    value = function(value, *arguments, **named)
+                else:
+                    value = function(value, *constants)
+            except (
+                LiquidError,
+                JobError,
+                TypeError,
+                ValueError,
+                ArithmeticError,
+                LookupError,
+                AttributeError,
+            ) as error:
+                raise RenderError(f"{each.name}: {_reason(error)}", each.token.start_index) from None
+            if type(value) is not str or len(value) > MAX_TEMPLATE_OUTPUT:
+                _require_bounded(value, each.token.start_index)
+                if isinstance(value, str) and not keeps_kind:
+                    value = str(value)
+        return value
+
+
+def _bind(parsed: Filter, environment: Environment) -> tuple[Callable[..., Any], list[Any] | None]:
+    """The filter's function, and its arguments if they are all constant."""
+    if parsed.name not in environment.filters:
+        mend = suggestion(parsed.name, sorted(environment.filters))
+        raise UnknownFilterError(f"there is no filter “{parsed.name}”. {mend}", token=parsed.token)
+    function = environment.filters[parsed.name]
+    if getattr(function, "with_environment", False):
+        function = partial(function, environment=environment)
+    constants = [
+        each.value.value for each in parsed.args if isinstance(each.value, Literal) and not hasattr(each, "name")
+    ]
+    return function, constants if len(constants) == len(parsed.args) else None
+
+
+def _reason(error: Exception) -> str:
+    message = str(error.message if isinstance(error, LiquidError) else error)
+    return "it has too many or too few arguments" if "positional argument" in message else message
+
+
+def _require_bounded(value: object, position: int) -> None:
+    if (
+        (isinstance(value, str) and len(value) > MAX_TEMPLATE_OUTPUT)
+        or (isinstance(value, list) and len(value) > MAX_LIST_ITEMS)
+        or (isinstance(value, range) and value.stop - value.start > MAX_LIST_ITEMS)
+        or (isinstance(value, int) and value.bit_length() > MAX_INTEGER_BITS)
+    ):
+        raise RenderError("a value grew past the limit for a text, list or number", position)
+
+
+class _Around(Expression):
+    __slots__ = ("inner",)
+
+    def __init__(self, inner: Expression) -> None:
+        super().__init__(inner.token)
+        self.inner = inner
+
+    def children(self) -> list[Expression]:
+        return [self.inner]
+
+
+class BlankBeside(_Around):
+    """`blank`, compared with `inner`. As in Shopify's Liquid, it also equals nil and false."""
+
+    def evaluate(self, context: RenderContext) -> object:
+        other = self.inner.evaluate(context)
+        return other if other is None or other is False or isinstance(other, Undefined) else Blank(self.token)
+
+
+class KeptWhole(_Around):
+    """Carries a value past a stock tag that would turn it into text."""
+
+    def evaluate(self, context: RenderContext) -> object:
+        return Fragment([Printed(self.inner.evaluate(context), self.token.start_index)])

@@ -1,0 +1,146 @@
+"""Our filters, and the standard ones where python-liquid is slow or would print Python's `None`."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from anyascii import anyascii
+from liquid import Undefined
+from liquid.filter import flatten
+
+from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.html_text import plain_text, strip_tags
+from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
+
+Filter = Callable[..., Any]
+
+CLOCK_WORDS = ("now", "today")
+_NOT_SLUG = re.compile(r"[^a-z0-9]+")
+_BETWEEN_ITEMS = re.compile(r'"\s*,\s*"')
+_DATE_DIRECTIVE = re.compile(r"%[%s]")
+_TAKE_TEXT = [
+    "base64_decode",
+    "base64_encode",
+    "base64_url_safe_decode",
+    "base64_url_safe_encode",
+    "capitalize",
+    "downcase",
+    "escape",
+    "escape_once",
+    "lstrip",
+    "newline_to_br",
+    "rstrip",
+    "split",
+    "squish",
+    "strip",
+    "strip_newlines",
+    "truncate",
+    "upcase",
+    "url_decode",
+    "url_encode",
+]
+_TAKE_ONLY_TEXT = ["append", "prepend", "remove", "remove_first", "remove_last", "replace_first", "replace_last"]
+
+
+def slugify(value: object) -> str:
+    text = to_text(value)
+    latin = text if text.isascii() else anyascii(text)
+    slug = _NOT_SLUG.sub("-", latin.lower().replace("'", "")).strip("-")
+    # A few letters, such as the Hebrew alef, have no Latin spelling.
+    return slug or "-".join(f"{ord(letter):x}" for letter in text if letter.isalpha())
+
+
+def truncate_words(value: object, count: Any = 15, ending: object = "...") -> str:
+    if isinstance(count, Undefined):
+        raise TypeError("the number of words is missing")
+    text = to_text(value)
+    count = max(1, min(int(count), len(text)))
+    words = text.split(None, count)
+    return " ".join(words[:count]) + (to_text(ending) if len(words) > count else "")
+
+
+def date(value: object, pattern: object) -> str | None:
+    if value is None or isinstance(value, Undefined):
+        return None
+    if isinstance(value, list | dict):
+        raise TypeError("a list or object is not a date")
+    if isinstance(value, Syntax) and value in CLOCK_WORDS:
+        moment: datetime | None = datetime.now(UTC)
+    elif isinstance(value, str) and value.startswith("-"):
+        moment = None
+    else:
+        moment = any_moment(value)
+    if moment is None or isinstance(pattern, Undefined):
+        return to_text(value)
+    pattern = to_text(pattern)
+    if "%s" in pattern:  # the C library would read the time as local
+        seconds = str(math.floor(moment.timestamp()))
+        pattern = _DATE_DIRECTIVE.sub(lambda match: seconds if match[0] == "%s" else match[0], pattern)
+    return moment.strftime(pattern)
+
+
+def join(value: object, separator: object = " ") -> str:
+    if isinstance(value, str | dict) or not isinstance(value, Iterable):
+        value = [] if value is None else [value]
+    items = flatten(value)
+    _require_room(sum(len(to_text(item)) for item in items) + len(items) * len(to_text(separator)))
+    if not isinstance(separator, Syntax):
+        return to_text(separator).join(map(to_text, items))
+    if not items and _BETWEEN_ITEMS.fullmatch(separator):
+        return NoItems()
+    return Fragment([Printed(piece, separator.position) for item in items for piece in (separator, item)][1:])
+
+
+def replace(value: object, old: object, new: object = "") -> str:
+    text, old, new = to_text(value), to_text(old), to_text(new)
+    if len(text) * len(new) > MAX_TEMPLATE_OUTPUT:
+        _require_room(text.count(old) * len(new))
+    return text.replace(old, new)
+
+
+def _require_room(size: int) -> None:
+    if size > MAX_TEMPLATE_OUTPUT:
+        raise ValueError(f"the result would pass the limit of {MAX_TEMPLATE_OUTPUT // 1_000_000} MB")
+
+
+def _coercing(stock: Filter, coerce: Filter) -> Filter:
+    def with_text(value: object, *arguments: object, **named: object) -> Any:
+        return stock(*coerce(value, arguments), **named)
+
+    with_text.with_environment = getattr(stock, "with_environment", False)  # type: ignore[attr-defined]
+    return with_text
+
+
+def _text_input(value: object, arguments: tuple[object, ...]) -> Iterable[object]:
+    return (to_text(value), *arguments)
+
+
+def _text_everywhere(value: object, arguments: tuple[object, ...]) -> Iterable[object]:
+    return map(to_text, (value, *arguments))
+
+
+def _sliceable_input(value: object, arguments: tuple[object, ...]) -> Iterable[object]:
+    return (value if isinstance(value, list | tuple | range) else to_text(value), *arguments)
+
+
+def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
+    return {
+        **{name: _coercing(stock[name], _text_input) for name in _TAKE_TEXT},
+        **{name: _coercing(stock[name], _text_everywhere) for name in _TAKE_ONLY_TEXT},
+        "slice": _coercing(stock["slice"], _sliceable_input),
+        "date": date,
+        "join": join,
+        "replace": replace,
+        "strip_html": lambda value: strip_tags(to_text(value)),
+        "truncatewords": truncate_words,
+        "truncate_words": truncate_words,
+        "slugify": slugify,
+        "plain_text": lambda value: plain_text(to_text(value)),
+        "json": lambda value: Json(to_json(value).decode()),
+        # Data is escaped as it is printed, so these two only have to make it data.
+        "json_escape": to_text,
+        "escapejs": to_text,
+    }

@@ -1,0 +1,46 @@
+"""What every node type declares."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.settings import Settings
+
+ABSENT: Any = object()  # stands in for an optional input whose branch was filtered or failed
+
+
+class Filtered(NamedTuple):
+    reason: str
+
+
+class NodeType(Settings):
+    """A node's settings and behaviour. The subclass's docstring is its help text."""
+
+    label: ClassVar[str]
+    icon: ClassVar[str]
+    palette_order: ClassVar[int]
+    example: ClassVar[dict[str, Any]] = {}  # also the config of a newly added node
+    handles: ClassVar[tuple[str | None, ...]] = (None,)
+    waits: ClassVar[bool] = False
+
+    def compile(self) -> Callable[..., Any]:
+        """The function that takes one value a handle and never changes them.
+
+        It returns the node's output or `Filtered`, or raises `JobError`. If the node `waits`, it is async.
+        """
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """The settings in one line, for the canvas."""
+        raise NotImplementedError
+
+    def is_optional(self, handle: str | None) -> bool:
+        return False
+
+    def hints(self, graph: Graph, node_id: str) -> list[str]:
+        """Likely mistakes that do not stop a run."""
+        return []
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

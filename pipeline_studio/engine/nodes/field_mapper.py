@@ -1,0 +1,152 @@
+import math
+from collections.abc import Callable
+from typing import Any, Literal, Self
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.documents import Document, excerpt
+from pipeline_studio.engine.html_text import plain_text
+from pipeline_studio.engine.nodes.base import NodeType, counted
+from pipeline_studio.engine.paths import parse_path, read_path, with_value
+from pipeline_studio.engine.settings import FieldPath, Settings, widget
+from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
+from pipeline_studio.errors import JobError
+
+_LAST_WRITABLE_INDEX = 999
+
+
+def _as_integer(value: object) -> int | None:
+    number = as_number(value)
+    return int(number) if number is not None and number == int(number) else None
+
+
+def _as_timestamp(value: object) -> int | None:
+    moment = any_moment(value)
+    return math.floor(moment.timestamp()) if moment else None
+
+
+# Each gives None for a value that it cannot convert.
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "string": as_text,
+    "number": as_number,
+    "integer": _as_integer,
+    "boolean": lambda value: as_boolean(as_text(value)),
+    "list": as_list,
+    "timestamp": _as_timestamp,
+    "plain_text": lambda value: None if isinstance(value, list | dict) else plain_text(as_text(value)),
+}
+_TYPES_WITHOUT_BLANK = ("number", "integer", "boolean", "timestamp")  # for these an empty cell is a missing value
+
+
+class Mapping(Settings):
+    source: FieldPath | None = Field(None, alias="from", title="From", json_schema_extra=widget("path"))
+    to: FieldPath = Field(title="To", json_schema_extra=widget("text"))
+    type: Literal["string", "number", "integer", "boolean", "list", "timestamp", "plain_text"] | None = Field(
+        None,
+        title="Type",
+        description="Convert the value. A timestamp is Unix seconds; plain_text reads HTML.",
+        json_schema_extra={"placeholder": "as it is"},
+    )
+    default: JsonValue = Field(
+        None,
+        title="Default",
+        description="Used when the field is missing or null.",
+        json_schema_extra=widget("value", shown_with="from"),
+    )
+    value: JsonValue = Field(
+        None,
+        title="Constant",
+        description="A fixed value, in place of from.",
+        json_schema_extra=widget("value", shown_without="from"),
+    )
+
+    @field_validator("to")
+    @classmethod
+    def _is_one_place(cls, to: str) -> str:
+        path = parse_path(to)
+        indexes = [segment for segment in path if not isinstance(segment, str)]
+        if not isinstance(path[0], str) or any(index not in range(_LAST_WRITABLE_INDEX + 1) for index in indexes):
+            raise ValueError(f"“{to}” is not one place in a document. Write a name such as place.city")
+        return to
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.source is None) != ("value" in self.model_fields_set):
+            raise ValueError(f"give “{self.to}” either a field to read (from) or a constant (value)")
+        try:
+            self._converted(self._fallback)
+        except JobError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+    @property
+    def _fallback(self) -> JsonValue:
+        return self.default if self.source else self.value
+
+    def _converted(self, value: Any) -> Any:
+        if value is None or not self.type or (self.type in _TYPES_WITHOUT_BLANK and is_empty(value)):
+            return None if self.type else value
+        try:
+            result = _CONVERTERS[self.type](value)
+        except JobError as error:
+            raise JobError(f"{self.source or self.to}: {error}") from None
+        if result is None:
+            raise JobError(f"{self.source or self.to}: {excerpt(value)} cannot become {self.type} for “{self.to}”")
+        return result
+
+    def compile(self) -> Callable[[Any], Any]:
+        fallback = self._converted(self._fallback)
+        if self.source is None:
+            return lambda job: fallback
+        path = parse_path(self.source)
+        if self.type is None:
+            return lambda job: fallback if (value := read_path(job, path)) is None else value
+        return lambda job: fallback if (value := self._converted(read_path(job, path))) is None else value
+
+
+class FieldMapper(NodeType):
+    """Picks, renames and converts fields, with no template."""
+
+    label = "Field Mapper"
+    icon = "arrow-right-left"
+    palette_order = 20
+    example = {"mappings": [{"from": "title", "to": "title"}]}
+
+    mappings: list[Mapping] = Field(min_length=1, title="Mappings")
+    keep_unmapped: bool = Field(
+        False,
+        alias="keepUnmapped",
+        title="Keep unmapped fields",
+        description="Also pass on every top-level field that no mapping takes whole.",
+    )
+
+    @field_validator("mappings")
+    @classmethod
+    def _lose_no_value(cls, mappings: list[Mapping]) -> list[Mapping]:
+        filled: dict[tuple[Any, ...], int] = {}
+        for number, mapping in enumerate(mappings, 1):
+            path = parse_path(mapping.to)
+            if path in filled:
+                raise ValueError(f"#{number} overwrites #{filled[path]} at “{mapping.to}”. Rename or remove one")
+            filled |= {path[:length]: number for length in range(1, len(path) + 1)}
+        return mappings
+
+    def compile(self) -> Callable[[Any], Document]:
+        targets = [parse_path(mapping.to) for mapping in self.mappings]
+        steps = [(str(to[0]), to[1:], mapping.compile()) for to, mapping in zip(targets, self.mappings, strict=True)]
+        taken = {parse_path(mapping.source) for mapping in self.mappings if mapping.source}
+        keep_unmapped = self.keep_unmapped
+
+        def remap(job: Any) -> Document:
+            document = {}
+            if keep_unmapped and isinstance(job, dict):
+                document = {key: value for key, value in job.items() if (key,) not in taken}
+            for key, inner, value_for in steps:
+                document[key] = with_value(document.get(key), inner, value_for(job)) if inner else value_for(job)
+            return document
+
+        return remap
+
+    def summary(self) -> str:
+        return counted(len(self.mappings), "field") + (", and the rest" if self.keep_unmapped else "")

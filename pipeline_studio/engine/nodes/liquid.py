@@ -1,0 +1,46 @@
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.limits import MAX_TEMPLATE_CHARACTERS
+from pipeline_studio.engine.liquid.template import compile_template
+from pipeline_studio.engine.nodes.base import NodeType, counted
+from pipeline_studio.engine.settings import widget
+
+
+class Liquid(NodeType):
+    """Builds JSON from a template. Your text is JSON syntax; a job's values are always data."""
+
+    label = "Liquid"
+    icon = "braces"
+    palette_order = 30
+    example = {"template": '{\n  "title": "{{ data.title }}",\n  "slug": "{{ data.title | slugify }}"\n}\n'}
+
+    template: str = Field(
+        max_length=MAX_TEMPLATE_CHARACTERS,
+        title="Template",
+        description="Read the node's input as {{ data.title }}. Put text between quotes, and lists or objects without.",
+        json_schema_extra=widget("liquid"),
+    )
+
+    @field_validator("template")
+    @classmethod
+    def _compiles(cls, template: str) -> str:
+        if not template.strip():
+            raise ValueError('it is empty. Write the JSON to build, such as {"title": "{{ data.title }}"}')
+        compile_template(template)
+        return template
+
+    def compile(self) -> Callable[[Any], Any]:
+        return compile_template(self.template).render
+
+    def summary(self) -> str:
+        return f"{counted(len(self.template.strip().splitlines()), 'line')} of template"
+
+    def hints(self, graph: Graph, node_id: str) -> list[str]:
+        return [
+            f"“{name}” is never set, so it is empty. Did you mean data.{name}?"
+            for name in compile_template(self.template).unknown_variables
+        ]

@@ -1,0 +1,113 @@
+"""Field paths: `company.name`, `locations[0].city`, `locations[*].city` and `["odd.key"]`."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from types import EllipsisType
+from typing import Any
+
+from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.limits import MAX_NESTING
+
+Segment = str | int | EllipsisType  # a key, a list position, or every item
+Path = tuple[Segment, ...]
+
+_SEGMENT = re.compile(
+    r"""(?:^|(?!^)\.)(?P<key>[^.\[\]]+)
+      | \[(?P<index>-?[0-9]{1,9})\]
+      | \[(?P<every>\*)\]
+      | \.?\[(?P<quoted>"(?:[^"\\]|\\["\\/bfnrt])*")\]
+      | \.?\['(?P<single_quoted>[^']*)'\]""",
+    re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=1024)
+def parse_path(text: str) -> Path:
+    text = text.strip()
+    if not text:
+        raise ValueError("enter a field, such as company.name")
+    segments: list[Segment] = []
+    position = 0
+    while position < len(text):
+        match = _SEGMENT.match(text, position)
+        if not match:
+            raise ValueError(
+                f"“{text}” is not a path (see character {position + 1}). "
+                'Write company.name, locations[0].city, locations[*].city or ["odd.key"]'
+            )
+        segments.append(_segment(match))
+        position = match.end()
+    if len(segments) > MAX_NESTING:
+        raise ValueError(f"a path can have at most {MAX_NESTING} parts")
+    return tuple(segments)
+
+
+def _segment(match: re.Match[str]) -> Segment:
+    if match["every"]:
+        return ...
+    if match["index"]:
+        return int(match["index"])
+    if match["quoted"]:
+        return str(json.loads(match["quoted"], strict=False))
+    return match["key"] or match["single_quoted"]
+
+
+def read_path(value: Any, path: Path) -> Any:
+    """The value at the path, or None where there is none."""
+    for depth, segment in enumerate(path):
+        if isinstance(segment, str):
+            if not isinstance(value, dict):
+                return None
+            value = value.get(segment)
+        elif not isinstance(value, list):
+            return None
+        elif isinstance(segment, int):
+            value = value[segment] if -len(value) <= segment < len(value) else None
+        else:
+            return _read_each(value, path[depth + 1 :])
+    return value
+
+
+def _read_each(items: list[Any], path: Path) -> list[Any]:
+    found = [read_path(item, path) for item in items]
+    if ... in path:
+        return [value for values in found if values for value in values]
+    return found
+
+
+def reader(text: str) -> Callable[[Any], Any]:
+    path = parse_path(text)
+    return lambda value: read_path(value, path)
+
+
+def with_value(container: Any, path: Path, value: Any) -> Any:
+    """A copy of the container with the value at the path. Only the way to it is copied."""
+    if not path:
+        return value
+    head, rest = path[0], path[1:]
+    if isinstance(head, int):
+        items = list(container) if isinstance(container, list) else []
+        items += [None] * (head + 1 - len(items))
+        items[head] = with_value(items[head], rest, value)
+        return items
+    fields: Document = dict(container) if isinstance(container, dict) else {}
+    fields[str(head)] = with_value(fields.get(str(head)), rest, value)
+    return fields
+
+
+def paths_in(value: Any, prefix: str = "") -> list[str]:
+    """Every path that leads to something in this value, parents first."""
+    children: list[tuple[str, Any]] = []
+    if isinstance(value, dict):
+        children = [(_join(prefix, key), child) for key, child in value.items()]
+    elif isinstance(value, list) and value and isinstance(value[0], dict):
+        children = [(f"{prefix}[0]", value[0])]
+    return [path for name, child in children for path in (name, *paths_in(child, name))]
+
+
+def _join(prefix: str, key: str) -> str:
+    if not re.fullmatch(r"[^\W\d][\w-]*", key):
+        return f"{prefix}[{json.dumps(key, ensure_ascii=False)}]"
+    return f"{prefix}.{key}" if prefix else key

@@ -1,0 +1,131 @@
+"""What is wrong with a graph. Each problem names its node and the mend."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from pipeline_studio.engine.graph import Graph, Node
+from pipeline_studio.engine.nodes import NODE_TYPES
+from pipeline_studio.engine.nodes.base import NodeType
+from pipeline_studio.engine.settings import describe, explain, suggestion
+from pipeline_studio.errors import UserError
+
+
+@dataclass(frozen=True)
+class Problem:
+    node: str | None
+    message: str
+    blocks: bool = True  # false for a hint, which does not stop a run or a publish
+
+    def __str__(self) -> str:
+        return f"Node “{self.node}”: {self.message}" if self.node else self.message
+
+
+def find_problems(graph: Graph) -> list[Problem]:
+    # Wiring means little while ids are ambiguous or types unknown.
+    problems = list(_naming_problems(graph))
+    if problems:
+        return problems
+    problems = list(_ends_problems(graph))
+    for node in graph.nodes:
+        problems += _input_problems(graph, node)
+    problems += _flow_problems(graph)
+    for node in graph.nodes:
+        problems += _config_problems(graph, node)
+    return problems
+
+
+def require_valid(graph: Graph, name: str = "") -> None:
+    if problems := [problem for problem in find_problems(graph) if problem.blocks]:
+        prefix = f"Pipeline “{name}”: " if name else ""
+        raise UserError("\n".join(f"{prefix}{problem}" for problem in problems))
+
+
+def runnable_part(graph: Graph) -> Graph:
+    """The nodes of a draft that can be run already: well set up, and fed by others that are."""
+    runnable: dict[str, Node] = {}
+    for node in [] if any(_naming_problems(graph)) else graph.in_order():
+        problems = [*_input_problems(graph, node), *_config_problems(graph, node)]
+        if not any(problem.blocks for problem in problems) and runnable.keys() >= set(graph.parents(node.id)):
+            runnable[node.id] = node
+    return Graph(nodes=list(runnable.values()), edges=[edge for edge in graph.edges if edge.target in runnable])
+
+
+def configured(node: Node) -> NodeType:
+    return NODE_TYPES[node.type].model_validate(node.config)
+
+
+def _naming_problems(graph: Graph) -> Iterator[Problem]:
+    ids = Counter(node.id for node in graph.nodes)
+    for node_id, count in ids.items():
+        if count > 1:
+            yield Problem(node_id, f"{count} nodes have this id. Give each its own")
+    for node in graph.nodes:
+        if node.type not in NODE_TYPES:
+            yield Problem(node.id, f"there is no node type “{node.type}”. {suggestion(node.type, NODE_TYPES)}")
+    for edge in graph.edges:
+        for end in {edge.source, edge.target} - ids.keys():
+            yield Problem(
+                None,
+                f"The edge from “{edge.source}” to “{edge.target}” names “{end}”, which is not a node. "
+                + suggestion(end, ids),
+            )
+
+
+def _ends_problems(graph: Graph) -> Iterator[Problem]:
+    for end in ("input", "output"):
+        label = NODE_TYPES[end].label
+        nodes = [node for node in graph.nodes if node.type == end]
+        if not nodes:
+            yield Problem(None, f"The pipeline has no {label} node. Add one")
+        for extra in nodes[1:]:
+            yield Problem(extra.id, f"a pipeline has one {label}, and “{nodes[0].id}” is it. Delete this one")
+
+
+def _input_problems(graph: Graph, node: Node) -> Iterator[Problem]:
+    kind = NODE_TYPES[node.type]
+    edges = [edge for edge in graph.edges if edge.target == node.id]
+    for edge in edges:
+        if edge.target_handle not in kind.handles:
+            yield Problem(node.id, f"the edge from “{edge.source}” fits no input. {_handle_mend(kind)}")
+    for handle in kind.handles:
+        where = f"its “{handle}” input" if handle else "its input"
+        sources = [f"“{edge.source}”" for edge in edges if edge.target_handle == handle]
+        if not sources:
+            yield Problem(node.id, f"nothing is connected to {where}. Draw an edge to it")
+        elif len(sources) > 1:
+            yield Problem(
+                node.id, f"{' and '.join(sources)} both lead to {where}. Keep one, or join them with a JSON Merge"
+            )
+
+
+def _handle_mend(kind: type[NodeType]) -> str:
+    if not kind.handles:
+        return f"{kind.label} takes no edge, so remove it"
+    if kind.handles == (None,):
+        return "Remove the edge's targetHandle"
+    return f"Set the edge's targetHandle to {' or '.join(map(str, kind.handles))}"
+
+
+def _flow_problems(graph: Graph) -> Iterator[Problem]:
+    # With every input fed, no cycle and no dead end, each node lies between Input and Output.
+    ordered = {node.id for node in graph.in_order()}
+    for node in graph.nodes:
+        children = graph.children(node.id)
+        if node.id not in ordered and node.id in graph.descendants(node.id):
+            yield Problem(node.id, "it is on a cycle. Remove the edge that leads back")
+        if node.type == "output" and children:
+            yield Problem(node.id, f"nothing can follow Output. Remove its edge to “{children[0]}”")
+        if node.type != "output" and not children:
+            yield Problem(node.id, "its result goes nowhere. Connect it on the way to Output, or delete it")
+
+
+def _config_problems(graph: Graph, node: Node) -> Iterator[Problem]:
+    try:
+        kind = configured(node)
+    except ValidationError as error:
+        yield from (Problem(node.id, describe(*fault)) for fault in explain(error))
+    else:
+        yield from (Problem(node.id, hint, blocks=False) for hint in kind.hints(graph, node.id))
