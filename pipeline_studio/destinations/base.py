@@ -1,0 +1,98 @@
+"""What every destination type declares, and the helpers that several need."""
+
+import hashlib
+import re
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
+from urllib.parse import urlsplit
+
+import msgspec
+
+from pipeline_studio.engine.documents import encode
+from pipeline_studio.engine.settings import Settings
+from pipeline_studio.errors import JobError
+
+Refusals = dict[str, str]  # the destination's reason, by job identity
+
+_ENCODED_ID = re.compile(r".*--[0-9a-f]{32}", re.DOTALL)
+_top_level_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+class Limits(NamedTuple):
+    batch_documents: int = 5_000
+    batch_bytes: int = 16_000_000
+
+
+class Delivery(NamedTuple):
+    key: str  # the job's identity
+    body: bytes  # the document, as one line of JSON
+
+
+class Connection:
+    """Each method returns only once the service has confirmed, or raises TryAgain or StopSync."""
+
+    def write(self, deliveries: Sequence[Delivery]) -> Refusals:
+        """Replace each document whole. All but the refused ones are written."""
+        raise NotImplementedError
+
+    def remove(self, keys: Sequence[str]) -> None:
+        raise NotImplementedError
+
+    def holds_any(self, keys: Sequence[str]) -> bool:
+        """False when none of these written documents is there. Always true where nobody can tell."""
+        return True
+
+    def close(self) -> None:
+        pass
+
+
+class Destination(Settings):
+    """A destination's settings and behaviour. The subclass's docstring is its help text."""
+
+    label: ClassVar[str]
+    limits: ClassVar[Limits] = Limits()
+
+    def address(self) -> str:
+        """The index, table or folder, spelled one way and without credentials."""
+        raise NotImplementedError
+
+    def connect(self) -> Connection:
+        raise NotImplementedError
+
+
+def server_address(url: str) -> str:
+    parts = urlsplit(url)
+    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{re.sub(r'^localhost(?=:|$)', '127.0.0.1', host)}{parts.path.rstrip('/')}"
+
+
+def encoded_id(key: str, is_allowed: Callable[[str], object]) -> str:
+    """The identity itself if the service takes it; else a readable stem and its hash.
+
+    An identity that already looks like that is encoded too, so two never get the same id.
+    """
+    if is_allowed(key) and not _ENCODED_ID.fullmatch(key):
+        return key
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", key).strip("-")[-60:]
+    return f"{stem}--{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+
+
+def with_field(body: bytes, name: str, value: str) -> bytes:
+    return encode({**_top_level_fields(body), name: value})
+
+
+def change_line(key: str, body: bytes | None) -> bytes:
+    """One change, as the file and webhook destinations give it."""
+    return b'{"op":"%s","id":%s,"document":%s}' % (b"upsert" if body else b"delete", encode(key), body or b"null")
+
+
+def write_isolating(send: Callable[[Sequence[Delivery]], None], deliveries: Sequence[Delivery]) -> Refusals:
+    """For services where one bad document fails its batch (`send` raises JobError): halve until it is alone."""
+    try:
+        send(deliveries)
+    except JobError as error:
+        if len(deliveries) == 1:
+            return {deliveries[0].key: str(error)}
+        middle = len(deliveries) // 2
+        return write_isolating(send, deliveries[:middle]) | write_isolating(send, deliveries[middle:])
+    return {}

@@ -1,0 +1,70 @@
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pydantic import Field
+
+from pipeline_studio.destinations.base import Connection, Delivery, Destination, Refusals, change_line
+from pipeline_studio.engine.settings import widget
+from pipeline_studio.errors import StopSync
+from pipeline_studio.home import home_folder
+
+_FILE_NAME = "changes-%Y%m%dT%H%M%S.%fZ.ndjson"
+_FILE_PATTERN = f"changes-{'[0-9]' * 8}T{'[0-9]' * 6}.{'[0-9]' * 6}Z.ndjson"
+
+
+class FileDestination(Destination):
+    """A folder of NDJSON change files. Apply them in the order of their names."""
+
+    label = "Folder of files"
+
+    path: str = Field(
+        min_length=1,
+        title="Folder",
+        description="On the server. In the dashboard, a relative path is inside the data folder's exports.",
+        json_schema_extra=widget("text", placeholder="site-jobs"),
+    )
+
+    def address(self) -> str:
+        return str((home_folder() / "exports" / Path(self.path).expanduser()).resolve())
+
+    def connect(self) -> Connection:
+        return _Folder(Path(self.address()))
+
+
+class _Folder(Connection):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        with self._stopping_on_disk_errors():
+            folder.mkdir(parents=True, exist_ok=True)
+            newest = max((file.name for file in folder.glob(_FILE_PATTERN)), default=None)
+        self._latest = (datetime.strptime(newest, _FILE_NAME) if newest else datetime.min).replace(tzinfo=UTC)
+
+    def write(self, deliveries: Sequence[Delivery]) -> Refusals:
+        self._add_file(change_line(key, body) for key, body in deliveries)
+        return {}
+
+    def remove(self, keys: Sequence[str]) -> None:
+        self._add_file(change_line(key, None) for key in keys)
+
+    def _add_file(self, lines: Iterable[bytes]) -> None:
+        # Names keep their order even if the clock is set back.
+        self._latest = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
+        unfinished = self._folder / ".unfinished"
+        with self._stopping_on_disk_errors():
+            with unfinished.open("wb", buffering=1 << 20) as file:
+                file.writelines(line + b"\n" for line in lines)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(self._folder / self._latest.strftime(_FILE_NAME))
+
+    @contextmanager
+    def _stopping_on_disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StopSync(
+                f"Cannot write to {self._folder}: {error.strerror}. Mend that, or choose another folder"
+            ) from None

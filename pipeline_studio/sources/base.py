@@ -1,0 +1,90 @@
+"""What every source type declares, and how a job gets its identity."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import Field, field_validator
+
+from pipeline_studio.engine.documents import Document, encode, kind_of
+from pipeline_studio.engine.paths import Path, parse_path
+from pipeline_studio.engine.settings import FieldPath, Settings, widget
+from pipeline_studio.engine.values import is_empty
+from pipeline_studio.errors import JobError
+
+_LONGEST_ID = 2000
+
+
+class Record(NamedTuple):
+    line: int
+    raw: bytes  # JSON, not yet parsed: an unchanged record never is
+
+
+class Part(NamedTuple):
+    """A file or board. Its jobs are removed by absence only after it was read to the end."""
+
+    name: str
+    records: Iterable[Record]
+
+
+class Source(Settings):
+    """A source's settings and behaviour. The subclass's docstring is its help text."""
+
+    label: ClassVar[str]
+
+    id_fields: list[FieldPath] = Field(
+        ["id"],
+        min_length=1,
+        title="Id fields",
+        description="The field, or fields together, that tell one job from another. Case does not matter.",
+        json_schema_extra=widget("lines"),
+    )
+    id_prefix: str = Field("", title="Id prefix", description="Put before every id, to keep two sources' ids apart.")
+
+    @field_validator("id_fields", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, fields: Any) -> Any:
+        return [fields] if isinstance(fields, str) else fields
+
+    def parts(self) -> Iterator[Part]:
+        raise NotImplementedError
+
+    def origin(self) -> str:
+        """Where the jobs come from, in a few words."""
+        raise NotImplementedError
+
+    def identity(self, job: Document) -> str:
+        pieces = [self._id_piece(job, field) for field in self.id_fields]
+        if len(pieces) > 1:
+            pieces = [piece.replace("\\", "\\\\").replace(":", "\\:") for piece in pieces]
+        if not any(pieces):
+            raise JobError(
+                f"it has no {' or '.join(self.id_fields)}. Set the source's id_fields to a field that every job has "
+                f"(this one has: {', '.join(list(job)[:12])})"
+            )
+        identity = self.id_prefix + ":".join(pieces)
+        if len(identity) > _LONGEST_ID or "\0" in identity:
+            raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} characters. Choose other id_fields")
+        return identity
+
+    @staticmethod
+    def _id_piece(job: Document, field: str) -> str:
+        value = job[field] if field in job else _read_ignoring_case(job, parse_path(field))
+        if is_empty(value):
+            return ""
+        if isinstance(value, list | dict):
+            raise JobError(f"its {field} is {kind_of(value)}. Set the source's id_fields to a text or number")
+        if isinstance(value, float) and value.is_integer():  # as spreadsheets and dataframes write ids
+            value = int(value)
+        return value.strip() if isinstance(value, str) else encode(value).decode()
+
+
+def _read_ignoring_case(value: Any, path: Path) -> Any:
+    for segment in path:
+        if isinstance(segment, str) and isinstance(value, dict):
+            alike = (key for key in value if key.strip().casefold() == segment.casefold())
+            value = value.get(segment if segment in value else next(alike, segment))
+        elif isinstance(segment, int) and isinstance(value, list) and 0 <= segment < len(value):
+            value = value[segment]
+        else:
+            return None
+    return value

@@ -1,0 +1,151 @@
+"""NDJSON, a JSON list of jobs, or an object that holds such a list. All are read in flat memory."""
+
+import codecs
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import BinaryIO
+
+from pipeline_studio.engine.limits import MAX_JOB_BYTES
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
+
+_LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
+_JOB_FIELDS = {"id", "title"}
+_BLOCK_BYTES = 1 << 20
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+def read_json(stream: BinaryIO) -> Iterator[Record]:
+    lines = iter(partial(stream.readline, MAX_JOB_BYTES + 1), b"")
+    head, filled = [], []
+    for line in lines:
+        head.append(line)
+        if not line.isspace():
+            filled.append(line.strip())
+        if len(filled) == 2:
+            break
+    if len(filled) == 2 and filled[0].startswith(b"{") and filled[0].endswith(b"}"):
+        return _read_lines(itertools.chain(head, lines))
+    return _Document(itertools.chain(head, iter(partial(stream.read, _BLOCK_BYTES), b""))).records()
+
+
+def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if not line.isspace():
+            yield Record(number, line)
+        while len(line) > MAX_JOB_BYTES and not line.endswith(b"\n"):  # the rest of an overlong line
+            line = next(lines, b"\n")
+
+
+class _Document:
+    """Walks the outer brackets. The standard library finds where each value inside them ends."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._decoder = codecs.getincrementaldecoder("utf-8")()
+        self._scan = json.JSONDecoder(parse_int=len).raw_decode  # only the extent matters
+        self._text, self._at, self._line = "", 0, 1
+
+    def records(self) -> Iterator[Record]:
+        while start := self._peek():
+            if start == "[":
+                yield from self._items()
+            elif start == "{":
+                yield from self._object()
+            else:
+                raise self._error("not valid JSON: more text follows the end")
+
+    def _items(self) -> Iterator[Record]:
+        for _ in self._members("]"):
+            yield Record(self._line, self._value().encode())
+
+    def _object(self) -> Iterator[Record]:
+        """The jobs of a reply such as {"jobs": [...]}; any other object is itself one job."""
+        line, is_reply = self._line, False
+        fields: dict[str, str] = {}
+        for _ in self._members("}"):
+            if self._peek() != '"':
+                raise self._expected("a name in quotes")
+            key = self._value()
+            self._take(":")
+            name = key[1:-1].lower()
+            is_job = any(f'"{field}"' in fields for field in _JOB_FIELDS) and name != "jobs"
+            if self._peek() == "[" and name in _LIST_NAMES and not is_reply and not is_job:
+                is_reply = True
+                yield from self._items()
+            else:
+                fields[key] = self._value()
+        if not is_reply:
+            yield Record(line, ("{" + ",".join(f"{key}:{value}" for key, value in fields.items()) + "}").encode())
+
+    def _members(self, closing: str) -> Iterator[None]:
+        """Stops at the start of each member of the list or object that opens here."""
+        self._advance(self._at + 1)
+        if self._peek() != closing:
+            yield
+            while self._peek() == ",":
+                self._take(",")
+                self._peek()
+                yield
+        if self._peek() != closing:
+            raise self._expected(f"a comma or {closing}")
+        self._take(closing)
+
+    def _value(self) -> str:
+        while True:
+            try:
+                end = self._scan(self._text, self._at)[1]
+            except RecursionError:
+                raise self._error(TOO_DEEP) from None
+            except json.JSONDecodeError as error:
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._text) - len("-Infinity")
+                if cut_off and len(self._text) - self._at > MAX_JOB_BYTES:
+                    raise self._error(TOO_LARGE) from None
+                if cut_off and self._read_more():
+                    continue
+                self._advance(error.pos)
+                ended = cut_off and (error.msg.startswith("Unterminated") or not self._peek())
+                raise self._error(_CUT_SHORT if ended else f"not valid JSON: {plain_reason(error)}") from None
+            if len(self._text) - end > 2 or not self._read_more():  # a number may go on in the next block
+                value = self._text[self._at : end]
+                self._advance(end)
+                return value
+
+    def _peek(self) -> str:
+        """The next character that is not white space; empty at the end of the file."""
+        while True:
+            space = _SPACE.match(self._text, self._at)
+            self._advance(space.end() if space else self._at)
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _take(self, character: str) -> None:
+        if self._peek() != character:
+            raise self._expected(character)
+        self._advance(self._at + 1)
+
+    def _advance(self, to: int) -> None:
+        self._line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        block = next(self._blocks, b"")
+        if block:
+            try:
+                self._text, self._at = self._text[self._at :] + self._decoder.decode(block), 0
+            except UnicodeDecodeError as error:
+                self._line += self._text.count("\n", self._at) + block.count(b"\n", 0, error.start)
+                raise self._error("the text is not UTF-8. Save the file as UTF-8") from None
+        return bool(block)
+
+    def _expected(self, what: str) -> Unreadable:
+        return self._error(f"not valid JSON: expecting {what}" if self._peek() else _CUT_SHORT)
+
+    def _error(self, reason: str) -> Unreadable:
+        return Unreadable(f"line {self._line:,}: {reason}")
+
+
+_CUT_SHORT = "the file ends in the middle of the JSON; it was cut short"

@@ -1,0 +1,70 @@
+"""From one record's bytes to a job."""
+
+import json
+import math
+from typing import Any
+
+import msgspec
+
+from pipeline_studio.engine.documents import Document, decode, kind_of
+from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
+from pipeline_studio.errors import JobError, UserError
+from pipeline_studio.sources.shapes import to_job_shape
+
+TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
+TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"
+
+
+class Unreadable(UserError):
+    """Part of a source could not be read, so nobody knows which jobs it held."""
+
+
+def parse_job(raw: bytes) -> Document | None:
+    """The job that a pipeline gets for this record, or None for one that its publisher unlisted."""
+    if len(raw) > MAX_JOB_BYTES:
+        raise Unreadable(TOO_LARGE)
+    try:
+        record = _decode(raw)
+    except RecursionError:
+        raise Unreadable(TOO_DEEP) from None
+    if not isinstance(record, dict):
+        raise JobError(f"the record is {kind_of(record)}, not a JSON object")
+    if _is_deeper(record, MAX_NESTING):
+        raise Unreadable(TOO_DEEP)
+    return to_job_shape(record)
+
+
+def _decode(raw: bytes) -> Any:
+    try:
+        return decode(raw)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        pass
+    # Python and JavaScript programs write NaN and halves of emoji. They become null and U+FFFD.
+    try:
+        value = json.loads(raw.decode(), parse_constant=lambda name: None, parse_float=_finite)
+    except UnicodeDecodeError:
+        raise Unreadable("the text is not UTF-8. Save the file as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise Unreadable(f"not valid JSON at column {error.pos + 1}: {plain_reason(error)}") from None
+    except ValueError:
+        raise Unreadable("a number has thousands of digits") from None
+    return decode(json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def _finite(text: str) -> float | None:
+    number = float(text)
+    return number if math.isfinite(number) else None
+
+
+def plain_reason(error: json.JSONDecodeError) -> str:
+    reason = error.msg.removesuffix(" at").removesuffix(" starting")
+    return reason[0].lower() + reason[1:]
+
+
+def _is_deeper(container: dict[str, Any] | list[Any], levels: int) -> bool:
+    if levels == 0:
+        return True
+    for child in container.values() if isinstance(container, dict) else container:
+        if (type(child) is dict or type(child) is list) and _is_deeper(child, levels - 1):
+            return True
+    return False

@@ -1,0 +1,57 @@
+"""A post from Greenhouse's job board API."""
+
+import html
+
+from pipeline_studio.engine.documents import Document
+from pipeline_studio.sources.shapes.job import job, other_fields, pay, place
+
+NAME = "Greenhouse"
+TELLTALE_FIELDS = {"absolute_url", "internal_job_id"}
+_USED = {
+    "id",
+    "title",
+    "content",
+    "company_name",
+    "location",
+    "absolute_url",
+    "first_published",
+    "application_deadline",
+}
+
+
+def convert(post: Document) -> Document:
+    where = (post.get("location") or {}).get("name") or ""
+    return job(
+        id=post.get("id"),
+        title=post.get("title"),
+        description=_unescaped(post.get("content") or ""),
+        company_name=post.get("company_name"),
+        locations=[place(where)],
+        apply_url=post["absolute_url"],
+        published_at=post.get("first_published") or post.get("updated_at"),
+        tags=[department.get("name") for department in post.get("departments") or ()],
+        source="greenhouse",
+        is_remote=True if "remote" in where.lower() else None,
+        compensation=next(map(_pay, post.get("pay_input_ranges") or ()), None),
+        expires_at=post.get("application_deadline"),
+        extra=other_fields(post, _USED),
+    )
+
+
+def _unescaped(content: str) -> str:
+    """The HTML comes escaped once, and from some boards twice."""
+    for _ in range(2):
+        if "<" not in content and ("&lt;" in content or "&amp;" in content):
+            content = html.unescape(content)
+    return content
+
+
+def _pay(cents: Document) -> Document:
+    low, high = (_from_cents(cents.get(name)) for name in ("min_cents", "max_cents"))
+    return pay(low, high, cents.get("currency_type"))
+
+
+def _from_cents(cents: int | None) -> float | None:
+    if cents is None:
+        return None
+    return cents / 100 if cents % 100 else cents // 100
