@@ -1,0 +1,59 @@
+"""Looking up what the user has set up: sources, pipelines and feeds."""
+
+from typing import TypeVar
+
+from sqlmodel import Session, col, select
+
+from pipeline_studio.engine.settings import suggestion
+from pipeline_studio.errors import UserError
+from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, SourceRow, Version
+
+Named = TypeVar("Named", SourceRow, Pipeline, Feed)
+
+
+class NotFound(UserError):
+    pass
+
+
+def by_id(session: Session, table: type[Named], row_id: int) -> Named:
+    row = session.get(table, row_id)
+    if row is None:
+        raise NotFound(f"This {table.__tablename__} no longer exists")
+    return row
+
+
+def find(session: Session, table: type[Named], name: str) -> Named | None:
+    return session.exec(select(table).where(table.name == name)).first()
+
+
+def by_name(session: Session, table: type[Named], name: str) -> Named:
+    row = find(session, table, name)
+    if row is None:
+        names = [each.name for each in every(session, table)]
+        mend = suggestion(name, names) if names else "Create it first"
+        raise NotFound(f"There is no {table.__tablename__} “{name}”. {mend}")
+    return row
+
+
+def every(session: Session, table: type[Named]) -> list[Named]:
+    return list(session.exec(select(table).order_by(col(table.name))))
+
+
+def latest_version(session: Session, pipeline_id: int | None) -> Version | None:
+    query = select(Version).where(Version.pipeline_id == pipeline_id).order_by(col(Version.number).desc())
+    return session.exec(query.limit(1)).first()
+
+
+def sources_of(session: Session, feed_id: int) -> list[SourceRow]:
+    query = select(SourceRow).join(FeedSource).where(FeedSource.feed_id == feed_id)
+    return list(session.exec(query.order_by(col(FeedSource.position))))
+
+
+def feeds_reading(session: Session, source_id: int) -> list[Feed]:
+    return list(
+        session.exec(select(Feed).join(FeedSource).where(FeedSource.source_id == source_id).order_by(Feed.name))
+    )
+
+
+def feeds_running(session: Session, pipeline_id: int) -> list[Feed]:
+    return list(session.exec(select(Feed).where(Feed.pipeline_id == pipeline_id).order_by(Feed.name)))

@@ -1,0 +1,175 @@
+"""Create the first tables."""
+
+import sqlalchemy as sa
+import sqlmodel
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "pipeline",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sqlmodel.AutoString(), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("edited_at", sqlmodel.UTCDateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pipeline")),
+        sa.UniqueConstraint("name", name=op.f("uq_pipeline_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "setting",
+        sa.Column("name", sqlmodel.AutoString(), nullable=False),
+        sa.Column("value", sqlmodel.AutoString(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_setting")),
+    )
+    op.create_table(
+        "source",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sqlmodel.AutoString(), nullable=False),
+        sa.Column("type", sqlmodel.AutoString(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("placeholders", sa.JSON(), nullable=False),
+        sa.Column("job_count", sa.Integer(), nullable=False),
+        sa.Column("fetched_at", sqlmodel.UTCDateTime(), nullable=True),
+        sa.Column("error", sqlmodel.AutoString(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_source")),
+        sa.UniqueConstraint("name", name=op.f("uq_source_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "feed",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sqlmodel.AutoString(), nullable=False),
+        sa.Column("pipeline_id", sa.Integer(), nullable=True),
+        sa.Column("filters", sa.JSON(), nullable=False),
+        sa.Column("every_minutes", sa.Integer(), nullable=True),
+        sa.Column("destination_type", sqlmodel.AutoString(), nullable=False),
+        sa.Column("destination", sa.JSON(), nullable=False),
+        sa.Column("placeholders", sa.JSON(), nullable=False),
+        sa.Column("address", sqlmodel.AutoString(), nullable=False),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("ledger_address", sqlmodel.AutoString(), nullable=False),
+        sa.Column("former_address", sqlmodel.AutoString(), nullable=False),
+        sa.Column("settled_run", sa.Integer(), nullable=False),
+        sa.Column("next_run_at", sqlmodel.UTCDateTime(), nullable=True),
+        sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["pipeline_id"], ["pipeline.id"], name=op.f("fk_feed_pipeline_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feed")),
+        sa.UniqueConstraint("address", name=op.f("uq_feed_address")),
+        sa.UniqueConstraint("name", name=op.f("uq_feed_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "job",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("key", sqlmodel.AutoString(), nullable=False),
+        sa.Column("part", sqlmodel.AutoString(), nullable=False),
+        sa.Column("raw_hash", sa.LargeBinary(), nullable=False),
+        sa.Column("hash", sa.LargeBinary(), nullable=False),
+        sa.Column("title", sqlmodel.AutoString(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["source_id"], ["source.id"], name=op.f("fk_job_source_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_job")),
+        sa.UniqueConstraint("source_id", "key", name=op.f("uq_job_source_id_key")),
+    )
+    with op.batch_alter_table("job", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_job_source_id_id_key_hash_part_title"),
+            ["source_id", "id", "key", "hash", "part", "title"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("ix_job_source_id_raw_hash_key"), ["source_id", "raw_hash", "key"], unique=False
+        )
+
+    op.create_table(
+        "version",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("pipeline_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("graph", sa.JSON(), nullable=False),
+        sa.Column("published_at", sqlmodel.UTCDateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["pipeline_id"], ["pipeline.id"], name=op.f("fk_version_pipeline_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_version")),
+        sa.UniqueConstraint("pipeline_id", "number", name=op.f("uq_version_pipeline_id_number")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "feed_source",
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_feed_source_feed_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["source_id"], ["source.id"], name=op.f("fk_feed_source_source_id")),
+        sa.PrimaryKeyConstraint("feed_id", "source_id", name=op.f("pk_feed_source")),
+    )
+    op.create_table(
+        "ledger",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("key", sqlmodel.AutoString(), nullable=False),
+        sa.Column("title", sqlmodel.AutoString(), nullable=False),
+        sa.Column("job_hash", sa.LargeBinary(), nullable=False),
+        sa.Column("output_hash", sa.LargeBinary(), nullable=True),
+        sa.Column("version_id", sa.Integer(), nullable=True),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("state", sqlmodel.AutoString(), nullable=False),
+        sa.Column("present_since", sa.Integer(), nullable=True),
+        sa.Column("node", sqlmodel.AutoString(), nullable=False),
+        sa.Column("error", sqlmodel.AutoString(), nullable=False),
+        sa.Column("held_by", sa.Integer(), nullable=True),
+        sa.Column("removal_confirmed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_ledger_feed_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
+        sa.UniqueConstraint("feed_id", "key", name=op.f("uq_ledger_feed_id_key")),
+    )
+    op.create_table(
+        "run",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("status", sqlmodel.AutoString(), nullable=False),
+        sa.Column("message", sqlmodel.AutoString(), nullable=False),
+        sa.Column("stage", sqlmodel.AutoString(), nullable=False),
+        sa.Column("started_at", sqlmodel.UTCDateTime(), nullable=False),
+        sa.Column("finished_at", sqlmodel.UTCDateTime(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("to_run", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("read", sa.Integer(), nullable=False),
+        sa.Column("duplicates", sa.Integer(), nullable=False),
+        sa.Column("unchanged", sa.Integer(), nullable=False),
+        sa.Column("filtered", sa.Integer(), nullable=False),
+        sa.Column("written", sa.Integer(), nullable=False),
+        sa.Column("removed", sa.Integer(), nullable=False),
+        sa.Column("failed", sa.Integer(), nullable=False),
+        sa.Column("ai_calls", sa.Integer(), nullable=False),
+        sa.Column("ai_cached", sa.Integer(), nullable=False),
+        sa.Column("ai_cost", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_run_feed_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("run", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_run_feed_id"), ["feed_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_run_status"), ["status"], unique=False)
+
+    op.create_table(
+        "failure",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("key", sqlmodel.AutoString(), nullable=False),
+        sa.Column("title", sqlmodel.AutoString(), nullable=False),
+        sa.Column("node", sqlmodel.AutoString(), nullable=False),
+        sa.Column("reason", sqlmodel.AutoString(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_failure_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_failure")),
+    )
+    with op.batch_alter_table("failure", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_failure_run_id"), ["run_id"], unique=False)

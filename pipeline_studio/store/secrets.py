@@ -1,0 +1,62 @@
+"""Secrets are sealed in the database, with a key that is kept outside it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cryptography.fernet import Fernet, InvalidToken
+from pydantic import SecretStr
+
+from pipeline_studio.engine.settings import Settings
+from pipeline_studio.errors import UserError
+from pipeline_studio.home import home_folder
+from pipeline_studio.store.locks import setup_lock
+
+_SEALED = "$sealed"
+
+
+def seal(text: str) -> str:
+    return _cipher().encrypt(text.encode()).decode()
+
+
+def unseal(token: str) -> str:
+    try:
+        return _cipher().decrypt(token).decode()
+    except InvalidToken:
+        raise UserError(
+            "A stored secret does not fit the data folder's secret.key. Restore that file, or enter the secret again"
+        ) from None
+
+
+def sealed(settings: Settings) -> dict[str, Any]:
+    """The settings as they are stored."""
+
+    def protect(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: protect(each) for name, each in value.items()}
+        return {_SEALED: seal(value.get_secret_value())} if isinstance(value, SecretStr) else value
+
+    return dict(protect(settings.model_dump(exclude_defaults=True)))
+
+
+def replacing_secrets(stored: dict[str, Any], replace: Callable[[str, str], Any], prefix: str = "") -> dict[str, Any]:
+    """Stored settings with `replace(dotted name, sealed token)` in place of each secret."""
+
+    def visit(name: str, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return replace(name, value[_SEALED]) if _SEALED in value else replacing_secrets(value, replace, f"{name}.")
+
+    return {name: visit(prefix + name, value) for name, value in stored.items()}
+
+
+def unsealed(stored: dict[str, Any]) -> dict[str, Any]:
+    return replacing_secrets(stored, lambda name, token: unseal(token))
+
+
+def _cipher() -> Fernet:
+    file = home_folder() / "secret.key"
+    with setup_lock():
+        if not file.exists() or not file.stat().st_size:
+            file.touch(mode=0o600)
+            file.write_bytes(Fernet.generate_key())
+        return Fernet(file.read_bytes())

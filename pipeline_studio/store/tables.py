@@ -1,0 +1,172 @@
+"""Every table. A change here needs a migration; a test compares the two."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index, Table, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+_NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Setting(SQLModel, table=True):
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class SourceRow(SQLModel, table=True):
+    __tablename__ = "source"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str = Field(unique=True)
+    type: str
+    settings: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
+    placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # as `apply` found them, for `export`
+    job_count: int = 0
+    fetched_at: datetime | None = None
+    error: str = ""
+
+
+class Job(SQLModel, table=True):
+    """The job store: the latest copy of each job of each source."""
+
+    __table_args__ = (
+        UniqueConstraint("source_id", "key"),
+        # These two answer a fetch's and a sync's questions without touching the bodies.
+        Index(None, "source_id", "raw_hash", "key"),
+        Index(None, "source_id", "id", "key", "hash", "part", "title"),
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    source_id: int = Field(foreign_key="source.id", ondelete="CASCADE")
+    key: str
+    part: str
+    raw_hash: bytes  # of the record as the source gave it
+    hash: bytes  # of the content, whatever its key order
+    title: str
+    body: bytes
+
+
+class Pipeline(SQLModel, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str = Field(unique=True)
+    draft: dict[str, Any] = Field(sa_type=JSON)
+    revision: int = 1  # of the draft; a save must name the one it builds on
+    edited_at: datetime = Field(default_factory=now)
+
+
+class Version(SQLModel, table=True):
+    """A published pipeline. It never changes."""
+
+    __table_args__ = (UniqueConstraint("pipeline_id", "number"), _NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    pipeline_id: int = Field(foreign_key="pipeline.id", ondelete="CASCADE")
+    number: int
+    graph: dict[str, Any] = Field(sa_type=JSON)
+    published_at: datetime = Field(default_factory=now)
+
+
+class Feed(SQLModel, table=True):
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    name: str = Field(unique=True)
+    pipeline_id: int | None = Field(default=None, foreign_key="pipeline.id")
+    filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    every_minutes: int | None = None
+    destination_type: str
+    destination: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
+    placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    address: str = Field(unique=True)
+    generation: int = 1
+    ledger_address: str = ""  # where the ledger's documents are; follows `address` as a sync begins
+    former_address: str = ""
+    settled_run: int = 0  # the last run that got through its removals
+    next_run_at: datetime | None = None
+    failures_in_a_row: int = 0
+
+
+class FeedSource(SQLModel, table=True):
+    __tablename__ = "feed_source"
+
+    feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
+    source_id: int = Field(primary_key=True, foreign_key="source.id")
+    position: int  # of two jobs with one id, the earlier source's is delivered
+
+
+class LedgerRow(SQLModel, table=True):
+    """What a feed last did with a job. Whatever differs from the job store is work to do."""
+
+    __tablename__ = "ledger"
+    __table_args__ = (UniqueConstraint("feed_id", "key"),)
+
+    id: int = Field(default=None, primary_key=True)
+    feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE")
+    key: str
+    title: str  # to name the job after it has left the store
+    job_hash: bytes
+    output_hash: bytes | None  # of the document known to be at the destination
+    version_id: int | None
+    generation: int
+    state: str  # written, in_doubt, filtered or failed
+    present_since: int | None  # the run since which a document may be at the destination
+    node: str = ""
+    error: str = ""
+    held_by: int | None = None  # the run that showed this removal and asked
+    removal_confirmed: bool = False
+
+
+class Run(SQLModel, table=True):
+    """One sync: a line of the push log."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE", index=True)
+    status: str = Field(default="running", index=True)
+    message: str = ""
+    stage: str = ""
+    started_at: datetime = Field(default_factory=now)
+    finished_at: datetime | None = None
+    version: int | None = None
+    to_run: int = 0
+    done: int = 0
+    read: int = 0
+    duplicates: int = 0
+    unchanged: int = 0
+    filtered: int = 0
+    written: int = 0
+    removed: int = 0
+    failed: int = 0
+    ai_calls: int = 0
+    ai_cached: int = 0
+    ai_cost: float = 0.0
+
+
+class Failure(SQLModel, table=True):
+    """A job that failed in a run."""
+
+    id: int = Field(default=None, primary_key=True)
+    run_id: int = Field(foreign_key="run.id", ondelete="CASCADE", index=True)
+    key: str  # or the record's place, if it has no identity
+    title: str
+    node: str
+    reason: str
+
+
+JOBS: Table = SQLModel.metadata.tables["job"]
+LEDGER: Table = SQLModel.metadata.tables["ledger"]

@@ -1,0 +1,23 @@
+"""Cutting a stream of records into pieces of bounded size."""
+
+from collections.abc import Iterable, Iterator
+
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.records import Unreadable
+
+
+def in_chunks(records: Iterable[Record], most_records: int, most_bytes: int) -> Iterator[list[Record]]:
+    """If the stream breaks off, the records before the break still come, and then the error."""
+    chunk: list[Record] = []
+    size = 0
+    try:
+        for record in records:
+            chunk.append(record)
+            size += len(record.raw)
+            if len(chunk) >= most_records or size >= most_bytes:
+                yield chunk
+                chunk, size = [], 0
+    except Unreadable:
+        yield chunk
+        raise
+    yield chunk

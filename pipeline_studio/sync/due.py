@@ -1,0 +1,20 @@
+"""The process that the scheduler starts for a due feed: `python -m pipeline_studio.sync.due FEED_ID`."""
+
+import signal
+import sys
+from contextlib import suppress
+
+
+def main(feed_id: int) -> None:
+    # Imported here because pool workers import this module too, and need no database.
+    from pipeline_studio.store.catalog import NotFound
+    from pipeline_studio.store.locks import AlreadySyncing
+    from pipeline_studio.sync.feed_sync import sync_feed_if_due
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(AlreadySyncing, NotFound):
+        sync_feed_if_due(feed_id)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,41 @@
+"""A feed's settings as they stood when a sync began. Later edits leave work for the next one."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.destinations.base import Destination
+from pipeline_studio.engine.documents import encode
+from pipeline_studio.store import catalog
+from pipeline_studio.store.ledger import Ledger
+from pipeline_studio.store.secrets import unsealed
+from pipeline_studio.store.tables import Feed, SourceRow, Version
+from pipeline_studio.sync.transform import Recipe
+
+
+@dataclass(frozen=True)
+class Plan:
+    feed: Feed
+    sources: list[SourceRow]
+    version: Version | None
+
+    @classmethod
+    def of(cls, session: Session, feed: Feed) -> "Plan":
+        return cls(feed, catalog.sources_of(session, feed.id), catalog.latest_version(session, feed.pipeline_id))
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.feed.id, tuple(source.id for source in self.sources), self.feed.generation)
+
+    @property
+    def version_id(self) -> int | None:
+        return self.version.id if self.version else None
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(encode(self.version.graph) if self.version else None, encode(self.feed.filters))
+
+
+def configured_destination(feed: Feed) -> Destination:
+    return DESTINATION_TYPES[feed.destination_type].model_validate(unsealed(feed.destination))

@@ -1,0 +1,28 @@
+"""When a feed syncs next."""
+
+from datetime import datetime, timedelta
+
+from pipeline_studio.store.tables import Feed, now
+
+RETRY_MINUTES = (1, 5, 15, 60)
+_PAUSED_CHECK_MINUTES = 15
+
+
+def next_regular_run(feed: Feed) -> datetime | None:
+    return now() + timedelta(minutes=feed.every_minutes) if feed.every_minutes else None
+
+
+def is_paused(feed: Feed) -> bool:
+    """Whether the retries are used up. The feed then only checks the connection, and resumes when that passes."""
+    return feed.failures_in_a_row > len(RETRY_MINUTES)
+
+
+def retry_later(feed: Feed) -> None:
+    feed.failures_in_a_row += 1
+    minutes = _PAUSED_CHECK_MINUTES if is_paused(feed) else RETRY_MINUTES[feed.failures_in_a_row - 1]
+    if not is_due(feed):  # else the user asked for a sync meanwhile
+        feed.next_run_at = now() + timedelta(minutes=minutes)
+
+
+def is_due(feed: Feed) -> bool:
+    return feed.next_run_at is not None and feed.next_run_at <= now()
