@@ -1,0 +1,159 @@
+"""The `pipeline-studio` command. Each subcommand imports only what it needs, so that it starts quickly."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline_studio.errors import StopSync, TryAgain, UserError
+
+SOME_FAILED, BAD_INPUT = 1, 2
+_COUNTS = (
+    "read",
+    "duplicates",
+    "unchanged",
+    "filtered",
+    "written",
+    "removed",
+    "failed",
+    "ai_calls",
+    "ai_cached",
+    "ai_cost",
+)
+_FAILURES_SHOWN = 10
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _say(text: str) -> None:
+    # Messages quote jobs, whose text must not drive the terminal.
+    click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=True)
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (UserError, StopSync, TryAgain) as error:
+            _say(f"Error: {error}")
+            context.exit(BAD_INPUT if isinstance(error, UserError) else SOME_FAILED)
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pipeline-studio")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Visual pipelines for job postings, and the sync that keeps a search index in step. With no command: serve."""
+    if context.invoked_subcommand is None:
+        context.invoke(serve)
+
+
+@main.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--no-browser", is_flag=True, help="Do not open the dashboard in a browser.")
+def serve(host: str, port: int, no_browser: bool) -> None:
+    """Start the dashboard, the API and the scheduler."""
+    from pipeline_studio.web.launcher import launch
+
+    launch(host, port, open_browser=not no_browser and sys.stdout.isatty())
+
+
+@main.command()
+@click.argument("pipeline_file", type=_FILE)
+@click.argument("jobs_file", type=_FILE)
+@click.option("--pipeline", "name", help="Which pipeline to run, if the file holds several.")
+def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
+    """Run a file of jobs through a pipeline, and print the documents, one a line."""
+    from pipeline_studio.operations.run_file import load_pipeline, run_file
+
+    pipeline, hints = load_pipeline(pipeline_file, name)
+    for hint in hints:
+        _say(f"Hint: {hint}")
+    written = filtered = failed = unreadable = 0
+    for printout in run_file(pipeline, jobs_file):
+        sys.stdout.buffer.write(printout.documents)
+        for message in printout.failures + printout.unreadable:
+            _say(f"{jobs_file.name}: {message}")
+        written, filtered = written + printout.written, filtered + printout.filtered
+        failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
+    sys.stdout.flush()
+    _say(
+        f"{written:,} written, {filtered:,} filtered, {failed:,} failed"
+        + ("; the file has errors" if unreadable else "")
+    )
+    sys.exit(BAD_INPUT if unreadable else SOME_FAILED if failed else 0)
+
+
+@main.command()
+@click.argument("file", type=_FILE)
+def apply(file: Path) -> None:
+    """Create or update the sources, pipelines and feeds in a file. Pipelines are published."""
+    from pipeline_studio.operations import projects
+
+    click.echo("\n".join(projects.apply(file)) or "The file names nothing to apply.")
+
+
+@main.command()
+def export() -> None:
+    """Print every source, published pipeline and feed as YAML. Secrets become ${PLACEHOLDERS}."""
+    from pipeline_studio.operations import projects
+
+    text, unpublished = projects.export()
+    sys.stdout.buffer.write(text.encode())
+    for name in unpublished:
+        _say(f"Left out “{name}”, which has never been published.")
+
+
+@main.command()
+@click.argument("feed")
+@click.option("--full", is_flag=True, help="Run and write every job again.")
+@click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
+@click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def sync(feed: str, as_json: bool, **options: bool) -> None:
+    """Sync one feed now."""
+    from pipeline_studio.operations.feed_status import failures_of
+    from pipeline_studio.operations.feeds import sync_now
+    from pipeline_studio.store.locks import AlreadySyncing
+    from pipeline_studio.store.tables import Run
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with _progress_bar() as watcher:
+            result = sync_now(feed, watcher=watcher, **options)
+    except AlreadySyncing as error:
+        result = Run(feed_id=0, status="failed", message=f"{error}.")
+    for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():
+        _say(f"{failure.key} failed at “{failure.node}”: {failure.reason}")
+    counts = {name: getattr(result, name) for name in _COUNTS}
+    if as_json:
+        click.echo(json.dumps({"status": result.status, "message": result.message, **counts}))
+    else:
+        shown = (f"{count:,} {name}" for name, count in counts.items() if count or name in ("read", "written"))
+        click.echo(f"{result.status}: {', '.join(shown)}. {result.message}".strip())
+    if result.status == "held" and not as_json:
+        _say("To allow the removals, sync again with --allow-removals.")
+    sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Any]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=" jobs", leave=False) as bar:
+
+        def show(run: Any) -> None:
+            if bar.desc != run.stage:
+                bar.desc = run.stage
+                bar.reset(total=run.to_run or None)
+            bar.update((run.done if run.to_run else run.read) - bar.n)
+
+        yield show

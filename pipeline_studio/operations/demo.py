@@ -1,0 +1,61 @@
+"""The demo that a newcomer finds at the first start."""
+
+from contextlib import suppress
+
+from pipeline_studio.engine.documents import decode, encode
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import feeds, pipelines, sources, uploads
+from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.operations.specs import AdapterSpec, FeedSpec, PipelineSpec, SourceSpec
+from pipeline_studio.operations.starters import starters
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.tables import Feed, Pipeline, Setting, SourceRow, now
+from pipeline_studio.sync.feed_sync import sync_feed
+
+_SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo deleted
+
+
+def create_demo_once() -> None:
+    with writing() as session:
+        if session.get(Setting, _SETTING):
+            return
+        ids = {}
+        if not any(catalog.every(session, table) for table in (SourceRow, Pipeline, Feed)):  # type: ignore[type-var]
+            _, file = uploads.new_upload("invented-sample-jobs.ndjson")
+            file.write_bytes(b"".join(encode(job) + b"\n" for job in sample_jobs(now())))
+            source_spec = SourceSpec.model_validate({"name": "Sample jobs", "type": "file", "path": str(file)})
+            source = sources.put_source(session, source_spec, {}, None)
+            graph = starters()["seo-slug"].graph.as_data()
+            version = pipelines.put_pipeline(session, PipelineSpec(name="Demo pipeline", **graph))
+            spec = FeedSpec(
+                name="Demo",
+                source=[source.name],
+                pipeline="Demo pipeline",
+                every_minutes=None,
+                destination=AdapterSpec(type="builtin"),
+            )
+            ids = {
+                "source": source.id,
+                "pipeline": version.pipeline_id,
+                "feed": feeds.put_feed(session, spec, {}, None).id,
+            }
+        session.add(Setting(name=_SETTING, value=encode(ids).decode()))
+    if ids:
+        sync_feed(ids["feed"])
+
+
+def demo_ids() -> dict[str, int]:
+    with reading() as session:
+        setting = session.get(Setting, _SETTING)
+    return dict(decode(setting.value)) if setting else {}
+
+
+def delete_demo() -> None:
+    """The demo's pipeline and source stay if another feed has come to use them."""
+    ids = demo_ids()
+    feeds.delete_feed(ids["feed"])
+    with suppress(UserError):
+        pipelines.delete_pipeline(ids["pipeline"])
+    with suppress(UserError):
+        sources.delete_source(ids["source"])

@@ -1,0 +1,61 @@
+"""How a feed stands: what the dashboard and the commands report."""
+
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select
+
+from pipeline_studio.engine.documents import Document
+from pipeline_studio.operations import adapters
+from pipeline_studio.operations.projects import feed_settings
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.ledger import Standing
+from pipeline_studio.store.tables import Failure, Feed, Pipeline, Run
+from pipeline_studio.sync.plan import Plan
+
+
+@dataclass(frozen=True)
+class FeedView:
+    plan: Plan
+    pipeline_name: str | None
+    runs: list[Run]  # the latest first
+
+    @property
+    def feed(self) -> Feed:
+        return self.plan.feed
+
+    def standing(self) -> tuple[Standing, int]:
+        """The ledger's counts, and how many jobs wait. This reads the whole ledger."""
+        return self.plan.ledger.standing(self.plan.version_id), self.plan.ledger.count_pending()
+
+
+def list_feeds() -> list[FeedView]:
+    with reading() as session:
+        return [_view(session, feed, runs=1) for feed in catalog.every(session, Feed)]
+
+
+def get_feed(feed_id: int, runs: int = 1) -> FeedView:
+    with reading() as session:
+        return _view(session, catalog.by_id(session, Feed, feed_id), runs)
+
+
+def _view(session: Session, feed: Feed, runs: int) -> FeedView:
+    pipeline = session.get(Pipeline, feed.pipeline_id) if feed.pipeline_id else None
+    latest = session.exec(select(Run).where(Run.feed_id == feed.id).order_by(col(Run.id).desc()).limit(runs))
+    return FeedView(Plan.of(session, feed), pipeline.name if pipeline else None, list(latest))
+
+
+def feed_form(feed_id: int) -> Document:
+    """What `save_feed` takes, as it stands now and with no secret in it."""
+    with reading() as session:
+        feed = catalog.by_id(session, Feed, feed_id)
+        destination = {"type": feed.destination_type} | adapters.for_form(feed.destination)
+        sources = [source.name for source in catalog.sources_of(session, feed_id)]
+        return feed_settings(session, feed) | {"source": sources, "destination": destination}
+
+
+def failures_of(run_id: int, limit: int) -> list[Failure]:
+    with reading() as session:
+        return list(
+            session.exec(select(Failure).where(Failure.run_id == run_id).order_by(col(Failure.id)).limit(limit))
+        )

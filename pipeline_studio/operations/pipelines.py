@@ -1,0 +1,137 @@
+"""Creating, saving, publishing and deleting pipelines."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy.orm.attributes import flag_modified
+from sqlmodel import Session
+
+from pipeline_studio.engine.documents import content_hash
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.validation import require_valid
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations.names import available_name, fresh_name, listed
+from pipeline_studio.operations.specs import PipelineSpec
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.tables import Feed, Pipeline, Version, now
+
+
+class StaleDraft(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class PipelineView:
+    id: int
+    name: str
+    draft: Graph
+    revision: int
+    edited_at: datetime
+    version: int | None
+    has_unpublished_changes: bool
+    feeds: list[Feed]
+
+
+def list_pipelines() -> list[PipelineView]:
+    with reading() as session:
+        return [_view(session, pipeline) for pipeline in catalog.every(session, Pipeline)]
+
+
+def get_pipeline(pipeline_id: int) -> PipelineView:
+    with reading() as session:
+        return _view(session, catalog.by_id(session, Pipeline, pipeline_id))
+
+
+def _view(session: Session, pipeline: Pipeline) -> PipelineView:
+    draft, version = Graph.model_validate(pipeline.draft), catalog.latest_version(session, pipeline.id)
+    return PipelineView(
+        id=pipeline.id,
+        name=pipeline.name,
+        draft=draft,
+        revision=pipeline.revision,
+        edited_at=pipeline.edited_at,
+        version=version.number if version else None,
+        has_unpublished_changes=not _is_published(draft, version),
+        feeds=catalog.feeds_running(session, pipeline.id),
+    )
+
+
+def create_pipeline(wanted_name: str, graph: Graph) -> int:
+    with writing() as session:
+        pipeline = Pipeline(name=fresh_name(session, Pipeline, wanted_name), draft=graph.as_data())
+        session.add(pipeline)
+    return pipeline.id
+
+
+def rename_pipeline(pipeline_id: int, name: str) -> None:
+    with writing() as session:
+        catalog.by_id(session, Pipeline, pipeline_id).name = available_name(session, Pipeline, name, pipeline_id)
+
+
+def save_draft(pipeline_id: int, graph: Graph, based_on_revision: int) -> PipelineView:
+    """Saves even an invalid draft, but never over one that the caller has not seen."""
+    with writing() as session:
+        pipeline = catalog.by_id(session, Pipeline, pipeline_id)
+        if not _is_draft(pipeline, graph):  # it is, when a save is repeated because its reply was lost
+            _require_revision(pipeline, based_on_revision)
+        _set_draft(pipeline, graph)
+        return _view(session, pipeline)
+
+
+def publish(pipeline_id: int, revision: int) -> PipelineView:
+    with writing() as session:
+        pipeline = catalog.by_id(session, Pipeline, pipeline_id)
+        _require_revision(pipeline, revision)
+        _publish(session, pipeline)
+        return _view(session, pipeline)
+
+
+def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
+    """Create or update by name, and publish."""
+    pipeline = catalog.find(session, Pipeline, spec.name) or Pipeline(name=spec.name, draft=spec.as_data())
+    session.add(pipeline)
+    session.flush()
+    # Applying what is already live leaves a draft in progress alone.
+    version = catalog.latest_version(session, pipeline.id)
+    if version and _is_published(spec, version):
+        return version
+    _set_draft(pipeline, spec)
+    return _publish(session, pipeline)
+
+
+def delete_pipeline(pipeline_id: int) -> None:
+    with writing() as session:
+        pipeline = catalog.by_id(session, Pipeline, pipeline_id)
+        if feeds := [feed.name for feed in catalog.feeds_running(session, pipeline_id)]:
+            raise UserError(f"“{pipeline.name}” is attached to {listed(feeds)}. Detach it in the feed's settings first")
+        session.delete(pipeline)
+
+
+def _set_draft(pipeline: Pipeline, graph: Graph) -> None:
+    if not _is_draft(pipeline, graph):
+        pipeline.draft, pipeline.revision, pipeline.edited_at = graph.as_data(), pipeline.revision + 1, now()
+        flag_modified(pipeline, "draft")  # SQLAlchemy would miss a change from 1 to true
+
+
+def _is_draft(pipeline: Pipeline, graph: Graph) -> bool:
+    return content_hash(pipeline.draft) == content_hash(graph.as_data())
+
+
+def _require_revision(pipeline: Pipeline, revision: int) -> None:
+    if pipeline.revision != revision:
+        raise StaleDraft("This pipeline was changed in another tab or by apply")
+
+
+def _publish(session: Session, pipeline: Pipeline) -> Version:
+    graph, latest = Graph.model_validate(pipeline.draft), catalog.latest_version(session, pipeline.id)
+    require_valid(graph, pipeline.name)
+    if latest and _is_published(graph, latest):
+        return latest
+    version = Version(pipeline_id=pipeline.id, number=latest.number + 1 if latest else 1, graph=graph.as_data())
+    session.add(version)
+    return version
+
+
+def _is_published(graph: Graph, version: Version | None) -> bool:
+    return version is not None and Graph.model_validate(version.graph).fingerprint() == graph.fingerprint()

@@ -1,0 +1,28 @@
+# Keep the jobs you want and give their fields your own names. No template to write.
+pipelines:
+  - name: Filter + Field Mapper
+    nodes:
+      - {id: input, type: input}
+      - id: keep
+        type: filter
+        config:
+          conditions:
+            - {field: title, operator: is_not_empty}
+      - id: fields
+        type: field_mapper
+        config:
+          mappings:
+            - {from: title, to: title}
+            - {from: company.name, to: company}
+            - {from: location.city, to: city}
+            - {from: location.country, to: country}
+            - {from: is_remote, to: remote, type: boolean}
+            - {from: tags, to: tags, type: list, default: []}
+            - {from: apply_url, to: url}
+            - {from: published_at, to: posted, type: timestamp}
+            - {from: description, to: text, type: plain_text}
+      - {id: output, type: output}
+    edges:
+      - {source: input, target: keep}
+      - {source: keep, target: fields}
+      - {source: fields, target: output}

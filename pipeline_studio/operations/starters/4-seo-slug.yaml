@@ -1,0 +1,24 @@
+# Keep the whole job, and add a page title, a URL slug and a meta description.
+pipelines:
+  - name: SEO slug
+    nodes:
+      - {id: input, type: input}
+      - id: seo
+        type: liquid
+        config:
+          template: |
+            {%- capture heading -%}
+              {{ data.title }}{% if data.company.name != blank %} at {{ data.company.name }}{% endif %}
+            {%- endcapture -%}
+            {
+              "seo_title": "{{ heading }}",
+              "slug": "{{ heading | append: ' ' | append: data.id | slugify }}",
+              "meta_description": "{{ data.description | plain_text | truncate: 155 }}"
+            }
+      - {id: merge, type: json_merge}
+      - {id: output, type: output}
+    edges:
+      - {source: input, target: merge, targetHandle: base}
+      - {source: input, target: seo}
+      - {source: seo, target: merge, targetHandle: patch}
+      - {source: merge, target: output}
