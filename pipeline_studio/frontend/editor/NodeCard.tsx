@@ -1,0 +1,68 @@
+import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import { Check, CircleMinus, Funnel, TriangleAlert, X } from "lucide-react";
+import { memo } from "react";
+import type { NodeType, Problem, Report } from "./types";
+
+export type CardNode = Node<{ kind: NodeType; summary?: string; problems: Problem[]; report?: Report }>;
+
+const STATUS_ICONS = { success: Check, filtered: Funnel, failed: X, skipped: CircleMinus };
+
+function timeText(ms: number): string {
+  if (ms < 0.1) return "<0.1 ms";
+  return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function ReportTag({ report }: { report: Report }) {
+  const Icon = STATUS_ICONS[report.status];
+  return (
+    <span className="report-tag" data-status={report.status}>
+      <Icon size={12} aria-label={report.status === "success" ? "success" : undefined} />
+      {report.status === "success" ? timeText(report.milliseconds) : report.status}
+    </span>
+  );
+}
+
+export function TypeIcon({ kind }: { kind: NodeType }) {
+  return (
+    <span className="type-icon" data-node-type={kind.type}>
+      {kind.icon}
+    </span>
+  );
+}
+
+export const NodeCard = memo(({ id, data: { kind, summary, problems, report } }: NodeProps<CardNode>) => {
+  const problem = problems.find((each) => each.blocks);
+  return (
+    <div className="node-card" data-invalid={Boolean(problem)}>
+      {kind.handles.map((handle, index) => (
+        <Handle
+          key={handle}
+          id={handle}
+          type="target"
+          position={Position.Left}
+          style={{ top: `${((index + 1) * 100) / (kind.handles.length + 1)}%` }}
+        >
+          {handle && <span className="handle-label">{handle}</span>}
+        </Handle>
+      ))}
+      <div className="node-head">
+        <TypeIcon kind={kind} />
+        <div>
+          <strong>{kind.label}</strong>
+          <span className="muted">{id}</span>
+        </div>
+      </div>
+      <div className="node-foot" title={problem?.message ?? summary}>
+        {problem ? (
+          <span className="error-text">
+            <TriangleAlert size={12} /> {problem.message}
+          </span>
+        ) : (
+          <span className="muted">{summary}</span>
+        )}
+        {report && !problem && <ReportTag report={report} />}
+      </div>
+      {kind.type !== "output" && <Handle type="source" position={Position.Right} />}
+    </div>
+  );
+});

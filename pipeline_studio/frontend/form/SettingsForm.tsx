@@ -1,0 +1,51 @@
+import { Button } from "@radix-ui/themes";
+import { type ReactNode, useMemo, useState } from "react";
+import { fromJson, toJson } from "../api";
+import { UploadingContext } from "./controls";
+import { Fields } from "./Fields";
+import { simplified } from "./schema";
+
+interface Props {
+  form: string;
+  submitLabel: string;
+  error: string;
+  busy: boolean;
+  onSave: (values: string) => void;
+  /** More buttons, beside the submit button. */
+  children?: ReactNode;
+}
+
+export function SettingsForm(props: Props) {
+  return props.form ? <Form key={props.form} {...props} /> : null;
+}
+
+function Form({ form, submitLabel, error, busy, onSave, children }: Props) {
+  const start = useMemo(() => fromJson(form), [form]);
+  const schema = useMemo(() => simplified(start.schema), [start]);
+  const [values, setValues] = useState(start.values);
+  const [isUploading, setUploading] = useState(false);
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSave(toJson(values));
+      }}
+    >
+      <UploadingContext value={setUploading}>
+        <Fields schema={schema} values={values} onChange={setValues} />
+      </UploadingContext>
+      {error && (
+        <div className="notice" data-accent-color="red" role="alert">
+          {error}
+        </div>
+      )}
+      <div className="actions end">
+        {children}
+        <Button type="submit" loading={busy} disabled={busy || isUploading}>
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}

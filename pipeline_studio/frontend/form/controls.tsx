@@ -1,0 +1,196 @@
+// A control for each kind of single setting.
+import { Checkbox, Select, Spinner, TextArea, TextField } from "@radix-ui/themes";
+import { FileCheck, Upload } from "lucide-react";
+import { type ComponentType, createContext, useContext, useRef, useState } from "react";
+import { call, fromJson, toJson } from "../api";
+import { CodeEditor } from "../CodeEditor";
+import { type ControlProps, optionsOf } from "./schema";
+
+/** The field paths to offer in `path` controls. */
+export const PathsContext = createContext<string[]>([]);
+/** Lets an upload hold back its form's submit button. */
+export const UploadingContext = createContext<(isUploading: boolean) => void>(() => {});
+
+/** Text that stands for a value. What is typed stays as typed, unless the value changes from elsewhere. */
+function useText({ value, onChange }: ControlProps, show: (value: any) => string, read: (text: string) => unknown) {
+  const [typed, setTyped] = useState<{ text: string; value: string }>();
+  const text = typed?.value === toJson(value) ? typed.text : value === undefined ? "" : show(value);
+  const setText = (text: string) => {
+    const value = text === "" ? undefined : read(text);
+    setTyped({ text, value: toJson(value) });
+    onChange(value);
+  };
+  return [text, setText] as const;
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return fromJson(text);
+  } catch {
+    return text;
+  }
+}
+
+const showValue = (value: unknown) =>
+  typeof value === "string" && value && jsonOrText(value) === value ? value : toJson(value);
+
+function Text({ id, schema, value, onChange, list }: ControlProps & { list?: string }) {
+  const isSecret = schema.format === "password";
+  return (
+    <TextField.Root
+      id={id}
+      list={list}
+      type={isSecret ? "password" : "text"}
+      autoComplete={isSecret ? "new-password" : "off"}
+      spellCheck={false}
+      placeholder={schema.placeholder}
+      value={value ?? ""}
+      onFocus={(event) => isSecret && event.target.select()}
+      onChange={(event) => onChange(event.target.value || undefined)}
+    />
+  );
+}
+
+function Path(props: ControlProps) {
+  return (
+    <>
+      <Text {...props} list={`${props.id}-paths`} />
+      <datalist id={`${props.id}-paths`}>
+        {useContext(PathsContext).map((path) => (
+          <option key={path} value={path} />
+        ))}
+      </datalist>
+    </>
+  );
+}
+
+/** Any JSON value: `42` is a number, `true` a boolean, and what is not JSON is text. */
+function Value(props: ControlProps) {
+  const [text, setText] = useText(props, showValue, jsonOrText);
+  const placeholder = props.schema.placeholder ?? (props.schema.default == null ? "" : toJson(props.schema.default));
+  return (
+    <TextField.Root
+      id={props.id}
+      placeholder={placeholder}
+      value={text}
+      onChange={(event) => setText(event.target.value)}
+    />
+  );
+}
+
+function Lines(props: ControlProps) {
+  const show = (lines: unknown) =>
+    [lines]
+      .flat()
+      .map((line) => (typeof line === "string" ? line : toJson(line)))
+      .join("\n");
+  const read = (text: string) =>
+    text
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+  const [text, setText] = useText(props, show, read);
+  const placeholder = props.schema.placeholder ?? (show(props.schema.default ?? []) || "One a line");
+  return (
+    <TextArea
+      id={props.id}
+      rows={2}
+      placeholder={placeholder}
+      value={text}
+      onChange={(event) => setText(event.target.value)}
+    />
+  );
+}
+
+/** Text that is not JSON is kept as text, so the draft holds it and validation points at it. */
+function Json(props: ControlProps) {
+  const [text, setText] = useText(props, (value) => (typeof value === "string" ? value : toJson(value, 2)), jsonOrText);
+  return <CodeEditor language="json" label={props.schema.title!} placeholder="{}" value={text} onChange={setText} />;
+}
+
+function Liquid({ schema, value, onChange }: ControlProps) {
+  return <CodeEditor language="liquid" label={schema.title!} value={String(value ?? "")} onChange={onChange} />;
+}
+
+export function Choice({ id, schema, value, onChange }: ControlProps) {
+  const options = optionsOf(schema)!;
+  const chosen = options.findIndex((option) => (option.value ?? null) === (value ?? schema.default ?? null));
+  return (
+    <Select.Root
+      value={chosen < 0 ? "" : String(chosen)}
+      onValueChange={(index) => index && onChange(options[Number(index)].value)}
+    >
+      <Select.Trigger id={id} placeholder={String(value ?? "Choose")} />
+      <Select.Content position="popper">
+        {options.map((option, index) => (
+          <Select.Item key={index} value={String(index)} disabled={option.disabled}>
+            {option.label}
+          </Select.Item>
+        ))}
+      </Select.Content>
+    </Select.Root>
+  );
+}
+
+function Checkboxes({ id, schema, value = [], onChange }: ControlProps) {
+  const toggle = (item: unknown, isOn: unknown) =>
+    onChange(isOn ? [...value, item] : value.filter((each: unknown) => each !== item));
+  return (
+    <div id={id} role="group" aria-label={schema.title} className="checkboxes">
+      {schema.options!.map((option) => (
+        <label key={option.label}>
+          <Checkbox checked={value.includes(option.value)} onCheckedChange={(isOn) => toggle(option.value, isOn)} />
+          {option.label}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+/** Sends the file at once. The value is the token that the server gives for it. */
+function FileUpload({ id, value, onChange }: ControlProps) {
+  const [state, setState] = useState({ name: "", error: "", isBusy: false });
+  const setUploading = useContext(UploadingContext);
+  const latestOnChange = useRef(onChange); // other fields may be edited while the file is on its way
+  latestOnChange.current = onChange;
+
+  async function send(file?: File) {
+    if (!file) return;
+    setState({ name: file.name, error: "", isBusy: true });
+    setUploading(true);
+    let token: string | undefined,
+      error = "";
+    try {
+      ({ token } = await call<{ token: string }>("PUT", `/uploads?name=${encodeURIComponent(file.name)}`, file));
+    } catch (failure) {
+      error = (failure as Error).message;
+    }
+    latestOnChange.current(token);
+    setState({ name: file.name, error, isBusy: false });
+    setUploading(false);
+  }
+
+  return (
+    <div className="dropzone" data-filled={Boolean(value)}>
+      {state.isBusy ? <Spinner /> : value ? <FileCheck size={20} /> : <Upload size={20} />}
+      <span className={state.error && "error-text"}>
+        {state.error || state.name || "Drop a file here, or click to choose one"}
+      </span>
+      <input id={id} type="file" disabled={state.isBusy} onChange={(event) => send(event.target.files?.[0])} />
+    </div>
+  );
+}
+
+export const CONTROLS: Record<string, ComponentType<ControlProps>> = {
+  text: Text,
+  path: Path,
+  value: Value,
+  lines: Lines,
+  json: Json,
+  liquid: Liquid,
+  checkboxes: Checkboxes,
+  upload: FileUpload,
+  string: Text,
+  number: Value,
+  integer: Value,
+};

@@ -1,0 +1,67 @@
+// The JSON Schema that pydantic makes of a config model, with the hints of `engine.settings.widget`.
+export type Values = Record<string, any>;
+
+export interface Option {
+  value: unknown;
+  label: string;
+  disabled?: boolean;
+}
+
+export interface Schema {
+  type?: string;
+  title?: string;
+  description?: string;
+  default?: unknown;
+  format?: string;
+  enum?: string[];
+  properties?: Record<string, Schema>;
+  items?: Schema;
+  anyOf?: Schema[];
+  $ref?: string;
+  $defs?: Record<string, Schema>;
+  nullable?: boolean;
+  widget?: string;
+  placeholder?: string;
+  options?: Option[];
+  variants?: Record<string, Schema>;
+  hidden_when?: Record<string, unknown[]>;
+  shown_with?: string;
+  shown_without?: string;
+}
+
+export interface ControlProps {
+  id: string;
+  schema: Schema;
+  value: any;
+  /** `undefined` leaves the setting out, so that its default applies. */
+  onChange: (value: any) => void;
+}
+
+/** The schema with references followed, and "this or null" turned into `nullable`. */
+export function simplified(schema: Schema, definitions = schema.$defs ?? {}): Schema {
+  const { $ref, anyOf, ...own } = schema;
+  const inner = $ref ? definitions[$ref.split("/").pop()!] : anyOf?.find((each) => each.type !== "null");
+  const whole = { ...(inner && simplified(inner, definitions)), ...own };
+  if (anyOf?.some((each) => each.type === "null")) whole.nullable = true;
+  if (own.items) whole.items = simplified(own.items, definitions);
+  if (own.properties) {
+    const fields = Object.entries(own.properties).map(([name, field]) => [name, simplified(field, definitions)]);
+    whole.properties = Object.fromEntries(fields);
+  }
+  return whole;
+}
+
+export function isShown(field: Schema, values: Values): boolean {
+  if (field.shown_with) return Boolean(values[field.shown_with]);
+  if (field.shown_without) return !values[field.shown_without];
+  return !Object.entries(field.hidden_when ?? {}).some(([name, hiding]) => hiding.includes(values[name]));
+}
+
+export function optionsOf(schema: Schema): Option[] | undefined {
+  const unset = schema.nullable ? [{ value: undefined, label: schema.placeholder ?? "Any" }] : [];
+  if (schema.enum) return [...unset, ...schema.enum.map((value) => ({ value, label: value.replaceAll("_", " ") }))];
+  if (schema.type === "boolean" && schema.nullable) {
+    return [...unset, { value: true, label: "Yes" }, { value: false, label: "No" }];
+  }
+  return schema.options;
+}

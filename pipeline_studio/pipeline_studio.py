@@ -1,0 +1,19 @@
+"""Assembles the Reflex app."""
+
+import reflex as rx
+
+from pipeline_studio.web.api import make_api
+from pipeline_studio.web.gate import Gate
+from pipeline_studio.web.lifespan import background_work
+from pipeline_studio.web.pages import add_pages
+from pipeline_studio.web.state.base import show_error
+
+app = rx.App(
+    stylesheets=["/studio.css", "/editor.css"],
+    head_components=[rx.el.link(rel="icon", href="/logo.svg", type="image/svg+xml")],
+    html_lang="en",
+    api_transformer=[make_api(), Gate],
+    backend_exception_handler=show_error,
+)
+app.register_lifespan_task(background_work)
+add_pages(app)

@@ -1,0 +1,67 @@
+"""The schemas of the source and feed forms, built from the config models. frontend/form draws them."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.sources import SOURCE_TYPES
+from pipeline_studio.web.wording import schedule_text
+
+_SCHEDULES = (None, 5, 15, 60, 360, 1440)
+_NAME = {"type": "string", "title": "Name"}
+
+
+def source_schema(is_new: bool) -> Document:
+    schemas = _variants(SOURCE_TYPES)
+    for schema in schemas.values():
+        fields = schema["properties"]
+        identity = {name: fields.pop(name) for name in ("id_fields", "id_prefix")}
+        if fields.pop("path", None):
+            fields["upload"] = {
+                "title": "File" if is_new else "Replace the file",
+                "description": "JSON or NDJSON, plain or gzipped. Saved Greenhouse, Lever and Ashby replies work too.",
+                "widget": "upload",
+            }
+        schema["properties"] = fields | identity
+    return {"properties": {"name": _NAME, "source": {"title": "Type", "widget": "variants", "variants": schemas}}}
+
+
+def feed_schema(sources: list[str], pipelines: dict[str, bool], every_minutes: int | None) -> Document:
+    """`pipelines` says for each name whether it has been published."""
+    schedules = list(dict.fromkeys([*_SCHEDULES, every_minutes]))
+    attachable = [
+        {"value": name, "label": name if live else f"{name} (publish it first)", "disabled": not live}
+        for name, live in pipelines.items()
+    ]
+    return {
+        "properties": {
+            "name": _NAME,
+            "source": {
+                "title": "Sources",
+                "widget": "checkboxes",
+                "options": [{"value": name, "label": name} for name in sources],
+            },
+            "pipeline": {
+                "title": "Pipeline",
+                "description": "Syncs use its latest published version. Changing it runs every job again.",
+                "options": [{"value": None, "label": "None: deliver jobs as they are"}, *attachable],
+            },
+            "every_minutes": {
+                "title": "Schedule",
+                "options": [{"value": each, "label": schedule_text(each)} for each in schedules],
+            },
+            "destination": {"title": "Destination", "widget": "variants", "variants": _variants(DESTINATION_TYPES)},
+            "filters": JobFilters.model_json_schema()
+            | {"title": "Filters", "description": "Only jobs that pass reach the pipeline."},
+        }
+    }
+
+
+def _variants(types: Mapping[str, Any]) -> dict[str, Document]:
+    return {
+        name: kind.model_json_schema() | {"title": kind.label, "description": inspect.getdoc(kind)}
+        for name, kind in types.items()
+    }

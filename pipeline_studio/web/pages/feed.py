@@ -1,0 +1,190 @@
+from typing import Any
+
+import reflex as rx
+
+from pipeline_studio.web.components import SettingsForm, Ticker
+from pipeline_studio.web.layout import badge, confirming, empty_state, frame, header, link_button, notice, table
+from pipeline_studio.web.state.feed import RUN_COUNTS, FailureLine, FeedState, RunLine
+
+card, totals = FeedState.card, FeedState.totals
+
+
+def feed_page() -> Any:
+    missing = empty_state(
+        "send", "This feed no longer exists", "It may have been deleted.", link_button("Go to the feeds", "/feeds")
+    )
+    return frame("/feeds", rx.cond(FeedState.is_missing, missing, rx.cond(FeedState.line.id, _content())))
+
+
+def _content() -> Any:
+    delete = confirming(
+        rx.button("Delete feed", variant="soft", color_scheme="gray"),
+        f"Delete “{FeedState.line.name}”?",
+        rx.cond(
+            card.is_builtin,
+            "Its built-in index and push log go with it.",
+            "Its push log goes with it. The documents at the destination stay there.",
+        ),
+        "Delete",
+        FeedState.remove,
+    )
+    open_pipeline = link_button("Open pipeline", f"/pipelines/{card.pipeline_id}", "workflow", variant="soft")
+    settings = SettingsForm.create(
+        form=FeedState.form,
+        error=FeedState.form_error,
+        busy=FeedState.is_saving,
+        submit_label="Save settings",
+        on_save=FeedState.save,
+    )
+    return rx.fragment(
+        header(
+            FeedState.line.name,
+            FeedState.line.route,
+            rx.cond(card.pipeline_id, open_pipeline),
+            delete,
+            back=("Outbound feeds", "/feeds"),
+        ),
+        rx.el.div(
+            rx.el.div(_destination_card(), _push_log(), class_name="stack"),
+            rx.el.section(rx.el.h2("Settings"), settings, class_name="card padded"),
+            class_name="feed-columns",
+        ),
+        _failures_dialog(),
+        Ticker.create(milliseconds=rx.cond(card.is_busy, 500, 3000), on_tick=FeedState.refresh),
+    )
+
+
+def _destination_card() -> Any:
+    figures = (
+        ("Documents", totals.documents),
+        ("Waiting", totals.waiting),
+        ("Filtered", totals.filtered),
+        ("Failed", totals.failed),
+    )
+    progress = rx.el.div(
+        rx.progress(value=card.percent, aria_label="Progress of the sync"),
+        rx.el.span(card.stage, class_name="muted small"),
+        class_name="stack tight",
+    )
+    return rx.el.section(
+        rx.el.div(
+            rx.el.div(rx.el.h2(card.label), rx.el.div(card.address, class_name="muted small clipped")),
+            badge(FeedState.line.status, FeedState.line.color),
+            class_name="spread",
+        ),
+        rx.el.dl(*(rx.el.div(rx.el.dt(name), rx.el.dd(f"{count:,}")) for name, count in figures), class_name="figures"),
+        rx.cond(card.is_busy, progress, _notices()),
+        _buttons(),
+        class_name="card padded stack",
+        aria_label="Destination",
+    )
+
+
+def _notices() -> Any:
+    held = rx.fragment(
+        rx.el.ul(rx.foreach(totals.held_examples, lambda example: rx.el.li(example, dir="auto"))),
+        rx.button(
+            f"Remove {totals.held:,} from the destination",
+            color_scheme="red",
+            on_click=FeedState.allow_removals(card.held_run),
+        ),
+    )
+    return rx.fragment(
+        rx.cond(card.message, notice(FeedState.line.color, rx.el.p(card.message), rx.cond(totals.held, held))),
+        rx.cond(
+            totals.by_older_versions,
+            notice(
+                "indigo",
+                f"Documents built by an older version of the pipeline: {totals.by_older_versions:,}. "
+                "Full resync rebuilds them.",
+            ),
+        ),
+        rx.cond(card.former_address, notice("gray", f"What this feed wrote to {card.former_address} was left there.")),
+    )
+
+
+def _buttons() -> Any:
+    return rx.el.div(
+        rx.button(rx.icon("refresh-cw", size=15), "Sync now", on_click=FeedState.sync_now, disabled=card.is_busy),
+        rx.button(
+            "Full resync",
+            on_click=FeedState.full_resync,
+            disabled=card.is_busy,
+            variant="soft",
+            title="Run and write every job again, in place",
+        ),
+        rx.cond(
+            totals.failed,
+            rx.button("Retry failed", on_click=FeedState.retry_failed, disabled=card.is_busy, variant="soft"),
+        ),
+        rx.cond(card.is_builtin, link_button("Search", f"/feeds/{FeedState.line.id}/search", "search", variant="soft")),
+        rx.spacer(),
+        rx.cond(~card.is_busy, rx.el.span(card.next_run, class_name="muted small")),
+        class_name="actions",
+    )
+
+
+def _push_log() -> Any:
+    counts = tuple(name.title() for name in RUN_COUNTS)
+    return rx.el.section(
+        rx.el.h2("Push log"),
+        rx.cond(
+            FeedState.runs,
+            table(["Sync", *counts], rx.foreach(FeedState.runs, _run), numeric=counts),
+            empty_state("history", "Nothing has been pushed yet", "Press Sync now to send the first jobs."),
+        ),
+        class_name="stack tight push-log",
+        aria_label="Push log",
+    )
+
+
+def _run(run: RunLine) -> Any:
+    see_failures = rx.el.button(
+        "See the failed jobs", on_click=FeedState.show_failures(run.id, run.failed), class_name="text-button"
+    )
+    return rx.fragment(
+        rx.el.tr(
+            rx.el.td(
+                badge(run.status, run.color),
+                rx.el.div(f"{run.started} · {run.took}", title=run.exact_start, class_name="muted small"),
+            ),
+            rx.foreach(
+                run.counts, lambda count: rx.el.td(count, class_name=rx.cond(count == "0", "number muted", "number"))
+            ),
+        ),
+        rx.cond(
+            run.message,
+            rx.el.tr(
+                rx.el.td(run.message, " ", rx.cond(run.failed, see_failures), col_span=len(RUN_COUNTS) + 1),
+                class_name="remark",
+            ),
+        ),
+    )
+
+
+def _failures_dialog() -> Any:
+    return rx.dialog.root(
+        rx.dialog.content(
+            rx.dialog.title(FeedState.failures_heading),
+            rx.dialog.description(
+                "A failed job keeps its earlier document. It runs again when it changes, or on Retry failed.",
+                size="2",
+                margin_bottom="12px",
+            ),
+            table(["Job", "Where", "Why"], rx.foreach(FeedState.failures, _failure)),
+            rx.el.div(
+                rx.dialog.close(rx.button("Close", variant="soft", color_scheme="gray")), class_name="dialog-actions"
+            ),
+            max_width="900px",
+        ),
+        open=FeedState.failures.length() > 0,
+        on_open_change=FeedState.hide_failures,
+    )
+
+
+def _failure(failure: FailureLine) -> Any:
+    return rx.el.tr(
+        rx.el.td(rx.el.div(failure.title, dir="auto"), rx.el.div(failure.key, class_name="muted small")),
+        rx.el.td(failure.node),
+        rx.el.td(failure.reason),
+    )

@@ -1,0 +1,1 @@
+"""What each page shows, and only that: the database does the paging and counting."""

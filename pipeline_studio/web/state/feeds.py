@@ -1,0 +1,93 @@
+"""The feed list, and the form for a new feed."""
+
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.engine.documents import Document, decode
+from pipeline_studio.operations import demo, feed_status, feeds, pipelines, sources
+from pipeline_studio.sync.timing import is_paused
+from pipeline_studio.web.forms import feed_schema
+from pipeline_studio.web.state.base import FormState
+from pipeline_studio.web.wording import schedule_text, status_of, when
+
+
+@dataclass
+class FeedLine:
+    id: int = 0
+    name: str = ""
+    route: str = ""
+    schedule: str = ""
+    status: str = ""
+    color: str = "gray"
+    last_sync: str = ""
+
+
+def feed_line(view: feed_status.FeedView) -> FeedLine:
+    feed, run = view.feed, view.runs[0] if view.runs else None
+    stops = [
+        " + ".join(source.name for source in view.plan.sources),
+        view.pipeline_name,
+        DESTINATION_TYPES[feed.destination_type].label,
+    ]
+    status, color = ("Paused", "red") if is_paused(feed) else status_of(run)
+    return FeedLine(
+        feed.id,
+        feed.name,
+        " → ".join(filter(None, stops)),
+        schedule_text(feed.every_minutes),
+        status,
+        color,
+        when(run.started_at) if run else "",
+    )
+
+
+def schema_for(values: Document) -> Document:
+    source_names = [view.row.name for view in sources.list_sources()]
+    is_published = {view.name: bool(view.version) for view in pipelines.list_pipelines()}
+    return feed_schema(source_names, is_published, values["every_minutes"])
+
+
+class FeedsState(rx.State):
+    lines: list[FeedLine] = []
+    is_loaded: bool = False
+    demo_feed: int = 0
+    demo_pipeline: int = 0
+
+    @rx.event
+    async def load(self) -> None:
+        views = await to_thread(feed_status.list_feeds)
+        demo_feed = (await to_thread(demo.demo_ids)).get("feed")
+        intact = [view.feed for view in views if view.feed.id == demo_feed and view.feed.destination_type == "builtin"]
+        self.demo_feed, self.demo_pipeline = (intact[0].id, intact[0].pipeline_id or 0) if intact else (0, 0)
+        self.lines, self.is_loaded = [feed_line(view) for view in views], True
+
+    @rx.event
+    async def remove_demo(self) -> Any:
+        await to_thread(demo.delete_demo)
+        return FeedsState.load
+
+
+class NewFeedState(FormState, rx.State):
+    has_sources: bool = True
+
+    @rx.event
+    async def load(self) -> AsyncIterator[None]:
+        self.form = ""
+        yield
+        pipeline = self.router.url.query_parameters.get("pipeline", "")
+        values = await to_thread(feeds.new_feed_form, int(pipeline) if pipeline.isdecimal() else None)
+        self.has_sources = bool(values["source"])
+        self._open_form(await to_thread(schema_for, values), values)
+
+    @rx.event
+    async def save(self, values: str) -> AsyncIterator[Any]:
+        async def saving() -> Any:
+            return rx.redirect(f"/feeds/{await to_thread(feeds.save_feed, None, decode(values))}")
+
+        async for event in self._submit(saving()):
+            yield event

@@ -1,0 +1,85 @@
+"""The source list and its form."""
+
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from pipeline_studio.engine.documents import decode
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import sources
+from pipeline_studio.web.forms import source_schema
+from pipeline_studio.web.state.base import FormState, Link, feed_links
+from pipeline_studio.web.wording import when
+
+
+@dataclass
+class SourceLine:
+    id: int
+    name: str
+    origin: str
+    jobs: str
+    read: str
+    error: str
+    feeds: list[Link]
+
+
+def _line(view: sources.SourceView) -> SourceLine:
+    row = view.row
+    origin = f"{view.label}: {view.origin}"
+    return SourceLine(
+        row.id, row.name, origin, f"{row.job_count:,}", when(row.fetched_at), row.error, feed_links(view.feeds)
+    )
+
+
+class SourcesState(FormState, rx.State):
+    lines: list[SourceLine] = []
+    is_loaded: bool = False
+    is_form_open: bool = False
+    edited_id: int = 0
+    reading_id: int = 0
+
+    @rx.event
+    async def load(self) -> None:
+        self.lines, self.is_loaded = [_line(view) for view in await to_thread(sources.list_sources)], True
+
+    @rx.event
+    async def edit(self, source_id: int) -> None:
+        """0 stands for a new source."""
+        values = await to_thread(sources.source_form, source_id) if source_id else {"source": {"type": "file"}}
+        self._open_form(source_schema(is_new=not source_id), values)
+        self.edited_id, self.is_form_open = source_id, True
+
+    @rx.event
+    def close_form(self) -> None:
+        self.is_form_open = False
+
+    @rx.event
+    async def save(self, values: str) -> AsyncIterator[Any]:
+        async def saving() -> Any:
+            source_id = await to_thread(sources.save_source, self.edited_id or None, decode(values))
+            self.is_form_open = False
+            return [SourcesState.load, SourcesState.read(source_id)]  # type: ignore[misc]
+
+        async for event in self._submit(saving()):
+            yield event
+
+    @rx.event(background=True)
+    async def read(self, source_id: int) -> Any:
+        async with self:
+            self.reading_id = source_id
+        try:
+            toast = rx.toast.success(await to_thread(sources.refresh_source, source_id), duration=6000)
+        except UserError as error:
+            toast = rx.toast.error(f"{error}.", duration=10000)
+        finally:
+            async with self:
+                self.reading_id = 0
+        return [SourcesState.load, toast]
+
+    @rx.event
+    async def remove(self, source_id: int) -> Any:
+        await to_thread(sources.delete_source, source_id)
+        return SourcesState.load
