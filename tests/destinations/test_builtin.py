@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from pipeline_studio.operations import builtin_search
+
+POSTINGS = [
+    {"id": "a", "title": "Café manager", "description": "<p>Python</p><p>is a plus</p>", "n": 2**70},
+    {"id": "b", "title": "Python engineer", "location": {"city": "München"}},
+    {"id": "c", "title": "シニアデータエンジニア"},
+]
+
+
+@pytest.fixture(autouse=True)
+def synced(studio):
+    studio.set_up(POSTINGS, destination={"type": "builtin"})
+    studio.sync()
+
+
+def found(query):
+    total, hits = builtin_search.search(1, query, limit=10)
+    assert total == len(hits)
+    return "".join(hit.key for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("query", "keys"),
+    [
+        ("python", "ba"),
+        ("cafe", "a"),
+        ("pyth MUNCHEN", "b"),
+        ("データ", "c"),
+        ('"plus*) (', "a"),
+        ("python OR cafe", ""),
+        ("", "cba"),
+    ],
+)
+def test_search(query, keys):
+    assert found(query) == keys
+
+
+def test_changes_reach_search_and_download(studio):
+    records = [POSTINGS[0], POSTINGS[1] | {"title": "Rust engineer"}]
+    studio.write_jobs(records)
+    studio.sync()
+    assert (found("python"), found("rust"), found("データ")) == ("a", "b", "")
+    assert [json.loads(line) for line in b"".join(builtin_search.download(1)).splitlines()] == records

@@ -1,0 +1,74 @@
+"""The ledger stays true wherever a sync breaks."""
+
+import subprocess
+import sys
+
+import pytest
+
+from pipeline_studio.store.ledger import Ledger
+from pipeline_studio.store.locks import feed_lock
+from tests.support.servers import wait_until
+from tests.support.studio import chain, jobs, liquid
+
+
+def sync_breaking_before_the_commit(studio, method, call):
+    """The destination has confirmed, and the process is stopped before the ledger hears of it."""
+    real, calls = getattr(Ledger, method), []
+
+    def breaking(*arguments):
+        calls.append(method)
+        if len(calls) == call:
+            raise KeyboardInterrupt
+        real(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Ledger, method, breaking)
+        assert studio.sync()["status"] == "cancelled"
+
+
+def test_a_write_in_doubt_is_undone_when_the_job_reverts_or_leaves(studio):
+    a, b, c = jobs(3)
+    studio.set_up([a, b])
+    studio.sync()
+    studio.write_jobs([a | {"title": "Briefly"}, b, c])
+    sync_breaking_before_the_commit(studio, "record", call=2)
+    assert len(studio.delivered()) == 3
+
+    studio.write_jobs([a, b])
+    assert studio.sync().pick("written", "removed") == (1, 1)
+    assert studio.delivered() == {"j0": a, "j1": b}
+
+
+def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
+    a, b = jobs(2)
+    studio.set_up([a, b])
+    studio.sync()
+    studio.write_jobs([a])
+    sync_breaking_before_the_commit(studio, "removed", call=1)
+    assert studio.delivered() == {"j0": a}
+
+    studio.write_jobs([a, b])
+    studio.sync()
+    assert studio.delivered() == {"j0": a, "j1": b}
+
+
+def test_a_killed_sync_goes_on_where_it_stopped(studio):
+    slow = liquid('{% for i in (1..40) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
+    studio.set_up(jobs(30_000), chain(slow))
+    process = subprocess.Popen([sys.executable, "-m", "pipeline_studio", "sync", "site"], stderr=subprocess.DEVNULL)
+    wait_until(lambda: len(list(studio.out.glob("*.ndjson"))) >= 2)
+    process.kill()
+    process.wait()
+
+    report = studio.sync()
+    assert report["status"] == "succeeded"
+    assert 0 < report["written"] < 30_000
+    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}40"} for n in range(30_000)}
+
+
+def test_no_second_sync_starts(studio):
+    studio.set_up(jobs(1))
+    with feed_lock(1):
+        report = studio.sync()
+    assert report.pick("status", "written") == ("failed", 0)
+    assert "is running" in report["message"]
