@@ -33,6 +33,7 @@ class SourceRow(SQLModel, table=True):
     type: str
     settings: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
     placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # as `apply` found them, for `export`
+    bookmark: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # where the last read got to
     job_count: int = 0
     fetched_at: datetime | None = None
     error: str = ""

@@ -65,17 +65,18 @@ class _Sync:
         self._report = Report(run, watcher)
         self._errors: list[str] = []
         self._notes: list[str] = []
-        self._held = 0
+        self._holds: list[str] = []
+        self._try_again = self._source_may_recover = False
 
     def run(self) -> Run:
-        cancelled = try_again = False
+        cancelled = False
         try:
             self._work()
         except KeyboardInterrupt:
             cancelled = True
             self._notes.append("Cancelled. The next sync goes on where this one stopped")
         except (TryAgain, BrokenExecutor) as error:
-            try_again = True
+            self._try_again = True
             self._errors += [str(error) if isinstance(error, TryAgain) else "A worker process died"]
             self._notes.append("Jobs stay waiting")
         except (StopSync, JobError, UserError) as error:
@@ -83,7 +84,7 @@ class _Sync:
         except Exception as error:
             log.exception("The sync of “%s” broke", self._plan.feed.name)
             self._errors.append(f"Unexpected {type(error).__name__}: {getattr(error, 'orig', error)!s:.300}")
-        return self._finish(cancelled, try_again)
+        return self._finish(cancelled)
 
     def _work(self) -> None:
         destination = configured_destination(self._plan.feed)
@@ -98,7 +99,10 @@ class _Sync:
             report.enter("Delivering")
             deliver(self._plan, connection, destination.limits, report)
             report.enter("Removing")
-            self._held = remove(self._plan, connection, destination.limits, report, self._allow_all)
+            if held := remove(self._plan, connection, destination.limits, report, self._allow_all):
+                self._holds.append(
+                    f"This sync would remove {counted(held, 'document')}, so it waits for you to allow that"
+                )
 
     def _fetch(self, source: SourceRow) -> int:
         """Returns how many of the source's stored jobs belong to the feed."""
@@ -115,8 +119,10 @@ class _Sync:
         )
         show(fetched)
         run.duplicates += fetched.duplicates
+        self._holds += [f"Source “{source.name}”: {hold}" for hold in fetched.holds]
         if fetched.errors:
             self._errors.append(f"Source “{source.name}”: {'; '.join(fetched.errors)}")
+            self._source_may_recover |= fetched.is_worth_retrying
             self._notes.append("Nothing is removed for what could not be read")
         failed_before = run.failed
         for key, title in self._plan.ledger.shadowed(source.id):
@@ -135,24 +141,24 @@ class _Sync:
             self._plan = replace(self._plan, feed=self._plan.feed.model_copy(update={"generation": generation}))
             self._notes.append("The destination had lost its documents, so it is filled again")
 
-    def _finish(self, cancelled: bool, try_again: bool) -> Run:
+    def _finish(self, cancelled: bool) -> Run:
         run = self._report.run
-        statuses = {"failed": self._errors, "cancelled": cancelled, "held": self._held, "partial": run.failed}
+        statuses = {"failed": self._errors, "cancelled": cancelled, "held": self._holds, "partial": run.failed}
         run.status = next((status for status, applies in statuses.items() if applies), "succeeded")
-        if self._held:
-            self._notes.append(
-                f"This sync would remove {counted(self._held, 'document')}, so it waits for you to allow that"
-            )
         if run.failed:
             self._notes.append(f"{counted(run.failed, 'job')} failed")
         if run.duplicates:
             self._notes.append(f"{counted(run.duplicates, 'record')} repeated an id; the last of each was used")
-        run.message = " ".join(f"{sentence.rstrip('.')}." for sentence in dict.fromkeys(self._errors + self._notes))
+        run.message = " ".join(
+            f"{sentence.rstrip('.')}." for sentence in dict.fromkeys(self._errors + self._holds + self._notes)
+        )
         run.finished_at, run.stage = now(), ""
         with writing() as session:
             feed = catalog.by_id(session, Feed, run.feed_id)
-            if try_again:
+            if self._try_again:
                 timing.retry_later(feed)
+            elif self._source_may_recover:
+                timing.retry_while_retries_last(feed)
             elif not cancelled:
                 feed.failures_in_a_row = 0
         self._report.save()

@@ -34,6 +34,8 @@ class Fetched:
     duplicates: int = 0
     stored: int = 0
     errors: list[str] = field(default_factory=list)
+    is_worth_retrying: bool = False  # the errors may pass
+    holds: list[str] = field(default_factory=list)  # what waits for the user's decision
 
 
 def configured_source(row: SourceRow) -> Source:

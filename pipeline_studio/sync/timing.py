@@ -24,5 +24,14 @@ def retry_later(feed: Feed) -> None:
         feed.next_run_at = now() + timedelta(minutes=minutes)
 
 
+def retry_while_retries_last(feed: Feed) -> None:
+    """For a source's passing fault. It never pauses the feed or delays its schedule: other sources still work."""
+    feed.failures_in_a_row = min(feed.failures_in_a_row, len(RETRY_MINUTES))
+    if feed.failures_in_a_row < len(RETRY_MINUTES):
+        retry = now() + timedelta(minutes=RETRY_MINUTES[feed.failures_in_a_row])
+        feed.next_run_at = min(retry, feed.next_run_at or retry)
+        feed.failures_in_a_row += 1
+
+
 def is_due(feed: Feed) -> bool:
     return feed.next_run_at is not None and feed.next_run_at <= now()

@@ -29,7 +29,10 @@ class SettingsForm(rx.Component):
     form: rx.Var[str]  # JSON: the schema, and the values to start from
     submit_label: rx.Var[str]
     error: rx.Var[str]
+    success: rx.Var[str]
+    test_label: rx.Var[str]
     busy: rx.Var[bool]
+    on_test: rx.EventHandler[rx.event.passthrough_event_spec(str)]
     on_save: rx.EventHandler[rx.event.passthrough_event_spec(str)]
 
 

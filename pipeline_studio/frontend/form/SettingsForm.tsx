@@ -11,6 +11,11 @@ interface Props {
   error: string;
   busy: boolean;
   onSave: (values: string) => void;
+  /** With it, the form has a second button that tries the values without saving them. */
+  onTest?: (values: string) => void;
+  testLabel?: string;
+  /** What the last test found, if it went well. */
+  success?: string;
   /** More buttons, beside the submit button. */
   children?: ReactNode;
 }
@@ -19,7 +24,7 @@ export function SettingsForm(props: Props) {
   return props.form ? <Form key={props.form} {...props} /> : null;
 }
 
-function Form({ form, submitLabel, error, busy, onSave, children }: Props) {
+function Form({ form, submitLabel, error, busy, onSave, onTest, testLabel, success, children }: Props) {
   const start = useMemo(() => fromJson(form), [form]);
   const schema = useMemo(() => simplified(start.schema), [start]);
   const [values, setValues] = useState(start.values);
@@ -40,8 +45,18 @@ function Form({ form, submitLabel, error, busy, onSave, children }: Props) {
           {error}
         </div>
       )}
+      {success && (
+        <div className="notice" data-accent-color="green" role="status">
+          {success}
+        </div>
+      )}
       <div className="actions end">
         {children}
+        {onTest && (
+          <Button type="button" variant="soft" disabled={busy || isUploading} onClick={() => onTest(toJson(values))}>
+            {testLabel ?? "Test connection"}
+          </Button>
+        )}
         <Button type="submit" loading={busy} disabled={busy || isUploading}>
           {submitLabel}
         </Button>

@@ -43,14 +43,16 @@ class FormState(rx.State, mixin=True):
 
     form: str = ""
     form_error: str = ""
+    form_success: str = ""
     is_saving: bool = False
 
     def _open_form(self, schema: Document, values: Document) -> None:
-        self.form, self.form_error = encode({"schema": schema, "values": values}).decode(), ""
+        self.form = encode({"schema": schema, "values": values}).decode()
+        self.form_error = self.form_success = ""
 
     async def _submit(self, saving: Awaitable[Any]) -> AsyncIterator[Any]:
         """Yields what `saving` returns. A refusal is shown in the form, which keeps what was typed."""
-        self.is_saving, self.form_error = True, ""
+        self.is_saving, self.form_error, self.form_success = True, "", ""
         yield
         try:
             events = await saving

@@ -33,6 +33,7 @@ def upgrade() -> None:
         sa.Column("type", sqlmodel.AutoString(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("placeholders", sa.JSON(), nullable=False),
+        sa.Column("bookmark", sa.JSON(), nullable=False),
         sa.Column("job_count", sa.Integer(), nullable=False),
         sa.Column("fetched_at", sqlmodel.UTCDateTime(), nullable=True),
         sa.Column("error", sqlmodel.AutoString(), nullable=False),
