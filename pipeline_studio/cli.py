@@ -34,6 +34,10 @@ def _say(text: str) -> None:
     click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=True)
 
 
+def _ai_summary(calls: int, reused: int, cost: float) -> str:
+    return f"AI: {calls:,} calls for ${cost:,.4f}, and {reused:,} saved answers reused"
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
@@ -75,11 +79,17 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
     for hint in hints:
         _say(f"Hint: {hint}")
     written = filtered = failed = unreadable = 0
-    for printout in run_file(pipeline, jobs_file):
-        sys.stdout.buffer.write(printout.documents)
+    if any(node.type == "ai" for node in pipeline.nodes):
+        from pipeline_studio.operations.run_ai import run_file_asking
+
+        printouts = run_file_asking(pipeline, jobs_file, lambda spent: _say(_ai_summary(*spent)))
+    else:
+        printouts = run_file(pipeline, jobs_file)
+    for printout in printouts:
+        sys.stdout.buffer.write(b"\n".join([*printout.lines, b""]))
         for message in printout.failures + printout.unreadable:
             _say(f"{jobs_file.name}: {message}")
-        written, filtered = written + printout.written, filtered + printout.filtered
+        written, filtered = written + len(printout.lines), filtered + printout.filtered
         failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
     sys.stdout.flush()
     _say(
@@ -112,20 +122,23 @@ def export() -> None:
 @main.command()
 @click.argument("feed")
 @click.option("--full", is_flag=True, help="Run and write every job again.")
+@click.option(
+    "--fresh-answers", is_flag=True, help="A full resync that pays for new AI answers in place of saved ones."
+)
 @click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
 @click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def sync(feed: str, as_json: bool, **options: bool) -> None:
+def sync(feed: str, as_json: bool, allow_removals: bool, **extra: bool) -> None:
     """Sync one feed now."""
     from pipeline_studio.operations.feed_status import failures_of
-    from pipeline_studio.operations.feeds import sync_now
+    from pipeline_studio.operations.feeds import ExtraWork, sync_now
     from pipeline_studio.store.locks import AlreadySyncing
     from pipeline_studio.store.tables import Run
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _progress_bar() as watcher:
-            result = sync_now(feed, watcher=watcher, **options)
+            result = sync_now(feed, ExtraWork(**extra), allow_removals, watcher)
     except AlreadySyncing as error:
         result = Run(feed_id=0, status="failed", message=f"{error}.")
     for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():
@@ -134,10 +147,16 @@ def sync(feed: str, as_json: bool, **options: bool) -> None:
     if as_json:
         click.echo(json.dumps({"status": result.status, "message": result.message, **counts}))
     else:
-        shown = (f"{count:,} {name}" for name, count in counts.items() if count or name in ("read", "written"))
+        shown = (
+            f"{count:,} {name}"
+            for name, count in counts.items()
+            if name[:3] != "ai_" and (count or name in ("read", "written"))
+        )
         click.echo(f"{result.status}: {', '.join(shown)}. {result.message}".strip())
-    if result.status == "held" and not as_json:
-        _say("To allow the removals, sync again with --allow-removals.")
+        if result.ai_calls or result.ai_cached:
+            click.echo(_ai_summary(result.ai_calls, result.ai_cached, result.ai_cost))
+        if "would remove" in result.message:
+            _say("To allow the removals, sync again with --allow-removals.")
     sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
 
 

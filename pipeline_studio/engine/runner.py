@@ -1,6 +1,6 @@
 """Runs jobs through a pipeline that was compiled once.
 
-Every node goes through `_take`. Those that no I/O precedes run straight away, in Kahn's order;
+Nodes that no I/O precedes run straight away, in Kahn's order;
 the rest run as tasks, so branches that wait overlap and the others pay nothing for it.
 """
 
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
+from pipeline_studio.engine.ai.questions import Consultation
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.base import ABSENT, Filtered
@@ -54,6 +55,7 @@ class _Passage:
     values: dict[str, Any]
     trace: Trace | None
     tolerated_failure: Outcome | None = None
+    consultation: Consultation | None = None
 
 
 _JOB = ""  # the Input node's parent; no node can have this id
@@ -80,13 +82,13 @@ class Runner:
         self.waits = bool(self._deferred)
 
     def run(self, job: Document, trace: Trace | None = None) -> Outcome:
-        """Run one job to its end. Use `run_async` to have many wait on I/O at once."""
-        if self.waits:
-            return asyncio.run(self.run_async(job, trace))
+        """For a pipeline in which no node `waits`."""
         return self._outcome(self._begin(job, trace))
 
-    async def run_async(self, job: Document, trace: Trace | None = None) -> Outcome:
+    async def run_async(self, job: Document, consultation: Consultation, trace: Trace | None = None) -> Outcome:
+        """For any pipeline. Raises JobWaits if a call that the job needs may not be made."""
         passage = self._begin(job, trace)
+        passage.consultation = consultation
         tasks: dict[str, asyncio.Task[None]] = {}
         for node, step in self._deferred.items():
             before = [tasks[parent] for parent in step.parents if parent in tasks]
@@ -110,11 +112,12 @@ class Runner:
         if step.waits and (lost := [values[node] for node in self._vital if type(values.get(node)) is Outcome]):
             _skip(step, passage, lost)  # no answer could reach Output, so none is paid for
             return
-        started = perf_counter()
-        _take(step, passage)
-        if asyncio.iscoroutine(pending := values[step.node]):
+        if not step.waits:
+            _take(step, passage)
+        elif (inputs := _inputs(step, passage)) is not None:
+            started = perf_counter()
             try:
-                result = await pending
+                result = await step.call(*inputs, step.node, passage.consultation)
             except JobError as error:
                 result = error
             _record(step, passage, result, started)
@@ -128,7 +131,8 @@ class Runner:
         return Outcome("success", result)
 
 
-def _take(step: _Step, passage: _Passage) -> None:
+def _inputs(step: _Step, passage: _Passage) -> list[Any] | None:
+    """None if the step is skipped."""
     inputs = [passage.values[parent] for parent in step.parents]
     if Outcome in map(type, inputs):
         stops = [
@@ -136,10 +140,16 @@ def _take(step: _Step, passage: _Passage) -> None:
         ]
         if required := [stop for stop, optional in stops if not optional]:
             _skip(step, passage, required)
-            return
+            return None
         failures = (stop for stop, _ in stops if stop.status == "failed")
         passage.tolerated_failure = next(failures, passage.tolerated_failure)
         inputs = [ABSENT if type(value) is Outcome else value for value in inputs]
+    return inputs
+
+
+def _take(step: _Step, passage: _Passage) -> None:
+    if (inputs := _inputs(step, passage)) is None:
+        return
     started = perf_counter()
     try:
         result = step.call(*inputs)

@@ -128,4 +128,5 @@ def _config_problems(graph: Graph, node: Node) -> Iterator[Problem]:
     except ValidationError as error:
         yield from (Problem(node.id, describe(*fault)) for fault in explain(error))
     else:
+        yield from (Problem(node.id, fault) for fault in kind.faults(graph, node.id))
         yield from (Problem(node.id, hint, blocks=False) for hint in kind.hints(graph, node.id))

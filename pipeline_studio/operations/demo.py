@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pipeline_studio.engine.documents import decode, encode
+from pipeline_studio.engine.documents import encode
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import feeds, pipelines, sources, uploads
 from pipeline_studio.operations.sample_jobs import sample_jobs
@@ -10,7 +10,8 @@ from pipeline_studio.operations.specs import AdapterSpec, FeedSpec, PipelineSpec
 from pipeline_studio.operations.starters import starters
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
-from pipeline_studio.store.tables import Feed, Pipeline, Setting, SourceRow, now
+from pipeline_studio.store.settings import read_setting, write_setting
+from pipeline_studio.store.tables import Feed, Pipeline, SourceRow, now
 from pipeline_studio.sync.feed_sync import sync_feed
 
 _SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo deleted
@@ -18,7 +19,7 @@ _SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo del
 
 def create_demo_once() -> None:
     with writing() as session:
-        if session.get(Setting, _SETTING):
+        if read_setting(session, _SETTING) is not None:
             return
         ids = {}
         if not any(catalog.every(session, table) for table in (SourceRow, Pipeline, Feed)):  # type: ignore[type-var]
@@ -40,15 +41,14 @@ def create_demo_once() -> None:
                 "pipeline": version.pipeline_id,
                 "feed": feeds.put_feed(session, spec, {}, None).id,
             }
-        session.add(Setting(name=_SETTING, value=encode(ids).decode()))
+        write_setting(session, _SETTING, ids)
     if ids:
         sync_feed(ids["feed"])
 
 
 def demo_ids() -> dict[str, int]:
     with reading() as session:
-        setting = session.get(Setting, _SETTING)
-    return dict(decode(setting.value)) if setting else {}
+        return read_setting(session, _SETTING) or {}
 
 
 def delete_demo() -> None:

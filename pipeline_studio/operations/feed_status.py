@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.operations import adapters
-from pipeline_studio.operations.projects import feed_settings
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import Standing
@@ -43,15 +40,6 @@ def _view(session: Session, feed: Feed, runs: int) -> FeedView:
     pipeline = session.get(Pipeline, feed.pipeline_id) if feed.pipeline_id else None
     latest = session.exec(select(Run).where(Run.feed_id == feed.id).order_by(col(Run.id).desc()).limit(runs))
     return FeedView(Plan.of(session, feed), pipeline.name if pipeline else None, list(latest))
-
-
-def feed_form(feed_id: int) -> Document:
-    """What `save_feed` takes, as it stands now and with no secret in it."""
-    with reading() as session:
-        feed = catalog.by_id(session, Feed, feed_id)
-        destination = {"type": feed.destination_type} | adapters.for_form(feed.destination)
-        sources = [source.name for source in catalog.sources_of(session, feed_id)]
-        return feed_settings(session, feed) | {"source": sources, "destination": destination}
 
 
 def failures_of(run_id: int, limit: int) -> list[Failure]:

@@ -1,14 +1,13 @@
 """Creating, changing and deleting feeds, and asking for their syncs."""
 
+from typing import NamedTuple
+
 from sqlmodel import Session, col, delete, select
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
 from pipeline_studio.destinations.builtin import BuiltinDestination
-from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.liquid.filters import slugify
-from pipeline_studio.engine.nodes.output import Output
-from pipeline_studio.engine.settings import parse_settings
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters
 from pipeline_studio.operations.names import available_name
@@ -28,7 +27,7 @@ def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], fee
     name = available_name(session, Feed, spec.name, feed.id if feed else None)
     sources = [catalog.by_name(session, SourceRow, each) for each in dict.fromkeys(spec.source)]
     pipeline_id = _attachable(session, spec.pipeline) if spec.pipeline else None
-    destination = _destination(session, spec, feed)
+    destination = destination_of(session, spec, feed)
     address, filters = destination.address(), spec.filters.model_dump(exclude_defaults=True)
     _require_unclaimed(session, address, feed)
 
@@ -39,6 +38,7 @@ def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], fee
     if feed.every_minutes != spec.every_minutes:
         feed.every_minutes = spec.every_minutes
         feed.next_run_at = timing.next_regular_run(feed)
+    feed.ai_budget = spec.ai_budget
     feed.name, feed.pipeline_id, feed.filters, feed.address = name, pipeline_id, filters, address
     feed.destination_type, feed.destination = spec.destination.type, sealed(destination)
     feed.placeholders = adapters.storable_placeholders(placeholders, feed.destination)
@@ -56,7 +56,7 @@ def _attachable(session: Session, pipeline_name: str) -> int:
     return pipeline.id
 
 
-def _destination(session: Session, spec: FeedSpec, feed: Feed | None) -> Destination:
+def destination_of(session: Session, spec: FeedSpec, feed: Feed | None) -> Destination:
     owner = f"Feed “{spec.name}”, destination"
     destination = adapters.parse_adapter(DESTINATION_TYPES, spec.destination.type, spec.destination.settings, owner)
     if not isinstance(destination, BuiltinDestination) or destination.index:
@@ -81,40 +81,6 @@ def _require_unclaimed(session: Session, address: str, feed: Feed | None) -> Non
         raise UserError(f"The feed “{other.name}” already writes to {address}. Each feed needs a place of its own")
 
 
-def save_feed(feed_id: int | None, values: Document) -> int:
-    """Save the dashboard's form, which has the shape of a feed in a file."""
-    if not values.get("source"):
-        raise UserError("Choose at least one source")
-    with writing() as session:
-        feed = catalog.by_id(session, Feed, feed_id) if feed_id else None
-        name = available_name(session, Feed, values.get("name", ""), feed_id)
-        given = values.get("destination", {})
-        stored = feed.destination if feed and feed.destination_type == given.get("type") else {}
-        spec = parse_settings(FeedSpec, values | {"destination": adapters.from_form(given, stored)}, f"Feed “{name}”")
-        return put_feed(session, spec, adapters.still_true(feed.placeholders, stored, given) if feed else {}, feed).id
-
-
-def new_feed_form(pipeline_id: int | None) -> Document:
-    """A form with the likeliest values; those of the pipeline's Output node, if one is given."""
-    with reading() as session:
-        newest = max(catalog.every(session, SourceRow), key=lambda source: source.id, default=None)
-        form: Document = {
-            "source": [newest.name] if newest else [],
-            "every_minutes": 15,
-            "destination": {"type": "builtin"},
-        }
-        if pipeline_id and (version := catalog.latest_version(session, pipeline_id)):
-            output = Output.model_validate(
-                next(each.get("config", {}) for each in version.graph["nodes"] if each["type"] == "output")
-            )
-            kind = output.destination if output.destination in DESTINATION_TYPES else "builtin"
-            form |= {
-                "pipeline": catalog.by_id(session, Pipeline, pipeline_id).name,
-                "destination": {"type": kind} | output.config,
-            }
-    return form
-
-
 def delete_feed(feed_id: int) -> None:
     """Documents at another service stay there; a built-in index goes with its feed."""
     with feed_lock(feed_id):
@@ -125,37 +91,38 @@ def delete_feed(feed_id: int) -> None:
             BuiltinDestination.model_validate(feed.destination).erase()
 
 
-def request_sync(
-    feed_id: int, *, full: bool = False, retry_failed: bool = False, confirm_run: int | None = None
-) -> None:
+class ExtraWork(NamedTuple):
+    """What a sync can be asked to do beyond the new and changed jobs."""
+
+    full: bool = False
+    fresh_answers: bool = False  # a full resync that reuses no AI answer from before now
+    retry_failed: bool = False
+
+
+def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int | None = None) -> None:
     """Have the scheduler sync this feed at once, or as soon as a running sync ends."""
     with writing() as session:
         feed = catalog.by_id(session, Feed, feed_id)
-        _add_work(session, feed, full, retry_failed)
+        _add_work(session, feed, extra or ExtraWork())
         if confirm_run:
             ledger.confirm_removals(session, feed_id, confirm_run)
         feed.next_run_at = now()
 
 
-def sync_now(
-    name: str,
-    *,
-    full: bool = False,
-    retry_failed: bool = False,
-    allow_removals: bool = False,
-    watcher: Watcher | None = None,
-) -> Run:
+def sync_now(name: str, extra: ExtraWork, allow_removals: bool, watcher: Watcher | None) -> Run:
     """One sync, in this process."""
     with reading() as session:
         feed_id = catalog.by_name(session, Feed, name).id
-    if full or retry_failed:
+    if any(extra):
         with feed_lock(feed_id), writing() as session:
-            _add_work(session, catalog.by_id(session, Feed, feed_id), full, retry_failed)
+            _add_work(session, catalog.by_id(session, Feed, feed_id), extra)
     return sync_feed(feed_id, allow_removals=allow_removals, watcher=watcher)
 
 
-def _add_work(session: Session, feed: Feed, full: bool, retry_failed: bool) -> None:
-    if full:
+def _add_work(session: Session, feed: Feed, extra: ExtraWork) -> None:
+    if extra.full or extra.fresh_answers:
         feed.generation += 1
-    if retry_failed:
+    if extra.fresh_answers:
+        feed.fresh_after = now()
+    if extra.retry_failed:
         ledger.retry_failed(session, feed.id)

@@ -92,4 +92,4 @@ def feed_settings(session: Session, feed: Feed) -> Document:
         settings["pipeline"] = catalog.by_id(session, Pipeline, feed.pipeline_id).name
     if feed.filters:
         settings["filters"] = feed.filters
-    return settings | {"every_minutes": feed.every_minutes}
+    return settings | {"every_minutes": feed.every_minutes, "ai_budget": feed.ai_budget}

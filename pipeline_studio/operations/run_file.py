@@ -50,4 +50,4 @@ def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Iterator[Printout]:
 
     for _, printout in map_chunks(partial(transform_records, Recipe(encode(pipeline.as_data()))), chunks()):
         yield printout
-    yield Printout(b"", 0, 0, [], broke_off)
+    yield Printout(unreadable=broke_off)

@@ -29,6 +29,7 @@ class Work(NamedTuple):
     output_hash: bytes | None
     generation: int | None
     present_since: int | None
+    answer_ids: list[int] | None
 
 
 class Standing(NamedTuple):
@@ -71,7 +72,8 @@ class Ledger:
 
     def pending(self) -> Iterator[list[Work]]:
         """The jobs to run, in pages. No transaction stays open between two."""
-        columns = (job.id, job.key, job.title, job.hash, job.body, row.output_hash, row.generation, row.present_since)
+        known = (row.output_hash, row.generation, row.present_since, row.answer_ids)
+        columns = (job.id, job.key, job.title, job.hash, job.body, *known)
         for source_id in self.source_ids:
             query = self._pending(source_id, *columns).order_by(job.id).limit(_PAGE_JOBS)
             after = 0

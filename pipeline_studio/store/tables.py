@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, Table, UniqueConstraint
+from sqlalchemy import JSON, Column, Index, Table, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -89,6 +89,8 @@ class Feed(SQLModel, table=True):
     pipeline_id: int | None = Field(default=None, foreign_key="pipeline.id")
     filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     every_minutes: int | None = None
+    ai_budget: float = 10.0  # US dollars a month
+    fresh_after: datetime | None = None  # the user asked that older AI answers not be reused
     destination_type: str
     destination: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
     placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
@@ -127,6 +129,7 @@ class LedgerRow(SQLModel, table=True):
     present_since: int | None  # the run since which a document may be at the destination
     node: str = ""
     error: str = ""
+    answer_ids: list[int] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))  # never pruned
     held_by: int | None = None  # the run that showed this removal and asked
     removal_confirmed: bool = False
 
@@ -169,5 +172,40 @@ class Failure(SQLModel, table=True):
     reason: str
 
 
+class SavedAnswer(SQLModel, table=True):
+    __tablename__ = "answer"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    key: bytes = Field(unique=True)  # of the endpoint, model, prompts, schema and parameters
+    task: bytes = Field(index=True)  # the same without the job, to estimate from
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float
+    seconds: float
+    saved_at: datetime
+    idle_since: datetime | None  # when no job was found to rest on it
+    value: bytes
+    raw: str
+
+
+class Spending(SQLModel, table=True):
+    """One AI node's calls in one run and month."""
+
+    __table_args__ = (Index(None, "feed_id", "month"),)
+
+    id: int = Field(default=None, primary_key=True)
+    feed_id: int | None = Field(foreign_key="feed.id", ondelete="SET NULL")
+    run_id: int | None = Field(foreign_key="run.id", ondelete="SET NULL", index=True)
+    node: str
+    month: str
+    calls: int
+    reused: int
+    cost: float  # with the reservations of calls in flight
+
+
+ANSWERS: Table = SQLModel.metadata.tables["answer"]
+FEEDS: Table = SQLModel.metadata.tables["feed"]
+SPENDING: Table = SQLModel.metadata.tables["spending"]
 JOBS: Table = SQLModel.metadata.tables["job"]
 LEDGER: Table = SQLModel.metadata.tables["ledger"]

@@ -1,5 +1,6 @@
 """Runs the pending jobs and writes their documents, keeping the ledger true at every moment."""
 
+import itertools
 import time
 from contextlib import closing
 from functools import partial
@@ -7,23 +8,59 @@ from typing import Any
 
 from pipeline_studio.destinations.base import Connection, Delivery, Limits
 from pipeline_studio.store.ledger import Work
+from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
 from pipeline_studio.sync.executors import Chunk, map_chunks
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.report import Report
-from pipeline_studio.sync.transform import Result, transform_stored
+from pipeline_studio.sync.transform import Result, transform_stored, transform_stored_asking, transformer
 
 DESTINATION = "destination"
 _SECONDS_TO_FILL_A_BATCH = 3
 
 
-def deliver(plan: Plan, connection: Connection, limits: Limits, report: Report) -> None:
-    batch = _Batch(plan, connection, limits, report)
-    with closing(map_chunks(partial(transform_stored, plan.recipe), map(_chunk, plan.ledger.pending()))) as results:
+def deliver(plan: Plan, connection: Connection, limits: Limits, report: Report) -> int:
+    """Returns how many jobs are left waiting for the AI budget."""
+    batch, recipe = _Batch(plan, connection, limits, report), plan.recipe
+    if transformer(recipe).waits:
+        return _deliver_asking(plan, batch, report)
+    with closing(map_chunks(partial(transform_stored, recipe), map(_chunk, plan.ledger.pending()))) as results:
         for page, page_results in results:
             for work, result in zip(page, page_results, strict=True):
                 batch.add(work, result)
             batch.send_if_old()
     batch.send()
+    return 0
+
+
+def _deliver_asking(plan: Plan, batch: "_Batch", report: Report) -> int:
+    from pipeline_studio.sync.ai_session import ai_session  # other syncs start faster without its libraries
+
+    run, recipe, waiting = report.run, plan.recipe, 0
+    unanswered: list[tuple[Work, Result]] = []  # failures only if no outage follows
+    accounts = StoredAccounts(Payer(plan.feed.id, run.id, plan.feed.fresh_after))
+    try:
+        with ai_session(accounts) as session:
+            pending = itertools.chain.from_iterable(plan.ledger.pending())
+            for page in session.as_they_end(
+                lambda work: transform_stored_asking(recipe, session.service, work.body), pending
+            ):
+                for work, result in page:
+                    if result is None:
+                        waiting += 1
+                    elif result.may_be_outage:
+                        unanswered.append((work._replace(body=b""), result))
+                    else:
+                        batch.add(work, result)
+                run.ai_calls, run.ai_cached, run.ai_cost = accounts.total
+                batch.send_if_old()
+                report.progress()
+    finally:
+        run.ai_calls, run.ai_cached, run.ai_cost = accounts.total
+    for work, result in () if session.service.fault else unanswered:
+        batch.add(work, result)
+    batch.send()
+    session.raise_fault()
+    return waiting
 
 
 def _chunk(page: list[Work]) -> Chunk[list[Work]]:
@@ -87,6 +124,7 @@ class _Batch:
 
     def _row(self, work: Work, result: Result) -> dict[str, Any]:
         """The ledger row of a job whose document, if it has one, stays as it is."""
+        earlier_answers = work.answer_ids or () if work.present_since and result.status != "success" else ()
         return {
             "feed_id": self._ledger.feed_id,
             "key": work.key,
@@ -99,6 +137,7 @@ class _Batch:
             "present_since": work.present_since,
             "node": result.node,
             "error": result.reason,
+            "answer_ids": sorted({*result.answer_ids, *earlier_answers}) or None,
         }
 
     def _sent_row(self, work: Work, result: Result, state: str | None = None) -> dict[str, Any]:
@@ -106,6 +145,8 @@ class _Batch:
         row["present_since"] = work.present_since or self._run_id
         row["output_hash"] = None if state else result.output_hash
         row["state"] = state or row["state"]
+        if state and work.answer_ids:  # while in doubt, the earlier document may still be there
+            row["answer_ids"] = sorted({*work.answer_ids, *result.answer_ids})
         return row
 
     def _count(self, outcomes: list[tuple[Work, Result]], written: int) -> None:

@@ -10,7 +10,7 @@ from sqlmodel import Session, select
 from pipeline_studio.destinations.base import Connection
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.errors import JobError, StopSync, TryAgain, UserError
-from pipeline_studio.store import catalog, ledger
+from pipeline_studio.store import catalog, ledger, spending
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed, Run, SourceRow, now
@@ -45,6 +45,7 @@ def close_interrupted_runs(session: Session, feed_id: int) -> bool:
     runs = session.exec(select(Run).where(Run.feed_id == feed_id, Run.status == "running")).all()
     for run in runs:
         run.status, run.message = "failed", "The sync was interrupted. The next one goes on where it stopped."
+        run.ai_calls, run.ai_cached, run.ai_cost = spending.of_run(session.connection(), run.id)
     return bool(runs)
 
 
@@ -97,7 +98,11 @@ class _Sync:
             run.to_run = self._plan.ledger.count_pending()
             run.unchanged = max(stored - run.to_run, 0)
             report.enter("Delivering")
-            deliver(self._plan, connection, destination.limits, report)
+            if waiting := deliver(self._plan, connection, destination.limits, report):
+                self._holds.append(
+                    f"The AI budget of ${self._plan.feed.ai_budget:,g} for this month is reached, with "
+                    f"{counted(waiting, 'job')} waiting. Raise the feed's ai_budget, or wait for next month"
+                )
             report.enter("Removing")
             if held := remove(self._plan, connection, destination.limits, report, self._allow_all):
                 self._holds.append(
@@ -152,7 +157,7 @@ class _Sync:
         run.message = " ".join(
             f"{sentence.rstrip('.')}." for sentence in dict.fromkeys(self._errors + self._holds + self._notes)
         )
-        run.finished_at, run.stage = now(), ""
+        run.finished_at, run.stage, run.ai_cost = now(), "", round(run.ai_cost, 10)
         with writing() as session:
             feed = catalog.by_id(session, Feed, run.feed_id)
             if self._try_again:

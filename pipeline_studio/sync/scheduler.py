@@ -5,11 +5,12 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from datetime import timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from sqlmodel import col, select
 
-from pipeline_studio.store import catalog
+from pipeline_studio.store import answers, catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import AlreadySyncing, feed_lock
 from pipeline_studio.store.tables import Feed, Run, now
@@ -31,6 +32,7 @@ class Scheduler:
 
     def start(self) -> None:
         self._timer.add_job(self.tick, "interval", seconds=_TICK_SECONDS, next_run_time=now(), misfire_grace_time=None)
+        self._timer.add_job(answers.prune, "interval", days=1, next_run_time=now() + timedelta(minutes=5))
         self._timer.start()
 
     def stop(self) -> None:

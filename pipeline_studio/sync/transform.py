@@ -1,12 +1,15 @@
 """The work of one chunk. The same functions run in this process and in workers, so they touch no database."""
 
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Oracle
 from pipeline_studio.engine.documents import Document, content_hash, decode, encode, title_of
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
-from pipeline_studio.engine.runner import Outcome, Runner, Status
+from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
 from pipeline_studio.errors import JobError
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable, parse_job
@@ -27,39 +30,84 @@ class Result(NamedTuple):
     output_hash: bytes | None
     node: str
     reason: str
+    answer_ids: tuple[int, ...] = ()
+    may_be_outage: bool = False
 
 
-class Printout(NamedTuple):
-    """What `run` prints for a chunk of records."""
+@dataclass
+class Printout:
+    """What `run` prints for some records."""
 
-    documents: bytes
-    written: int
-    filtered: int
-    failures: list[str]
-    unreadable: list[str]
+    lines: list[bytes] = field(default_factory=list)
+    filtered: int = 0
+    failures: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+
+    def parse(self, record: Record) -> Document | None:
+        try:
+            return parse_job(record.raw)
+        except (Unreadable, JobError) as error:
+            (self.unreadable if isinstance(error, Unreadable) else self.failures).append(
+                f"line {record.line:,}: {error}"
+            )
+            return None
+
+    def add(self, record: Record, job: Document, outcome: Outcome) -> None:
+        if outcome.document is not None:
+            self.lines.append(encode(outcome.document))
+        if outcome.status == "failed":
+            name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
+            place = f"line {record.line:,} ({name})" if name else f"line {record.line:,}"
+            self.failures.append(f"{place} failed at node “{outcome.node}”: {outcome.reason}")
+        self.filtered += outcome.status == "filtered"
 
 
-class _Transformer:
+class Transformer:
+    """A feed's filters, then its pipeline."""
+
     def __init__(self, recipe: Recipe) -> None:
         filters = JobFilters.model_validate(decode(recipe.filters))
         self._filters = filters if filters.is_set() else None
         self._runner = Runner(Graph.model_validate(decode(recipe.graph))) if recipe.graph else None
+        self.waits = bool(self._runner and self._runner.waits)
 
     def run(self, job: Document) -> Outcome:
+        return self._stopped_by_filters(job) or (self._runner.run(job) if self._runner else Outcome("success", job))
+
+    async def run_async(self, job: Document, consultation: Consultation, trace: Trace | None = None) -> Outcome:
+        """Raises JobWaits if a call that the job needs may not be made."""
+        if not self._runner:
+            return self.run(job)
+        return self._stopped_by_filters(job) or await self._runner.run_async(job, consultation, trace)
+
+    def _stopped_by_filters(self, job: Document) -> Outcome | None:
         try:
-            if self._filters and (reason := self._filters.rejection(job)):
-                return Outcome("filtered", None, FEED_FILTERS, reason)
+            reason = self._filters and self._filters.rejection(job)
         except JobError as error:
             return Outcome("failed", None, FEED_FILTERS, str(error))
-        return self._runner.run(job) if self._runner else Outcome("success", job)
+        return Outcome("filtered", None, FEED_FILTERS, reason) if reason else None
 
 
-_transformer = lru_cache(maxsize=8)(_Transformer)
+transformer = lru_cache(maxsize=8)(Transformer)
 
 
 def transform_stored(recipe: Recipe, bodies: list[bytes]) -> list[Result]:
-    run = _transformer(recipe).run
+    run = transformer(recipe).run
     return [_result(run(decode(body))) for body in bodies]
+
+
+async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | None:
+    """None for a job that waits."""
+    consultation = Consultation(oracle)
+    try:
+        outcome = await transformer(recipe).run_async(decode(body), consultation)
+    except JobWaits:
+        return None
+    exchanges = consultation.exchanges.values()
+    answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
+    return _result(outcome)._replace(
+        answer_ids=answer_ids, may_be_outage=any(each.went_unanswered for each in exchanges)
+    )
 
 
 def _result(outcome: Outcome) -> Result:
@@ -70,24 +118,16 @@ def _result(outcome: Outcome) -> Result:
 
 
 def transform_records(recipe: Recipe, records: list[Record]) -> Printout:
-    run = _transformer(recipe).run
-    lines, filtered, failures, unreadable = [], 0, [], []
-    for line, raw in records:
-        try:
-            job = parse_job(raw)
-        except Unreadable as error:
-            unreadable.append(f"line {line:,}: {error}")
-            continue
-        except JobError as error:
-            failures.append(f"line {line:,}: {error}")
-            continue
-        if job is None:
-            continue
-        status, document, node, reason = run(job)
-        if document is not None:
-            lines.append(encode(document))
-        if status == "failed":
-            name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
-            failures.append(f"line {line:,}{f' ({name})' if name else ''} failed at node “{node}”: {reason}")
-        filtered += status == "filtered"
-    return Printout(b"\n".join([*lines, b""]), len(lines), filtered, failures, unreadable)
+    run, printout = transformer(recipe).run, Printout()
+    for record in records:
+        if (job := printout.parse(record)) is not None:
+            printout.add(record, job, run(job))
+    return printout
+
+
+async def transform_record_asking(recipe: Recipe, oracle: Oracle, record: Record) -> Printout:
+    printout = Printout()
+    if (job := printout.parse(record)) is not None:
+        with suppress(JobWaits):  # only once the service has stopped, which is reported by itself
+            printout.add(record, job, await transformer(recipe).run_async(job, Consultation(oracle)))
+    return printout

@@ -36,6 +36,13 @@ class SettingsForm(rx.Component):
     on_save: rx.EventHandler[rx.event.passthrough_event_spec(str)]
 
 
+class EstimateCard(rx.Component):
+    library = "$/studio/EstimateCard.tsx"
+    tag = "EstimateCard"
+
+    estimate: rx.Var[str]
+
+
 class Ticker(rx.Component):
     library = "$/studio/widgets.tsx"
     tag = "Ticker"

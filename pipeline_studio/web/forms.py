@@ -54,6 +54,12 @@ def feed_schema(sources: list[str], pipelines: dict[str, bool], every_minutes: i
                 "options": [{"value": each, "label": schedule_text(each)} for each in schedules],
             },
             "destination": {"title": "Destination", "widget": "variants", "variants": _variants(DESTINATION_TYPES)},
+            "ai_budget": {
+                "type": "number",
+                "title": "AI budget",
+                "default": 10,
+                "description": "US dollars a month. When it is reached, jobs that need a call wait.",
+            },
             "filters": JobFilters.model_json_schema()
             | {"title": "Filters", "description": "Only jobs that pass reach the pipeline."},
         }

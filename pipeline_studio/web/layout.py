@@ -4,15 +4,18 @@ from typing import Any
 
 import reflex as rx
 
+from pipeline_studio.web.components import EstimateCard, SettingsForm
+
 _MENU = (
     ("Pipelines", "/pipelines", "workflow"),
     ("Outbound feeds", "/feeds", "send"),
     ("Sources", "/sources", "database"),
+    ("Settings", "/settings", "settings"),
 )
 
 
 def frame(section: str, *content: Any) -> Any:
-    links = [
+    *data, settings = [
         rx.el.a(
             rx.icon(icon, size=16),
             label,
@@ -26,7 +29,9 @@ def frame(section: str, *content: Any) -> Any:
         rx.el.nav(
             rx.el.a(rx.el.img(src="/logo.svg", alt=""), "Pipeline Studio", href="/feeds", class_name="brand"),
             rx.el.div("Data", class_name="menu-heading"),
-            *links,
+            *data,
+            rx.el.div("System", class_name="menu-heading"),
+            settings,
             rx.el.div(
                 rx.icon_button(
                     rx.color_mode_cond(rx.icon("moon", size=16), rx.icon("sun", size=16)),
@@ -97,6 +102,44 @@ def confirming(trigger: Any, title: Any, consequence: Any, action: str, on_confi
             ),
             max_width="460px",
         ),
+    )
+
+
+def settings_form(state: Any, submit_label: str, *buttons: Any, **props: Any) -> Any:
+    """The form of a FormState that has a `save` handler."""
+    return SettingsForm.create(
+        *buttons,
+        form=state.form,
+        error=state.form_error,
+        success=state.form_success,
+        busy=state.is_saving,
+        on_save=state.save,
+        submit_label=submit_label,
+        **props,
+    )
+
+
+def asking_to_pay(
+    estimate: Any, title: str, what: str, action: str, on_confirm: Any, on_decline: Any, *more: Any
+) -> Any:
+    return rx.dialog.root(
+        rx.dialog.content(
+            rx.dialog.title(title),
+            rx.el.div(
+                rx.dialog.description(what, size="2"),
+                EstimateCard.create(estimate=estimate),
+                *more,
+                class_name="stack tight",
+            ),
+            rx.el.div(
+                rx.button("Cancel", variant="soft", color_scheme="gray", on_click=on_decline),
+                rx.button(action, on_click=on_confirm),
+                class_name="dialog-actions",
+            ),
+            max_width="620px",
+        ),
+        open=estimate != "",
+        on_open_change=on_decline,
     )
 
 

@@ -33,6 +33,13 @@ def duration_text(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def dollars(amount: float) -> str:
+    """Cents, or four places for a sum that cents would hide."""
+    if 0.00005 <= amount < 0.1:
+        return f"${amount:.4f}"
+    return "under $0.0001" if 1e-12 < amount < 0.1 else f"${max(amount, 0):,.2f}"
+
+
 def schedule_text(minutes: int | None) -> str:
     if not minutes:
         return "Only on request"

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.engine.ai.endpoint import Endpoint
 from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.sources import SOURCE_TYPES
@@ -33,7 +34,7 @@ def _rows(schema, definitions, prefix="", skip=()):
 
 def _section(match):
     opening, kind, name, closing = match.groups()
-    model = REGISTRIES[kind][name] if name else {"source": Source, "filters": JobFilters}[kind]
+    model = REGISTRIES[kind][name] if name else {"source": Source, "filters": JobFilters, "endpoint": Endpoint}[kind]
     schema = model.model_json_schema()
     rows = _rows(schema, schema.get("$defs", {}), skip=Source.model_fields if kind == "source" and name else ())
     summary = [f"Type `{name}`. " * (kind == "node") + inspect.getdoc(model), ""] if name else []

@@ -21,6 +21,7 @@ from liquid.expression import Expression
 
 from pipeline_studio.engine.liquid.environment import expressions_in, walk
 from pipeline_studio.engine.liquid.expressions import KEEP_SYNTAX
+from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
 
 _MEAN_TEXT = {"json", "json_escape", "escapejs", "size", "slugify", "url_encode", "base64_encode"}
 _REPLACE = {"replace", "replace_first", "replace_last"}
@@ -36,6 +37,15 @@ def check_template(template: BoundTemplate) -> None:
         for expression in node.expressions():
             if isinstance(expression, FilteredExpression):
                 _check_chain(expression, holders)
+
+
+def dates_a_clock_word(template: BoundTemplate) -> bool:
+    """Whether a literal 'now' or 'today' can reach the `date` filter, at once or through a variable."""
+    chains = [each for node in walk(template) for each in node.expressions() if isinstance(each, FilteredExpression)]
+    words = (each.value for each in expressions_in(chains) if isinstance(each, StringLiteral))
+    return any(word in CLOCK_WORDS for word in words) and any(
+        each.name == "date" for chain in chains for each in chain.filters or ()
+    )
 
 
 def _check_chain(chain: FilteredExpression, holders: set[str]) -> None:

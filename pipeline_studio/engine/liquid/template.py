@@ -12,7 +12,7 @@ from pipeline_studio.engine.dates import utc_text
 from pipeline_studio.engine.documents import decode
 from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError
-from pipeline_studio.engine.liquid.checks import check_template
+from pipeline_studio.engine.liquid.checks import check_template, dates_a_clock_word
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
 from pipeline_studio.errors import JobError
@@ -34,6 +34,7 @@ class JsonTemplate:
             raise ValueError("a condition is too long. Split it up") from None
         self._globals = set(self._template.global_variables())
         self._has_clock_variable = not self._globals.isdisjoint(CLOCK_WORDS)
+        self.reads_clock = self._has_clock_variable or dates_a_clock_word(self._template)
         self.unknown_variables = sorted(self._globals - {"data", *CLOCK_WORDS})
 
     def render(self, data: Any) -> Any:

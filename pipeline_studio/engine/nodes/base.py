@@ -26,7 +26,8 @@ class NodeType(Settings):
     def compile(self) -> Callable[..., Any]:
         """The function that takes one value a handle and never changes them.
 
-        It returns the node's output or `Filtered`, or raises `JobError`. If the node `waits`, it is async.
+        It returns the node's output or `Filtered`, or raises `JobError`. If the node `waits`, it is async,
+        and also takes the node's id and the job's `Consultation`.
         """
         raise NotImplementedError
 
@@ -36,6 +37,10 @@ class NodeType(Settings):
 
     def is_optional(self, handle: str | None) -> bool:
         return False
+
+    def faults(self, graph: Graph, node_id: str) -> list[str]:
+        """What is wrong with this node at its place in the graph."""
+        return []
 
     def hints(self, graph: Graph, node_id: str) -> list[str]:
         """Likely mistakes that do not stop a run."""

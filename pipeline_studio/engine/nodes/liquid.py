@@ -39,6 +39,15 @@ class Liquid(NodeType):
     def summary(self) -> str:
         return f"{counted(len(self.template.strip().splitlines()), 'line')} of template"
 
+    def faults(self, graph: Graph, node_id: str) -> list[str]:
+        after = graph.descendants(node_id) if compile_template(self.template).reads_clock else ()
+        return [
+            f"it reads the clock ('now' or 'today'), so AI node “{node.id}” could never reuse an answer. "
+            "Move that part to a Liquid node after it"
+            for node in graph.nodes
+            if node.type == "ai" and node.id in after
+        ][:1]
+
     def hints(self, graph: Graph, node_id: str) -> list[str]:
         return [
             f"“{name}” is never set, so it is empty. Did you mean data.{name}?"

@@ -71,11 +71,20 @@ export interface Report {
   paths: string[];
 }
 
+export interface Exchange {
+  prompt: string;
+  raw: string | null;
+  facts: string;
+  isUnasked: boolean;
+}
+
 export interface Trial {
   problems: Problem[];
   summaries: Record<string, string>;
   /** In the order in which the nodes ran. */
   reports: Record<string, Report>;
+  exchanges: Record<string, Exchange>;
+  lacksKey: boolean;
   jobError: string | null;
 }
 

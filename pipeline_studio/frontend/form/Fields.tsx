@@ -2,8 +2,12 @@
 import { Button, IconButton, Switch } from "@radix-ui/themes";
 import { Plus, X } from "lucide-react";
 import { useId, useState } from "react";
-import { Choice, CONTROLS } from "./controls";
+import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
+import { ModelPicker } from "./ModelPicker";
 import { type ControlProps, isShown, optionsOf, type Schema, simplified, type Values } from "./schema";
+import { SchemaBuilder } from "./SchemaBuilder";
+
+const CONTROLS: typeof SIMPLE_CONTROLS = { ...SIMPLE_CONTROLS, model: ModelPicker, schema: SchemaBuilder };
 
 interface Props {
   schema: Schema;

@@ -12,7 +12,7 @@ export const PathsContext = createContext<string[]>([]);
 export const UploadingContext = createContext<(isUploading: boolean) => void>(() => {});
 
 /** Text that stands for a value. What is typed stays as typed, unless the value changes from elsewhere. */
-function useText({ value, onChange }: ControlProps, show: (value: any) => string, read: (text: string) => unknown) {
+export function useText({ value, onChange }: Pick<ControlProps, "value" | "onChange">, show: (value: any) => string, read: (text: string) => unknown) {
   const [typed, setTyped] = useState<{ text: string; value: string }>();
   const text = typed?.value === toJson(value) ? typed.text : value === undefined ? "" : show(value);
   const setText = (text: string) => {
@@ -103,13 +103,17 @@ function Lines(props: ControlProps) {
 }
 
 /** Text that is not JSON is kept as text, so the draft holds it and validation points at it. */
-function Json(props: ControlProps) {
+export function Json(props: ControlProps) {
   const [text, setText] = useText(props, (value) => (typeof value === "string" ? value : toJson(value, 2)), jsonOrText);
   return <CodeEditor language="json" label={props.schema.title!} placeholder="{}" value={text} onChange={setText} />;
 }
 
 function Liquid({ schema, value, onChange }: ControlProps) {
   return <CodeEditor language="liquid" label={schema.title!} value={String(value ?? "")} onChange={onChange} />;
+}
+
+function Prompt({ schema, value, onChange }: ControlProps) {
+  return <CodeEditor language="text" label={schema.title!} value={String(value ?? "")} onChange={onChange} />;
 }
 
 export function Choice({ id, schema, value, onChange }: ControlProps) {
@@ -188,6 +192,7 @@ export const CONTROLS: Record<string, ComponentType<ControlProps>> = {
   lines: Lines,
   json: Json,
   liquid: Liquid,
+  prompt: Prompt,
   checkboxes: Checkboxes,
   upload: FileUpload,
   string: Text,

@@ -7,15 +7,20 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from pipeline_studio.engine.ai.questions import Exchange
 from pipeline_studio.engine.documents import Document, encode, pretty
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.paths import paths_in
 from pipeline_studio.engine.runner import NodeReport
 from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feeds, pipelines, trial
+from pipeline_studio.operations import estimates, feeds, pipelines, trial
+from pipeline_studio.web.api import models
+from pipeline_studio.web.estimate_wording import describe_estimate
+from pipeline_studio.web.wording import dollars
 
 router = APIRouter()
+router.include_router(models.router)
 _PATHS_OFFERED = 300
 
 
@@ -85,8 +90,15 @@ class Publication(BaseModel):
 def publish(pipeline_id: int, publication: Publication) -> Document:
     view = pipelines.publish(pipeline_id, publication.revision)
     for feed in view.feeds if publication.resync else ():
-        feeds.request_sync(feed.id, full=True)
+        feeds.request_sync(feed.id, feeds.ExtraWork(full=True))
     return _status(view)
+
+
+@router.get("/pipelines/{pipeline_id}/preview")
+def preview_publishing(pipeline_id: int) -> list[Document]:
+    view = pipelines.get_pipeline(pipeline_id)
+    found = ((feed, estimates.estimate_feed(feed.id, view.draft)) for feed in view.feeds)
+    return [{"feed": feed.name, "estimate": estimate and describe_estimate(estimate)} for feed, estimate in found]
 
 
 @router.get("/jobs")
@@ -98,6 +110,7 @@ class TrialRequest(BaseModel):
     graph: Graph
     job: int | None = None
     pasted: str | None = None
+    pay: bool = False
 
 
 @router.post("/trial")
@@ -107,13 +120,26 @@ def try_draft(request: TrialRequest) -> Document:
         job = trial.job_to_try(request.job, request.pasted)
     except UserError as error:
         job_error = str(error)
-    result = trial.try_draft(request.graph, job)
+    result = trial.try_draft(request.graph, job, request.pay)
     return {
         "problems": [asdict(problem) for problem in result.problems],
         "summaries": result.summaries,
         "reports": {node: _report(report) for node, report in result.trace.items()},
+        "exchanges": {node: _exchange(exchange) for node, exchange in result.exchanges.items()},
+        "lacksKey": result.lacks_key,
         "jobError": job_error,
     }
+
+
+def _exchange(exchange: Exchange) -> Document:
+    question, facts = exchange.question, []
+    if usage := exchange.usage:
+        facts = [f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out", dollars(usage.cost)]
+        facts.append(
+            "saved answer, not paid again" if exchange.was_reused else "saved" if exchange.answer_id else "not saved"
+        )
+    prompt = f"[system]\n{question.system}\n\n[user]\n{question.user}"
+    return {"prompt": prompt, "raw": exchange.raw, "facts": " · ".join(facts), "isUnasked": not usage}
 
 
 def _report(report: NodeReport) -> dict[str, Any]:

@@ -5,11 +5,13 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.layout import empty_state, frame, link_button
-from pipeline_studio.web.pages import feed, feeds, pipelines, search, sources
+from pipeline_studio.web.pages import feed, feeds, pipelines, search, settings, sources
 from pipeline_studio.web.state.feed import FeedState
-from pipeline_studio.web.state.feeds import FeedsState, NewFeedState
+from pipeline_studio.web.state.feed_form import FeedFormState
+from pipeline_studio.web.state.feeds import FeedsState
 from pipeline_studio.web.state.pipelines import PipelinesState
 from pipeline_studio.web.state.search import SearchState
+from pipeline_studio.web.state.settings import SettingsState
 from pipeline_studio.web.state.sources import SourcesState
 
 
@@ -29,13 +31,14 @@ def add_pages(app: rx.App) -> None:
     routes: list[tuple[str, str, Any, Any]] = [
         ("/", "Outbound feeds", feeds.feed_list, FeedsState.load),
         ("/feeds", "Outbound feeds", feeds.feed_list, FeedsState.load),
-        ("/feeds/new", "New feed", feeds.new_feed, NewFeedState.load),
-        ("/feeds/[feed_id]", "Feed", feed.feed_page, FeedState.load),
+        ("/feeds/new", "New feed", feeds.new_feed, FeedFormState.load),
+        ("/feeds/[feed_id]", "Feed", feed.feed_page, [FeedState.load, FeedFormState.load]),
         ("/feeds/[feed_id]/search", "Search", search.search_page, SearchState.load),
         ("/pipelines", "Pipelines", pipelines.pipeline_list, PipelinesState.load),
         ("/pipelines/new", "New pipeline", pipelines.template_picker, None),
         ("/pipelines/[pipeline_id]", "Editor", pipelines.editor, None),
         ("/sources", "Sources", sources.source_list, SourcesState.load),
+        ("/settings", "Settings", settings.settings_page, SettingsState.load),
         ("/404", "Not found", _not_found, None),
     ]
     for route, title, page, on_load in routes:

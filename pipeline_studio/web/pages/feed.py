@@ -2,8 +2,19 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.components import SettingsForm, Ticker
-from pipeline_studio.web.layout import badge, confirming, empty_state, frame, header, link_button, notice, table
+from pipeline_studio.web.components import Ticker
+from pipeline_studio.web.layout import (
+    asking_to_pay,
+    badge,
+    confirming,
+    empty_state,
+    frame,
+    header,
+    link_button,
+    notice,
+    table,
+)
+from pipeline_studio.web.pages.feeds import feed_form
 from pipeline_studio.web.state.feed import RUN_COUNTS, FailureLine, FeedState, RunLine
 
 card, totals = FeedState.card, FeedState.totals
@@ -29,13 +40,6 @@ def _content() -> Any:
         FeedState.remove,
     )
     open_pipeline = link_button("Open pipeline", f"/pipelines/{card.pipeline_id}", "workflow", variant="soft")
-    settings = SettingsForm.create(
-        form=FeedState.form,
-        error=FeedState.form_error,
-        busy=FeedState.is_saving,
-        submit_label="Save settings",
-        on_save=FeedState.save,
-    )
     return rx.fragment(
         header(
             FeedState.line.name,
@@ -46,10 +50,11 @@ def _content() -> Any:
         ),
         rx.el.div(
             rx.el.div(_destination_card(), _push_log(), class_name="stack"),
-            rx.el.section(rx.el.h2("Settings"), settings, class_name="card padded"),
+            rx.el.section(rx.el.h2("Settings"), feed_form("Save settings"), class_name="card padded"),
             class_name="feed-columns",
         ),
         _failures_dialog(),
+        _resync_dialog(),
         Ticker.create(milliseconds=rx.cond(card.is_busy, 500, 3000), on_tick=FeedState.refresh),
     )
 
@@ -74,6 +79,7 @@ def _destination_card() -> Any:
         ),
         rx.el.dl(*(rx.el.div(rx.el.dt(name), rx.el.dd(f"{count:,}")) for name, count in figures), class_name="figures"),
         rx.cond(card.is_busy, progress, _notices()),
+        rx.cond(totals.spend, _spend()),
         _buttons(),
         class_name="card padded stack",
         aria_label="Destination",
@@ -103,12 +109,35 @@ def _notices() -> Any:
     )
 
 
+def _spend() -> Any:
+    lines = rx.foreach(totals.spend_by_node, lambda line: rx.el.div(line, class_name="muted"))
+    return rx.el.div(rx.el.strong(totals.spend), lines, class_name="small")
+
+
+def _resync_dialog() -> Any:
+    fresh = rx.checkbox(
+        "Pay for fresh answers in place of the saved ones",
+        checked=FeedState.wants_fresh_answers,
+        on_change=FeedState.full_resync,
+    )
+    what = "Every job is run and written again, in place."
+    return asking_to_pay(
+        FeedState.resync_estimate,
+        "Full resync",
+        what,
+        "Resync",
+        FeedState.confirm_resync,
+        FeedState.decline_resync,
+        fresh,
+    )
+
+
 def _buttons() -> Any:
     return rx.el.div(
         rx.button(rx.icon("refresh-cw", size=15), "Sync now", on_click=FeedState.sync_now, disabled=card.is_busy),
         rx.button(
             "Full resync",
-            on_click=FeedState.full_resync,
+            on_click=FeedState.full_resync(False),
             disabled=card.is_busy,
             variant="soft",
             title="Run and write every job again, in place",

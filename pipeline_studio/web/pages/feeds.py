@@ -2,9 +2,20 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.components import SettingsForm, Ticker
-from pipeline_studio.web.layout import badge, confirming, empty_state, frame, header, link_button, table
-from pipeline_studio.web.state.feeds import FeedLine, FeedsState, NewFeedState
+from pipeline_studio.web.components import Ticker
+from pipeline_studio.web.layout import (
+    asking_to_pay,
+    badge,
+    confirming,
+    empty_state,
+    frame,
+    header,
+    link_button,
+    settings_form,
+    table,
+)
+from pipeline_studio.web.state.feed_form import FeedFormState
+from pipeline_studio.web.state.feeds import FeedLine, FeedsState
 
 
 def feed_list() -> Any:
@@ -71,22 +82,30 @@ def _row(line: FeedLine) -> Any:
     )
 
 
-def new_feed() -> Any:
-    form = SettingsForm.create(
-        form=NewFeedState.form,
-        error=NewFeedState.form_error,
-        busy=NewFeedState.is_saving,
-        submit_label="Create feed",
-        on_save=NewFeedState.save,
+def feed_form(submit_label: str) -> Any:
+    what = "This pipeline asks a model about each job. From the next sync on, that is billed to your key."
+    return rx.fragment(
+        settings_form(FeedFormState, submit_label, on_test=FeedFormState.check),
+        asking_to_pay(
+            FeedFormState.estimate,
+            "Run these jobs through AI?",
+            what,
+            "Accept and save",
+            FeedFormState.confirm,
+            FeedFormState.decline,
+        ),
     )
+
+
+def new_feed() -> Any:
     return frame(
         "/feeds",
         header(
             "New feed", "Choose the jobs, what happens to them, and where they go.", back=("Outbound feeds", "/feeds")
         ),
         rx.cond(
-            NewFeedState.has_sources,
-            rx.el.div(form, class_name="card padded narrow"),
+            FeedFormState.has_sources,
+            rx.el.div(feed_form("Create feed"), class_name="card padded narrow"),
             empty_state(
                 "database", "Add a source first", "A feed needs jobs to send.", link_button("Go to sources", "/sources")
             ),

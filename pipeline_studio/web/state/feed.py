@@ -8,14 +8,18 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.engine.documents import decode
-from pipeline_studio.operations import feed_status, feeds
+from pipeline_studio.engine.documents import encode
+from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.operations import estimates, feed_status, feeds
+from pipeline_studio.operations.feeds import ExtraWork
+from pipeline_studio.store import spending
 from pipeline_studio.store.catalog import NotFound
 from pipeline_studio.store.tables import Run, now
 from pipeline_studio.sync.timing import is_due, is_paused
-from pipeline_studio.web.state.base import FormState, id_in_path
-from pipeline_studio.web.state.feeds import FeedLine, feed_line, schema_for
-from pipeline_studio.web.wording import duration_text, status_of, when
+from pipeline_studio.web.estimate_wording import describe_estimate
+from pipeline_studio.web.state.base import id_in_path
+from pipeline_studio.web.state.feeds import FeedLine, feed_line
+from pipeline_studio.web.wording import dollars, duration_text, status_of, when
 
 _RUNS_SHOWN = 20
 _FAILURES_SHOWN = 100
@@ -67,14 +71,23 @@ class Totals:
     by_older_versions: int = 0
     held: int = 0
     held_examples: list[str] = field(default_factory=list)
+    spend: str = ""
+    spend_by_node: list[str] = field(default_factory=list)
+
+
+def _ai_text(calls: int, reused: int, cost: float) -> str:
+    if not (calls or reused or cost):
+        return ""
+    return f"{counted(calls, 'AI call')} for {dollars(cost)}; {counted(reused, 'saved answer')} reused."
 
 
 def _run_line(run: Run) -> RunLine:
     end = run.finished_at or (now() if run.status == "running" else None)
     took = duration_text((end - run.started_at).total_seconds()) if end else ""
     counts = [f"{getattr(run, name):,}" for name in RUN_COUNTS]
+    remark = f"{run.message} {_ai_text(run.ai_calls, run.ai_cached, run.ai_cost)}"
     exact = f"{run.started_at:%Y-%m-%d %H:%M:%S} UTC"
-    return RunLine(run.id, when(run.started_at), exact, *status_of(run), took, counts, run.message, run.failed)
+    return RunLine(run.id, when(run.started_at), exact, *status_of(run), took, counts, remark.strip(), run.failed)
 
 
 def _card(view: feed_status.FeedView) -> Card:
@@ -96,10 +109,15 @@ def _card(view: feed_status.FeedView) -> Card:
 
 def _totals(view: feed_status.FeedView) -> Totals:
     standing, waiting = view.standing()
-    return Totals(waiting=waiting, held_examples=view.plan.ledger.held_examples(), **standing._asdict())
+    totals = Totals(waiting=waiting, held_examples=view.plan.ledger.held_examples(), **standing._asdict())
+    if by_node := spending.by_node(view.feed.id):
+        month = dollars(sum(spent.cost for spent in by_node.values()))
+        totals.spend = f"AI spend this month: {month} of {dollars(view.feed.ai_budget)}"
+        totals.spend_by_node = [f"{node}: {_ai_text(*spent)}" for node, spent in by_node.items()]
+    return totals
 
 
-class FeedState(FormState, rx.State):
+class FeedState(rx.State):
     line: FeedLine = FeedLine()
     card: Card = Card()
     totals: Totals = Totals()
@@ -107,15 +125,15 @@ class FeedState(FormState, rx.State):
     is_missing: bool = False
     failures: list[FailureLine] = []
     failures_heading: str = ""
+    resync_estimate: str = ""
+    wants_fresh_answers: bool = False
     _totals_stand_for: str = ""
 
     @rx.event
     async def load(self) -> AsyncIterator[None]:
-        self.form, self.line, self.is_missing, self.failures, self._totals_stand_for = "", FeedLine(), False, [], ""
+        self.reset()
         yield
         await self._refresh()
-        if not self.is_missing:
-            await self._fill_form()
 
     @rx.event
     async def refresh(self) -> None:
@@ -130,27 +148,19 @@ class FeedState(FormState, rx.State):
             return
         self.line, self.card, self.runs = feed_line(view), _card(view), [_run_line(run) for run in view.runs]
         # Counting reads the whole ledger, so it waits until something has happened.
-        happened = repr((view.plan.ledger, view.plan.version_id, [(run.id, run.status) for run in view.runs[:1]]))
+        happened = repr(
+            (
+                view.plan.ledger,
+                view.plan.version_id,
+                view.feed.ai_budget,
+                [(run.id, run.status) for run in view.runs[:1]],
+            )
+        )
         if happened != self._totals_stand_for:
             self.totals, self._totals_stand_for = await to_thread(_totals, view), happened
 
-    async def _fill_form(self) -> None:
-        values = await to_thread(feed_status.feed_form, self.line.id)
-        self._open_form(await to_thread(schema_for, values), values)
-
-    @rx.event
-    async def save(self, values: str) -> AsyncIterator[Any]:
-        async def saving() -> Any:
-            await to_thread(feeds.save_feed, self.line.id, decode(values))
-            await self._refresh()
-            await self._fill_form()
-            return rx.toast.success("Saved. It applies from the next sync.")
-
-        async for event in self._submit(saving()):
-            yield event
-
-    async def _request(self, **what: Any) -> None:
-        await to_thread(feeds.request_sync, self.line.id, **what)
+    async def _request(self, extra: ExtraWork | None = None, confirm_run: int | None = None) -> None:
+        await to_thread(feeds.request_sync, self.line.id, extra, confirm_run)
         await self._refresh()
 
     @rx.event
@@ -158,12 +168,27 @@ class FeedState(FormState, rx.State):
         await self._request()
 
     @rx.event
-    async def full_resync(self) -> None:
-        await self._request(full=True)
+    async def full_resync(self, fresh_answers: bool) -> None:
+        """With an AI node, this only shows the price and asks."""
+        estimate = await to_thread(estimates.estimate_feed, self.line.id, fresh=fresh_answers)
+        if estimate:
+            self.resync_estimate, self.wants_fresh_answers = encode(describe_estimate(estimate)).decode(), fresh_answers
+        else:
+            await self._request(ExtraWork(full=True))
+
+    @rx.event
+    async def confirm_resync(self) -> None:
+        if self.resync_estimate:
+            self.resync_estimate = ""
+            await self._request(ExtraWork(full=True, fresh_answers=self.wants_fresh_answers))
+
+    @rx.event
+    def decline_resync(self) -> None:
+        self.resync_estimate = ""
 
     @rx.event
     async def retry_failed(self) -> None:
-        await self._request(retry_failed=True)
+        await self._request(ExtraWork(retry_failed=True))
 
     @rx.event
     async def allow_removals(self, run_id: int) -> None:

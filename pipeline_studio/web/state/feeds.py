@@ -1,18 +1,14 @@
 """The feed list, and the form for a new feed."""
 
 from asyncio import to_thread
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
 import reflex as rx
 
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.engine.documents import Document, decode
-from pipeline_studio.operations import demo, feed_status, feeds, pipelines, sources
+from pipeline_studio.operations import demo, feed_status
 from pipeline_studio.sync.timing import is_paused
-from pipeline_studio.web.forms import feed_schema
-from pipeline_studio.web.state.base import FormState
 from pipeline_studio.web.wording import schedule_text, status_of, when
 
 
@@ -46,12 +42,6 @@ def feed_line(view: feed_status.FeedView) -> FeedLine:
     )
 
 
-def schema_for(values: Document) -> Document:
-    source_names = [view.row.name for view in sources.list_sources()]
-    is_published = {view.name: bool(view.version) for view in pipelines.list_pipelines()}
-    return feed_schema(source_names, is_published, values["every_minutes"])
-
-
 class FeedsState(rx.State):
     lines: list[FeedLine] = []
     is_loaded: bool = False
@@ -70,24 +60,3 @@ class FeedsState(rx.State):
     async def remove_demo(self) -> Any:
         await to_thread(demo.delete_demo)
         return FeedsState.load
-
-
-class NewFeedState(FormState, rx.State):
-    has_sources: bool = True
-
-    @rx.event
-    async def load(self) -> AsyncIterator[None]:
-        self.form = ""
-        yield
-        pipeline = self.router.url.query_parameters.get("pipeline", "")
-        values = await to_thread(feeds.new_feed_form, int(pipeline) if pipeline.isdecimal() else None)
-        self.has_sources = bool(values["source"])
-        self._open_form(await to_thread(schema_for, values), values)
-
-    @rx.event
-    async def save(self, values: str) -> AsyncIterator[Any]:
-        async def saving() -> Any:
-            return rx.redirect(f"/feeds/{await to_thread(feeds.save_feed, None, decode(values))}")
-
-        async for event in self._submit(saving()):
-            yield event

@@ -10,6 +10,26 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "answer",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("task", sa.LargeBinary(), nullable=False),
+        sa.Column("prompt_tokens", sa.Integer(), nullable=False),
+        sa.Column("completion_tokens", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Float(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("saved_at", sqlmodel.UTCDateTime(), nullable=False),
+        sa.Column("idle_since", sqlmodel.UTCDateTime(), nullable=True),
+        sa.Column("value", sa.LargeBinary(), nullable=False),
+        sa.Column("raw", sqlmodel.AutoString(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_answer")),
+        sa.UniqueConstraint("key", name=op.f("uq_answer_key")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("answer", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_answer_task"), ["task"], unique=False)
+
+    op.create_table(
         "pipeline",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sqlmodel.AutoString(), nullable=False),
@@ -48,6 +68,8 @@ def upgrade() -> None:
         sa.Column("pipeline_id", sa.Integer(), nullable=True),
         sa.Column("filters", sa.JSON(), nullable=False),
         sa.Column("every_minutes", sa.Integer(), nullable=True),
+        sa.Column("ai_budget", sa.Float(), nullable=False),
+        sa.Column("fresh_after", sqlmodel.UTCDateTime(), nullable=True),
         sa.Column("destination_type", sqlmodel.AutoString(), nullable=False),
         sa.Column("destination", sa.JSON(), nullable=False),
         sa.Column("placeholders", sa.JSON(), nullable=False),
@@ -125,6 +147,7 @@ def upgrade() -> None:
         sa.Column("present_since", sa.Integer(), nullable=True),
         sa.Column("node", sqlmodel.AutoString(), nullable=False),
         sa.Column("error", sqlmodel.AutoString(), nullable=False),
+        sa.Column("answer_ids", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("held_by", sa.Integer(), nullable=True),
         sa.Column("removal_confirmed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_ledger_feed_id"), ondelete="CASCADE"),
@@ -174,3 +197,21 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("failure", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_failure_run_id"), ["run_id"], unique=False)
+
+    op.create_table(
+        "spending",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=True),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("node", sqlmodel.AutoString(), nullable=False),
+        sa.Column("month", sqlmodel.AutoString(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("reused", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_spending_feed_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_spending_run_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_spending")),
+    )
+    with op.batch_alter_table("spending", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_spending_feed_id_month"), ["feed_id", "month"], unique=False)
+        batch_op.create_index(batch_op.f("ix_spending_run_id"), ["run_id"], unique=False)

@@ -1,0 +1,1 @@
+"""Asking a model: strict schemas, the OpenRouter client, and never paying twice."""

@@ -1,0 +1,102 @@
+"""One request to a chat-completions endpoint."""
+
+import asyncio
+import re
+from dataclasses import replace
+
+import httpx
+
+from pipeline_studio.engine.ai.endpoint import Endpoint, Model
+from pipeline_studio.engine.ai.questions import Question
+from pipeline_studio.engine.ai.replies import Reply, read_reply
+from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.engine.limits import MAX_JOB_BYTES
+
+DEADLINE_SECONDS = 60
+_CONNECT_SECONDS = 15
+_CALLS_PER_POOL = 8  # the work of an httpx pool grows with the square of its connections
+_REFUSED_PARAMETER = {
+    "max_tokens": re.compile("max_completion_tokens"),
+    "temperature": re.compile("temperature|requested parameters"),
+}
+
+
+class ChatClient:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._tls = httpx.create_ssl_context()
+        self._load: dict[httpx.AsyncClient, int] = {}
+        self._refused: set[tuple[str, str]] = set()  # by model, the parameters that it turned out not to take
+
+    async def send(self, question: Question, model: Model) -> Reply:
+        request = self.request(question, model)
+        reply = await self._post(request)
+        for name, complaint in _REFUSED_PARAMETER.items():
+            if (
+                model.parameters is None
+                and reply.verdict == "stop"
+                and name in request
+                and complaint.search(reply.text)
+            ):
+                self._refused.add((model.id, name))
+                return await self.send(question, model)
+        return reply if reply.verdict == "answered" else replace(reply, text=self._endpoint.without_key(reply.text))
+
+    def request(self, question: Question, model: Model) -> Document:
+        system, request = question.system, Document(model=question.model)
+        if question.schema and model.takes("structured_outputs"):
+            schema = {"name": "answer", "strict": True, "schema": question.schema.strict}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        else:
+            if question.schema:
+                system += f"\n\nAnswer with JSON that fits this schema: {encode(question.schema.strict).decode()}"
+            elif "json" not in system.lower():  # OpenAI refuses JSON mode unless the prompt has the word
+                system += "\n\nAnswer with a JSON object."
+            if model.takes("response_format"):
+                request["response_format"] = {"type": "json_object"}
+        request["messages"] = [{"role": "system", "content": system}, {"role": "user", "content": question.user}]
+        length = "max_completion_tokens" if (model.id, "max_tokens") in self._refused else "max_tokens"
+        request[length] = min(question.max_tokens, model.max_completion_tokens or question.max_tokens)
+        if model.takes("temperature") and (model.id, "temperature") not in self._refused:
+            request["temperature"] = question.temperature
+        if self._endpoint.is_openrouter or model.parameters is not None:  # other servers refuse the unknown field
+            request["provider"] = {"require_parameters": True}
+        return request
+
+    async def _post(self, request: Document) -> Reply:
+        pool = self._least_busy_pool()
+        self._load[pool] += 1
+        try:
+            # The service sends white space while it works, so only a deadline on the whole call ever fires.
+            async with (
+                asyncio.timeout(DEADLINE_SECONDS),
+                pool.stream("POST", f"{self._endpoint.url}/chat/completions", content=encode(request)) as response,
+            ):
+                body = bytearray()
+                async for block in response.aiter_bytes():
+                    body += block
+                    if len(body) > MAX_JOB_BYTES:
+                        return Reply("this_job", "the reply is larger than a job may be", is_billed=True)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+            return Reply("try_again", f"{self._endpoint.url} cannot be reached")
+        except TimeoutError:
+            return Reply("try_again", f"no answer came within {DEADLINE_SECONDS} s", is_billed=True)
+        except httpx.HTTPError:
+            return Reply("try_again", "the connection was lost", is_billed=True)
+        finally:
+            self._load[pool] -= 1
+        return read_reply(response.status_code, response.headers.get("Retry-After"), bytes(body))
+
+    def _least_busy_pool(self) -> httpx.AsyncClient:
+        if min(self._load.values(), default=_CALLS_PER_POOL) >= _CALLS_PER_POOL:
+            headers = self._endpoint.headers | {
+                "Content-Type": "application/json",
+                "X-OpenRouter-Title": "Pipeline Studio",
+            }
+            timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
+            self._load[httpx.AsyncClient(headers=headers, verify=self._tls, timeout=timeout)] = 0
+        return min(self._load, key=self._load.__getitem__)
+
+    async def close(self) -> None:
+        for pool in self._load:
+            await pool.aclose()

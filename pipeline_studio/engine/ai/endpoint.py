@@ -1,0 +1,141 @@
+"""Where models are asked, and what that service says of its models and of the key."""
+
+import math
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import Field
+
+from pipeline_studio.engine.settings import Key, Settings, WebAddress, widget
+from pipeline_studio.errors import UserError
+
+OPENROUTER = "https://openrouter.ai/api/v1"
+NO_KEY = "No OpenRouter key is set. Enter one on the Settings page, or set OPENROUTER_API_KEY"
+_SECONDS = 10
+_CATALOGUE_KEPT_SECONDS, _FAILURE_KEPT_SECONDS = 3600, 30
+
+
+class Endpoint(Settings):
+    api_key: Key | None = Field(
+        None, title="OpenRouter API key", description="Calls are billed to it. A local model may need none."
+    )
+    base_url: WebAddress = Field(
+        OPENROUTER,
+        title="Base URL",
+        description="Any OpenAI-compatible server works, such as http://127.0.0.1:8080/v1 for a local model.",
+        json_schema_extra=widget("text", placeholder=OPENROUTER),
+    )
+    concurrency: int = Field(
+        32,
+        ge=1,
+        le=1024,
+        title="Calls at once",
+        description="The most for each sync. It falls while the service throttles.",
+    )
+
+    @property
+    def url(self) -> str:
+        return self.base_url.rstrip("/")
+
+    @property
+    def is_openrouter(self) -> bool:
+        return urlsplit(self.url).hostname == urlsplit(OPENROUTER).hostname
+
+    @property
+    def lacks_key(self) -> bool:
+        return self.is_openrouter and not self.api_key
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.api_key.get_secret_value()}"} if self.api_key else {}
+
+    def without_key(self, text: str) -> str:
+        """Some servers quote the key in their errors."""
+        return text.replace(self.api_key.get_secret_value(), "[key]") if self.api_key else text
+
+
+class Price(NamedTuple):
+    """In US dollars."""
+
+    prompt_token: float
+    completion_token: float
+    request: float = 0.0
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        return prompt_tokens * self.prompt_token + completion_tokens * self.completion_token + self.request
+
+
+class Model(NamedTuple):
+    id: str
+    name: str = ""
+    price: Price | None = None
+    parameters: frozenset[str] | None = None  # None where the service does not say
+    max_completion_tokens: int | None = None
+    retires_on: str | None = None
+
+    def takes(self, parameter: str) -> bool:
+        return self.parameters is None or parameter in self.parameters
+
+
+Catalogue = dict[str, Model]
+_catalogues: dict[str, tuple[float, Catalogue]] = {}
+
+
+def catalogue(endpoint: Endpoint) -> Catalogue:
+    """The service's models by id; empty when the list cannot be had."""
+    good_until, models = _catalogues.get(endpoint.url, (-math.inf, {}))
+    if time.monotonic() > good_until:
+        with suppress(httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+            listed = httpx.get(f"{endpoint.url}/models", headers=endpoint.headers, timeout=_SECONDS).json()["data"]
+            models = {each["id"]: _model(each) for each in listed}
+        _catalogues[endpoint.url] = (
+            time.monotonic() + (_CATALOGUE_KEPT_SECONDS if models else _FAILURE_KEPT_SECONDS),
+            models,
+        )
+    return models
+
+
+def find_model(models: Catalogue, model_id: str) -> Model | None:
+    """An ending such as `:nitro` chooses a route, and has no entry of its own."""
+    return models.get(model_id) or models.get(model_id.partition(":")[0])
+
+
+def _model(listed: dict[str, Any]) -> Model:
+    pricing, parameters = listed.get("pricing") or {}, listed.get("supported_parameters")
+    price = Price(*(float(pricing.get(name) or 0) for name in ("prompt", "completion", "request")))
+    return Model(
+        id=listed["id"],
+        name=listed.get("name") or listed["id"],
+        price=price if pricing and min(price) >= 0 else None,  # a router's is -1
+        parameters=None if parameters is None else frozenset(parameters),
+        max_completion_tokens=(listed.get("top_provider") or {}).get("max_completion_tokens"),
+        retires_on=listed.get("expiration_date"),
+    )
+
+
+def check_key(endpoint: Endpoint) -> str:
+    """What the service says of the key. No model is run."""
+    if endpoint.lacks_key:
+        raise UserError("Enter a key first")
+    try:
+        reply = httpx.get(f"{endpoint.url}/key", headers=endpoint.headers, timeout=_SECONDS)
+        if is_other_service := reply.status_code == 404:
+            reply = httpx.get(f"{endpoint.url}/models", headers=endpoint.headers, timeout=_SECONDS)
+        if reply.status_code in (401, 403):
+            raise UserError("The service refused the key. Check that it is complete and not disabled")
+        data = reply.raise_for_status().json()["data"]
+        if is_other_service:
+            return f"The server answers, and lists {len(data):,} models. It has no key check of its own."
+        remaining = data.get("limit_remaining")
+    except httpx.TransportError:
+        raise UserError(f"{endpoint.url} cannot be reached") from None
+    except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+        raise UserError(
+            f"{endpoint.url} does not answer as an OpenAI-compatible server does. Check the base URL"
+        ) from None
+    return "The key works. " + (
+        "It has no spending cap." if remaining is None else f"${remaining:,.2f} of its cap is left."
+    )

@@ -1,0 +1,115 @@
+import hashlib
+import re
+from collections.abc import Callable, Coroutine
+from functools import lru_cache
+from typing import Any
+
+from pydantic import Field, JsonValue, field_validator
+
+from pipeline_studio.engine.ai.questions import Consultation, Question
+from pipeline_studio.engine.ai.schemas import OutputSchema
+from pipeline_studio.engine.documents import decode, encode, encode_sorted
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes.base import NodeType
+from pipeline_studio.engine.settings import widget
+
+_INPUT = re.compile(r"\{\{\s*input\s*\}\}")
+_ANY_PLACEHOLDER = re.compile(r"\{\{\s*[\w.]+\s*\}\}")
+
+
+@lru_cache(maxsize=64)
+def _output_schema(schema: bytes) -> OutputSchema:
+    return OutputSchema(decode(schema))
+
+
+class Ai(NodeType):
+    """Asks a language model about each job. Every valid answer is saved, and never paid for again."""
+
+    label = "AI"
+    icon = "sparkles"
+    palette_order = 40
+    waits = True
+    example = {
+        "model": "~openai/gpt-mini-latest",
+        "systemPrompt": "You read job postings. Report only what a posting says.",
+        "userPrompt": "List the skills that this job asks for.\n\n{{input}}",
+        "outputSchema": {
+            "type": "object",
+            "properties": {"skills": {"type": "array", "items": {"type": "string"}}},
+            "required": ["skills"],
+        },
+    }
+
+    model: str = Field(
+        min_length=1, title="Model", description="The model's id at the service.", json_schema_extra=widget("model")
+    )
+    system_prompt: str = Field(
+        min_length=1, alias="systemPrompt", title="System prompt", json_schema_extra=widget("prompt")
+    )
+    user_prompt: str = Field(
+        min_length=1,
+        alias="userPrompt",
+        title="User prompt",
+        description="{{input}} becomes the node's input as JSON. Nothing in a job is ever expanded.",
+        json_schema_extra=widget("prompt"),
+    )
+    output_schema: dict[str, JsonValue] | None = Field(
+        None,
+        alias="outputSchema",
+        title="Output schema",
+        description="A JSON Schema. An answer that does not fit it fails the job.",
+        json_schema_extra=widget("schema"),
+    )
+    temperature: float = Field(
+        0.3, ge=0, le=2, title="Temperature", description="From 0 to 2. Left out for models that do not take it."
+    )
+    max_tokens: int = Field(
+        4096, ge=1, alias="maxTokens", title="Most tokens", description="The longest answer, reasoning included."
+    )
+
+    @field_validator("output_schema")
+    @classmethod
+    def _has_a_strict_form(cls, schema: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        if schema:
+            _output_schema(encode(schema))
+        return schema or None
+
+    def compile(self) -> Callable[[Any, str, Consultation], Coroutine[Any, Any, Any]]:
+        schema = _output_schema(encode(self.output_schema)) if self.output_schema else None
+        system, user = _INPUT.split(self.system_prompt), _INPUT.split(self.user_prompt)
+        task, uses_input = self.task(), len(system) + len(user) > 2
+
+        async def ask(value: Any, node: str, consultation: Consultation) -> Any:
+            text = encode(value).decode()
+            subject = hashlib.sha256(encode_sorted(value)).digest() if uses_input else b""
+            prompts = text.join(system), text.join(user)
+            return await consultation.ask(
+                Question(node, self.model, *prompts, self.temperature, self.max_tokens, schema, task, subject)
+            )
+
+        return ask
+
+    def task(self) -> bytes:
+        prompts = [_INPUT.split(prompt) for prompt in (self.system_prompt, self.user_prompt)]
+        return hashlib.sha256(
+            encode_sorted([self.model, prompts, self.output_schema, self.temperature, self.max_tokens])
+        ).digest()
+
+    def summary(self) -> str:
+        return self.model.rpartition("/")[2]
+
+    def hints(self, graph: Graph, node_id: str) -> list[str]:
+        prompts, after = f"{self.system_prompt}\n{self.user_prompt}", graph.descendants(node_id)
+        hints = [
+            f"{other} is sent as it stands; only {{{{input}}}} is filled in. Shape the input in an earlier node"
+            for other in _ANY_PLACEHOLDER.findall(_INPUT.sub("", prompts))[:1]
+        ]
+        if not _INPUT.search(prompts):
+            hints.append("no prompt holds {{input}}, so every job gets the same answer. Add it to the user prompt")
+        if not self.output_schema:
+            hints.append("with no output schema, answers can differ in shape from job to job. Add one")
+        if not any(node.type == "json_merge" and node.id in after for node in graph.nodes):
+            hints.append(
+                "its answer replaces the whole job. To keep the job's fields, add a JSON Merge with this as its patch"
+            )
+        return hints

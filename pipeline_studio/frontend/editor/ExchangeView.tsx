@@ -1,0 +1,21 @@
+import { CodeEditor } from "../CodeEditor";
+import type { Exchange } from "./types";
+
+/** What an AI node sent and got. */
+export function ExchangeView({ exchange }: { exchange: Exchange }) {
+  const texts = { "Rendered prompt": exchange.prompt, "Raw answer": exchange.raw };
+  return (
+    <div className="exchange small">
+      {exchange.facts && <p className="muted">{exchange.facts}</p>}
+      {Object.entries(texts).map(
+        ([label, text]) =>
+          text && (
+            <details key={label}>
+              <summary>{label}</summary>
+              <CodeEditor language="text" label={label} value={text} />
+            </details>
+          ),
+      )}
+    </div>
+  );
+}

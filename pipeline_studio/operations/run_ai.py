@@ -1,0 +1,34 @@
+"""The `run` command for a pipeline with an AI node. It shares the database's saved answers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from pipeline_studio.engine.documents import encode
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats import read_file
+from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.store.spending import Spent
+from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
+from pipeline_studio.sync.ai_session import ai_session
+from pipeline_studio.sync.transform import Printout, Recipe, transform_record_asking
+
+
+def run_file_asking(pipeline: Graph, jobs_file: Path, on_spent: Callable[[Spent], None]) -> Iterator[Printout]:
+    recipe, broke_off = Recipe(encode(pipeline.as_data())), Printout()
+
+    def records() -> Iterator[Record]:
+        try:
+            yield from read_file(jobs_file)
+        except Unreadable as error:
+            broke_off.unreadable.append(str(error))
+
+    accounts = StoredAccounts(Payer())
+    try:
+        with ai_session(accounts) as session:
+            yield from session.in_order(partial(transform_record_asking, recipe, session.service), records())
+    finally:
+        on_spent(accounts.total)
+    session.raise_fault()
+    yield broke_off

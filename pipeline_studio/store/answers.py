@@ -1,0 +1,79 @@
+"""Saved AI answers. They are shared by syncs, `run` and the test panel."""
+
+from datetime import datetime, timedelta
+
+from pyroaring import BitMap64
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from pipeline_studio.engine.ai.questions import Answer, Usage
+from pipeline_studio.engine.documents import decode, encode
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.tables import ANSWERS, LEDGER, now
+
+IDLE_DAYS = 30
+_PAGE = 2_000
+_SAMPLE = 200
+answer = ANSWERS.c
+
+_USAGE = [answer[name] for name in Usage._fields]
+_FIND = select(answer.id, answer.value, answer.raw, answer.saved_at, answer.idle_since, *_USAGE).where(
+    answer.key == bindparam("key")
+)
+_NEW = insert(ANSWERS)
+_SAVE = _NEW.on_conflict_do_update(
+    ["key"], set_={each.name: each for each in _NEW.excluded if each.name != "id"}
+).returning(answer.id)
+
+
+def find(key: bytes, saved_after: datetime | None = None) -> Answer | None:
+    with reading() as session:
+        row = session.connection().execute(_FIND, {"key": key}).first()
+    if row is None or (saved_after and row.saved_at <= saved_after):
+        return None
+    if row.idle_since and row.idle_since < now() - timedelta(days=1):  # in use again, so its time starts over
+        with writing() as session:
+            session.connection().execute(update(ANSWERS).where(answer.id == row.id).values(idle_since=None))
+    return Answer(decode(row.value), row.raw, Usage._make(row[-len(_USAGE) :]), row.id)
+
+
+def save(connection: Connection, key: bytes, task: bytes, new: Answer) -> int:
+    row = {"key": key, "task": task, "value": encode(new.value), "raw": new.raw, "saved_at": now(), "idle_since": None}
+    return int(connection.execute(_SAVE, row | new.usage._asdict()).scalar_one())
+
+
+def typical_usage(task: bytes) -> Usage | None:
+    """The mean over the latest answers of a node with these very settings."""
+    latest = select(*_USAGE).where(answer.task == task).order_by(answer.id.desc()).limit(_SAMPLE).subquery()
+    with reading() as session:
+        means = session.connection().execute(select(*map(func.avg, latest.c))).one()
+    return None if None in means else Usage._make(means)
+
+
+def prune() -> int:
+    """Delete the answers that no job has rested on for IDLE_DAYS. Returns how many."""
+    started, live, pruned, after = now(), BitMap64(), 0, 0
+    with reading() as session:
+        for answer_ids in session.connection().scalars(
+            select(LEDGER.c.answer_ids).where(LEDGER.c.answer_ids.is_not(None))
+        ):
+            live.update(answer_ids)
+    while True:
+        with writing() as session:
+            execute = session.connection().execute
+            page = execute(
+                select(answer.id, answer.idle_since).where(answer.id > after).order_by(answer.id).limit(_PAGE)
+            ).all()
+            if not page:
+                return pruned
+            after = page[-1].id
+            revived = [row.id for row in page if row.idle_since and row.id in live]
+            idle = [row for row in page if row.id not in live]
+            old = [row.id for row in idle if row.idle_since and row.idle_since < started - timedelta(days=IDLE_DAYS)]
+            execute(update(ANSWERS).where(answer.id.in_(revived)).values(idle_since=None))
+            execute(
+                update(ANSWERS)
+                .where(answer.id.in_([row.id for row in idle if not row.idle_since]))
+                .values(idle_since=started)
+            )
+            pruned += execute(delete(ANSWERS).where(answer.id.in_(old))).rowcount

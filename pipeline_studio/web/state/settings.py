@@ -1,0 +1,57 @@
+"""The Settings page: the AI service, and what has been spent there."""
+
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import reflex as rx
+
+from pipeline_studio.engine.ai.endpoint import Endpoint
+from pipeline_studio.engine.documents import decode
+from pipeline_studio.operations import ai_settings
+from pipeline_studio.sync.ai_session import VARIABLES, endpoint_from_environment
+from pipeline_studio.web.state.base import FormState
+from pipeline_studio.web.wording import dollars
+
+
+@dataclass
+class SpendLine:
+    month: str
+    feed: str
+    calls: str
+    reused: str
+    cost: str
+
+
+def _line(line: ai_settings.MonthlySpend) -> SpendLine:
+    name = line.feed.name if line.feed else "Tests, run and deleted feeds"
+    return SpendLine(line.month, name, f"{line.spent.calls:,}", f"{line.spent.reused:,}", dollars(line.spent.cost))
+
+
+class SettingsState(FormState, rx.State):
+    overridden: str = ""
+    spend: list[SpendLine] = []
+
+    @rx.event
+    async def load(self) -> None:
+        self._open_form(Endpoint.model_json_schema(), await to_thread(ai_settings.ai_form))
+        self.overridden = ", ".join(VARIABLES[name] for name in endpoint_from_environment())
+        self.spend = [_line(line) for line in await to_thread(ai_settings.monthly_spend)]
+
+    @rx.event
+    async def save(self, values: str) -> AsyncIterator[Any]:
+        async def saving() -> Any:
+            await to_thread(ai_settings.save_ai_settings, decode(values))
+            return [SettingsState.load, rx.toast.success("Saved.")]
+
+        async for event in self._submit(saving()):
+            yield event
+
+    @rx.event
+    async def check(self, values: str) -> AsyncIterator[Any]:
+        async def checking() -> None:
+            self.form_success = await to_thread(ai_settings.check_ai_settings, decode(values))
+
+        async for event in self._submit(checking()):
+            yield event
