@@ -46,17 +46,55 @@ class Connection:
         pass
 
 
+class Rebuild:
+    """A fresh index beside the live one. Each method may raise TryAgain or StopSync."""
+
+    def prepare(self) -> None:
+        """Create the fresh index with the live one's settings. One that is there keeps its documents."""
+        raise NotImplementedError
+
+    def connect(self) -> Connection:
+        """To the fresh index."""
+        raise NotImplementedError
+
+    def live_count(self) -> int:
+        """How many documents the live index holds, ours or not."""
+        raise NotImplementedError
+
+    def switch(self) -> None:
+        """Make the fresh index the live one, atomically, and delete the old. After a crash, call this again."""
+        raise NotImplementedError
+
+    def discard(self) -> None:
+        """Drop the fresh index. The live one is never touched."""
+        raise NotImplementedError
+
+
 class Destination(Settings):
     """A destination's settings and behaviour. The subclass's docstring is its help text."""
 
     label: ClassVar[str]
     limits: ClassVar[Limits] = Limits()
+    can_rebuild: ClassVar[bool] = False
+    pipeline_refusal: ClassVar[str] = ""  # why no pipeline can be attached, if none can
 
     def address(self) -> str:
         """The index, table or folder, spelled one way and without credentials."""
         raise NotImplementedError
 
     def connect(self) -> Connection:
+        raise NotImplementedError
+
+    def check(self) -> str:
+        """Prove the credentials without changing a document, and say what is there. Raises TryAgain or StopSync."""
+        raise NotImplementedError
+
+    def document_limit(self) -> int | None:
+        """The largest document that the service takes, in bytes."""
+        return None
+
+    def rebuild(self, tag: str) -> Rebuild:
+        """Only where `can_rebuild`. The same tag, of [a-z0-9], always means the same fresh index."""
         raise NotImplementedError
 
 
