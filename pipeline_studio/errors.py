@@ -5,6 +5,14 @@ class UserError(Exception):
     """Something that the user can mend. The message names the cause and the place."""
 
 
+class SettingError(ValueError):
+    """Raised by a config model for a fault at a known spot in a setting's text."""
+
+    def __init__(self, message: str, line: int, token: str | None) -> None:
+        super().__init__(message)
+        self.line, self.token = line, token
+
+
 class TryAgain(Exception):
     """A passing fault: the work stays waiting and is retried later."""
 

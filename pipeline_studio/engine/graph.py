@@ -1,6 +1,6 @@
 """A pipeline as it is drawn and stored. A draft may be invalid; validation.py says how."""
 
-from collections import deque
+from collections import Counter, deque
 from typing import Any
 
 from pydantic import ConfigDict, Field, JsonValue, field_validator
@@ -58,12 +58,10 @@ class Graph(Settings):
         return [edge.target for edge in self.edges if edge.source == node_id]
 
     def descendants(self, node_id: str) -> set[str]:
-        found: set[str] = set()
-        frontier = {node_id}
-        while frontier:
-            frontier = {edge.target for edge in self.edges if edge.source in frontier} - found
-            found |= frontier
-        return found
+        return _reachable(node_id, [(edge.source, edge.target) for edge in self.edges])
+
+    def ancestors(self, node_id: str) -> set[str]:
+        return _reachable(node_id, [(edge.target, edge.source) for edge in self.edges])
 
     def in_order(self) -> list[Node]:
         """Kahn's order. Nodes on or after a cycle are left out."""
@@ -80,18 +78,28 @@ class Graph(Settings):
                     ready.append(child)
         return order
 
-    def laid_out(self) -> "Graph":
-        """The same graph with a position for every node that lacks one."""
+    def laid_out(self, afresh: bool = False) -> "Graph":
+        """The same graph with a position for every node that lacks one, or for all."""
         column: dict[str, int] = {}
         for node in self.in_order():
             column[node.id] = max((column.get(parent, 0) + 1 for parent in self.parents(node.id)), default=0)
         spans = [(column.get(edge.source, 0), column.get(edge.target, 0)) for edge in self.edges]
-        # The top row stays free wherever an edge passes over a column.
-        next_row = {passed: 1 for start, end in spans for passed in range(start + 1, end)}
+        # A row stays free for each node whose edge passes over a column.
+        next_row = Counter(passed for start, end in dict(sorted(spans)).items() for passed in range(start + 1, end))
         nodes = []
         for node in self.nodes:
             at = column.get(node.id, 0)
             row = next_row.get(at, 0)
             next_row[at] = row + 1
-            nodes.append(node.model_copy(update={"position": node.position or Position(x=at * 250, y=row * 130)}))
+            position = node.position if node.position and not afresh else Position(x=at * 260, y=row * 120)
+            nodes.append(node.model_copy(update={"position": position}))
         return self.model_copy(update={"nodes": nodes})
+
+
+def _reachable(start: str, steps: list[tuple[str, str]]) -> set[str]:
+    found: set[str] = set()
+    frontier = {start}
+    while frontier:
+        frontier = {to for origin, to in steps if origin in frontier} - found
+        found |= frontier
+    return found

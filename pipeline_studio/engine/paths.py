@@ -97,17 +97,26 @@ def with_value(container: Any, path: Path, value: Any) -> Any:
     return fields
 
 
-def paths_in(value: Any, prefix: str = "") -> list[str]:
-    """Every path that leads to something in this value, parents first."""
-    children: list[tuple[str, Any]] = []
-    if isinstance(value, dict):
-        children = [(_join(prefix, key), child) for key, child in value.items()]
-    elif isinstance(value, list) and value and isinstance(value[0], dict):
-        children = [(f"{prefix}[0]", value[0])]
-    return [path for name, child in children for path in (name, *paths_in(child, name))]
+def path_text(path: Path) -> str:
+    text = ""
+    for segment in path:
+        text = joined(text, segment) if isinstance(segment, str) else f"{text}[{'*' if segment is ... else segment}]"
+    return text
 
 
-def _join(prefix: str, key: str) -> str:
+def leads_somewhere(value: Any, path: Path) -> bool:
+    """Whether the value has this field, even if it holds null."""
+    if not path:
+        return True
+    head, rest = path[0], path[1:]
+    if isinstance(head, str):
+        return isinstance(value, dict) and head in value and leads_somewhere(value[head], rest)
+    return isinstance(value, list) and any(leads_somewhere(item, rest) for item in value)
+
+
+@lru_cache(maxsize=4096)
+def joined(prefix: str, key: str) -> str:
+    """The path of a key inside the value at `prefix`."""
     if not re.fullmatch(r"[^\W\d][\w-]*", key):
         return f"{prefix}[{json.dumps(key, ensure_ascii=False)}]"
     return f"{prefix}.{key}" if prefix else key

@@ -10,7 +10,9 @@ from pipeline_studio.engine.graph import Graph, Node
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import NodeType
 from pipeline_studio.engine.settings import describe, explain, suggestion
-from pipeline_studio.errors import UserError
+from pipeline_studio.errors import SettingError, UserError
+
+_EASY_TO_FOLLOW = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Problem:
     node: str | None
     message: str
     blocks: bool = True  # false for a hint, which does not stop a run or a publish
+    line: int | None = None
+    token: str | None = None
 
     def __str__(self) -> str:
         return f"Node “{self.node}”: {self.message}" if self.node else self.message
@@ -34,7 +38,16 @@ def find_problems(graph: Graph) -> list[Problem]:
     problems += _flow_problems(graph)
     for node in graph.nodes:
         problems += _config_problems(graph, node)
+    if len(graph.nodes) > _EASY_TO_FOLLOW:
+        hint = f"Past {_EASY_TO_FOLLOW} nodes a pipeline is hard to follow. One Liquid node can often replace several"
+        problems.append(Problem(None, hint, blocks=False))
     return problems
+
+
+def require_drawable(graph: Graph) -> None:
+    """The least that the editor needs of a draft."""
+    if problems := list(_naming_problems(graph)):
+        raise UserError("\n".join(map(str, problems)))
 
 
 def require_valid(graph: Graph, name: str = "") -> None:
@@ -126,7 +139,9 @@ def _config_problems(graph: Graph, node: Node) -> Iterator[Problem]:
     try:
         kind = configured(node)
     except ValidationError as error:
-        yield from (Problem(node.id, describe(*fault)) for fault in explain(error))
+        for fault, detail in zip(explain(error), error.errors(), strict=True):
+            cause = detail.get("ctx", {}).get("error")
+            spot = (cause.line, cause.token) if isinstance(cause, SettingError) else (None, None)
+            yield Problem(node.id, describe(*fault), True, *spot)
     else:
-        yield from (Problem(node.id, fault) for fault in kind.faults(graph, node.id))
-        yield from (Problem(node.id, hint, blocks=False) for hint in kind.hints(graph, node.id))
+        yield from (Problem(node.id, *remark) for remark in kind.remarks(graph, node.id))

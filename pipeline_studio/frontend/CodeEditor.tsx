@@ -3,7 +3,7 @@ import { liquid } from "@codemirror/lang-liquid";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
 import CodeMirror, { EditorView, type Extension } from "@uiw/react-codemirror";
-import { useContext, useMemo } from "react";
+import { useCallback, useContext, useMemo, useRef } from "react";
 import { ColorModeContext } from "$/utils/context";
 
 const LANGUAGES = { json: json(), liquid: liquid(), text: [] };
@@ -18,7 +18,13 @@ const COLORS = syntaxHighlighting(
   ]),
 );
 const THEMES = { light: EditorView.theme({}), dark: EditorView.theme({}, { dark: true }) };
-const SETUP = { foldGutter: false, highlightActiveLine: false, highlightActiveLineGutter: false, closeBrackets: false };
+const SETUP = {
+  foldGutter: false,
+  highlightActiveLine: false,
+  highlightActiveLineGutter: false,
+  closeBrackets: false,
+  autocompletion: false,
+};
 
 interface Props {
   value: string;
@@ -28,10 +34,16 @@ interface Props {
   onChange?: (text: string) => void;
   placeholder?: string;
   extensions?: Extension;
+  onReady?: (view: EditorView) => void;
 }
 
-export function CodeEditor({ value, language, label, onChange, placeholder, extensions }: Props) {
+export function CodeEditor({ value, language, label, onChange, placeholder, extensions, onReady }: Props) {
   const { resolvedColorMode } = useContext(ColorModeContext);
+  // A new `onChange` would reconfigure the editor, and so close its suggestions.
+  const latest = useRef(onChange);
+  latest.current = onChange;
+  const onEdit = useCallback((text: string) => latest.current?.(text), []);
+  const isEditable = Boolean(onChange);
   const all = useMemo(
     () => [
       LANGUAGES[language],
@@ -46,7 +58,8 @@ export function CodeEditor({ value, language, label, onChange, placeholder, exte
     <CodeMirror
       className={`code ${onChange ? "editable" : ""} ${language}`}
       value={value}
-      onChange={onChange}
+      onChange={isEditable ? onEdit : undefined}
+      onCreateEditor={onReady}
       readOnly={!onChange}
       placeholder={placeholder}
       theme={THEMES[resolvedColorMode as keyof typeof THEMES]}

@@ -1,8 +1,9 @@
 // Small components for the Reflex pages.
-import { Button } from "@radix-ui/themes";
-import { Download } from "lucide-react";
+import { Button, IconButton } from "@radix-ui/themes";
+import { Download, Upload } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
-import { apiUrl } from "./api";
+import { toast } from "sonner";
+import { apiUrl, call } from "./api";
 
 /** Calls `onTick` at intervals while the tab is visible. */
 export function Ticker({ milliseconds, onTick }: { milliseconds: number; onTick: () => void }) {
@@ -15,11 +16,54 @@ export function Ticker({ milliseconds, onTick }: { milliseconds: number; onTick:
   return null;
 }
 
-export function DownloadButton({ path, children }: { path: string; children: ReactNode }) {
-  return (
-    <Button variant="soft" onClick={() => location.assign(apiUrl(path))}>
+export function DownloadButton({
+  path,
+  iconLabel,
+  children,
+}: {
+  path: string;
+  iconLabel?: string;
+  children: ReactNode;
+}) {
+  const download = () => location.assign(apiUrl(path));
+  return iconLabel ? (
+    <IconButton variant="ghost" color="gray" aria-label={iconLabel} title={iconLabel} onClick={download}>
+      <Download size={16} />
+    </IconButton>
+  ) : (
+    <Button variant="soft" onClick={download}>
       <Download size={16} />
       {children}
     </Button>
+  );
+}
+
+/** Adds a file's pipelines as drafts. */
+export function ImportButton({ onImported }: { onImported: () => void }) {
+  const chooser = useRef<HTMLInputElement>(null);
+  async function send(file?: File) {
+    if (!file) return;
+    try {
+      const ids = await call<number[]>("POST", `/pipelines/import?name=${encodeURIComponent(file.name)}`, file);
+      toast.success(ids.length === 1 ? "Imported as a draft." : `Imported ${ids.length} drafts.`);
+      onImported();
+    } catch (error) {
+      toast.error((error as Error).message, { duration: 12000 });
+    }
+    chooser.current!.value = "";
+  }
+  return (
+    <>
+      <Button variant="soft" onClick={() => chooser.current!.click()}>
+        <Upload size={16} /> Import
+      </Button>
+      <input
+        ref={chooser}
+        hidden
+        type="file"
+        accept=".yaml,.yml,.json"
+        onChange={(event) => send(event.target.files?.[0])}
+      />
+    </>
   );
 }

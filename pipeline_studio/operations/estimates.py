@@ -5,14 +5,14 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
 
 from pipeline_studio.engine.ai.endpoint import Endpoint, catalogue, find_model
-from pipeline_studio.engine.ai.questions import Consultation, Exchange, JobWaits, Usage
+from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Usage
 from pipeline_studio.engine.documents import Document, decode, encode
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.ai import Ai
 from pipeline_studio.engine.validation import require_valid
+from pipeline_studio.operations.trial import SavedAnswersOnly
 from pipeline_studio.store import answers, catalog, sampling, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Feed, SourceRow, now
@@ -22,19 +22,6 @@ from pipeline_studio.sync.transform import Recipe, Transformer
 SAMPLE = 1_000
 _BYTES_PER_TOKEN = 4
 _UNTRIED = Usage(completion_tokens=300, seconds=3.0)  # assumed of a node that has no saved answer yet
-
-
-class SavedAnswersOnly:
-    """An oracle that never calls."""
-
-    def __init__(self, endpoint: Endpoint, saved_after: datetime | None = None) -> None:
-        self._url, self._saved_after = endpoint.url, saved_after
-
-    async def answer(self, exchange: Exchange) -> Any:
-        saved = answers.find(exchange.question.key(self._url), self._saved_after)
-        if saved is None:
-            raise JobWaits("no answer is saved for this prompt")
-        return exchange.reuse(saved)
 
 
 @dataclass(frozen=True)
@@ -73,11 +60,10 @@ def estimate(
     if not nodes:
         return None
     endpoint = current_endpoint()
-    jobs, sample = sampling.spread([source.id for source in sources], SAMPLE)
+    sample = list(sampling.spread([source.id for source in sources], SAMPLE).values())
+    jobs = max(sum(source.job_count for source in sources), len(sample))
     tally = _Tally(graph, nodes, endpoint)
-    asyncio.run(
-        tally.run(Recipe(encode(graph.as_data()), encode(filters)), SavedAnswersOnly(endpoint, fresh_after), sample)
-    )
+    asyncio.run(tally.run(Recipe(encode(graph.as_data()), encode(filters)), SavedAnswersOnly(fresh_after), sample))
     scale = jobs / max(len(sample), 1)
     typical = {node: answers.typical_usage(kind.task()) for node, kind in nodes.items() if tally.prompt_bytes[node]}
     calls = {node: len(tally.prompt_bytes[node]) * scale for node in typical}

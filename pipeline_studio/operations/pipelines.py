@@ -6,10 +6,12 @@ from datetime import datetime
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session
 
+from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.documents import content_hash
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.validation import require_valid
+from pipeline_studio.engine.validation import require_drawable, require_valid
 from pipeline_studio.errors import UserError
+from pipeline_studio.operations import adapters
 from pipeline_studio.operations.names import available_name, fresh_name, listed
 from pipeline_studio.operations.specs import PipelineSpec
 from pipeline_studio.store import catalog
@@ -57,6 +59,18 @@ def _view(session: Session, pipeline: Pipeline) -> PipelineView:
     )
 
 
+def size_limit(view: PipelineView) -> tuple[str, int] | None:
+    """The strictest destination's label and largest document: of its feeds, else of the `type` that Output names."""
+    settings = [(feed.destination_type, adapters.for_form(feed.destination)) for feed in view.feeds]
+    presets = [node.config.get("config") for node in view.draft.nodes if node.type == "output"]
+    settings = settings or [(str(each.get("type")), each) for each in presets if isinstance(each, dict)]
+    destinations = (
+        DESTINATION_TYPES[kind].model_construct(**values) for kind, values in settings if kind in DESTINATION_TYPES
+    )
+    limits = [(each.label, limit) for each in destinations if isinstance(limit := each.document_limit(), int)]
+    return min(limits, key=lambda limit: limit[1], default=None)
+
+
 def create_pipeline(wanted_name: str, graph: Graph) -> int:
     with writing() as session:
         pipeline = Pipeline(name=fresh_name(session, Pipeline, wanted_name), draft=graph.as_data())
@@ -71,6 +85,7 @@ def rename_pipeline(pipeline_id: int, name: str) -> None:
 
 def save_draft(pipeline_id: int, graph: Graph, based_on_revision: int) -> PipelineView:
     """Saves even an invalid draft, but never over one that the caller has not seen."""
+    require_drawable(graph)
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
         if not _is_draft(pipeline, graph):  # it is, when a save is repeated because its reply was lost

@@ -1,20 +1,18 @@
 """Samples of the job store, for estimates and previews."""
 
-import random
-
 from sqlalchemy import select
 
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import JOBS
 
 job = JOBS.c
+_SCATTERED = job.id * job.id % 1_000_003 * 2_654_435_761 % 2**32  # an order that has nothing to do with the file's
 
 
-def spread(source_ids: list[int], size: int) -> tuple[int, list[bytes]]:
-    """How many jobs these sources hold, and the bodies of some from all over them; the same ones each time."""
+def spread(source_ids: list[int], size: int) -> dict[int, bytes]:
+    """By row id, the bodies of some jobs from all over these sources; the same ones each time."""
+    chosen = select(job.id).where(job.source_id.in_(source_ids)).order_by(_SCATTERED).limit(size)
     with reading() as session:
-        job_ids = session.connection().scalars(select(job.id).where(job.source_id.in_(source_ids))).all()
-        chosen = random.Random(0).sample(sorted(job_ids), min(size, len(job_ids)))
-        return len(job_ids), list(
-            session.connection().scalars(select(job.body).where(job.id.in_(chosen)).order_by(job.id))
+        return dict(
+            session.connection().execute(select(job.id, job.body).where(job.id.in_(chosen)).order_by(_SCATTERED)).all()
         )

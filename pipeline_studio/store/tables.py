@@ -81,6 +81,15 @@ class Version(SQLModel, table=True):
     published_at: datetime = Field(default_factory=now)
 
 
+class Pin(SQLModel, table=True):
+    """A copy of an awkward job, run again before each publish."""
+
+    id: int = Field(default=None, primary_key=True)
+    pipeline_id: int = Field(foreign_key="pipeline.id", ondelete="CASCADE", index=True)
+    title: str
+    body: bytes
+
+
 class Feed(SQLModel, table=True):
     __table_args__ = _NEVER_REUSE_IDS
 

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
@@ -60,11 +61,13 @@ class AiSession:
         """Pages of results, an empty one while nothing ends. They stop early if the service has a fault."""
         ended: queue.SimpleQueue[tuple[Item, Future[Done]]] = queue.SimpleQueue()
         remaining, running = iter(items), 0
+
+        def on_end(item: Item, future: Future[Done]) -> None:
+            ended.put((item, future))
+
         while True:
             for item in itertools.islice(remaining, 0 if self.service.fault else self._window - running):
-                self._portal.start_task_soon(work, item).add_done_callback(
-                    lambda future, item=item: ended.put((item, future))
-                )  # type: ignore[misc]
+                self._portal.start_task_soon(work, item).add_done_callback(partial(on_end, item))
                 running += 1
             if not running:
                 return

@@ -3,6 +3,10 @@
 import reflex as rx
 
 _PACKAGES = [
+    "@codemirror/autocomplete@6.20.4",
+    "@codemirror/language@6.13.1",
+    "@codemirror/lint@6.9.8",
+    "@lezer/highlight@1.2.5",
     "@codemirror/lang-json@6.0.2",
     "@codemirror/lang-liquid@6.3.4",
     "@uiw/react-codemirror@4.25.14",
@@ -56,3 +60,11 @@ class DownloadButton(rx.Component):
     tag = "DownloadButton"
 
     path: rx.Var[str]
+    icon_label: rx.Var[str]  # with it, the button is only an icon
+
+
+class ImportButton(rx.Component):
+    library = "$/studio/widgets.tsx"
+    tag = "ImportButton"
+
+    on_imported: rx.EventHandler[rx.event.no_args_event_spec]

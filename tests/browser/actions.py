@@ -1,6 +1,10 @@
 """What a person does on the pages."""
 
+import json
+
 from playwright.sync_api import expect
+
+from tests.support.servers import wait_until
 
 
 def press(scope, name):
@@ -18,6 +22,25 @@ def choose(page, label, option):
 
 def node(page, node_id):
     return page.locator(f'.react-flow__node[data-id="{node_id}"]')
+
+
+def palette(page, label):
+    return page.get_by_role("group", name="Add a node").get_by_role("button", name=label, exact=True)
+
+
+def edges(page):
+    """As `source>target`, with a merge's handle after a dot."""
+    found = (json.loads(edge.get_attribute("data-id")) for edge in page.locator(".react-flow__edge").all())
+    return {f"{source}>{target}{f'.{handle}' if handle else ''}" for source, target, handle in found}
+
+
+def expect_edges(page, wanted):
+    expect(page.locator(".react-flow__edge")).to_have_count(len(wanted.split()))
+    wait_until(lambda: edges(page) == set(wanted.split()), 20)
+
+
+def inspector(page):
+    return page.get_by_role("complementary", name="Node settings")
 
 
 def drag(page, start, end):

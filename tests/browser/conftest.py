@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.install import system_chromium
+from tests.support.openrouter import OpenRouter
 from tests.support.servers import Dashboard
 
 expect.set_options(timeout=20_000)
@@ -16,8 +17,15 @@ def browser():
         yield playwright.chromium.launch(executable_path=system_chromium())
 
 
+@pytest.fixture(autouse=True)
+def openrouter(own_data_folder, monkeypatch):
+    with OpenRouter().running() as server:
+        monkeypatch.setenv("OPENROUTER_BASE_URL", server.url)
+        yield server
+
+
 @pytest.fixture
-def dashboard(tmp_path):
+def dashboard(tmp_path, openrouter):
     server = Dashboard(tmp_path)
     with server.running():
         yield server
@@ -28,6 +36,7 @@ def dashboard(tmp_path):
 def page(browser, dashboard, request):
     """Fails the test if the page throws or logs an error, other than a request that was refused on purpose."""
     context = browser.new_context(base_url=dashboard.url, viewport={"width": 1360, "height": 860})
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
     context.set_default_timeout(20_000)
     errors = []
     context.on("weberror", lambda thrown: errors.append(str(thrown.error)))

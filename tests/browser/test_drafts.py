@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.actions import choose, follow, node, output, press, saved, start_from, write_code
+from tests.support.servers import Dashboard
 
 
 def test_the_last_keystroke_and_a_deletion_survive_leaving(page):
@@ -15,9 +16,9 @@ def test_the_last_keystroke_and_a_deletion_survive_leaving(page):
         follow(page, "Pipelines")
     follow(page, "SEO slug")
     node(page, "seo").click()
-    expect(output(page)).to_contain_text('"last": "key"')
+    expect(output(page)).to_contain_text('last: "key"')
     expect(node(page, "merge")).to_have_count(0)
-    expect(page.locator(".react-flow__edge")).to_have_count(1)
+    expect(page.locator(".react-flow__edge")).to_have_count(2)
 
     press(page, "Publish")
     expect(page.get_by_role("dialog")).to_contain_text("its result goes nowhere")
@@ -46,8 +47,31 @@ def test_integers_keep_every_digit(page):
     node(page, "keep").click()
     choose(page, "Operator", "equals")
     page.get_by_label("Value").fill("12345678901234567890123")
-    expect(output(page)).to_contain_text('"title": 12345678901234567890123')
+    expect(output(page)).to_contain_text("title: 12345678901234567890123")
     saved(page)
     page.reload()
     node(page, "keep").click()
     expect(page.get_by_label("Value")).to_have_value("12345678901234567890123")
+
+
+def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
+    server = Dashboard(tmp_path)
+    with browser.new_context(base_url=server.url) as context:
+        staying, closing = context.new_page(), context.new_page()
+        with server.running():
+            for page in (staying, closing):
+                start_from(page, "Liquid remap")
+                node(page, "remap").click()
+        for page in (staying, closing):
+            write_code(page, "Template", '{"typed": "offline"}')
+            expect(page.get_by_role("alert")).to_contain_text("Your edits are kept")
+        address = closing.url
+        closing.goto("about:blank")
+
+        with server.running():
+            saved(staying)
+            expect(output(staying)).to_contain_text("offline")
+            closing.goto(address)
+            expect(output(closing)).to_contain_text("offline")
+            saved(closing)
+            assert "offline" in context.request.get(address.replace("/pipelines", "/api/pipelines")).text()

@@ -3,7 +3,19 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, connect, follow, node, output, press, publish, sync, upload_source, write_code
+from tests.browser.actions import (
+    choose,
+    connect,
+    follow,
+    node,
+    output,
+    palette,
+    press,
+    publish,
+    sync,
+    upload_source,
+    write_code,
+)
 from tests.support.servers import MEILI_KEY
 from tests.support.studio import DATA, needs_data
 
@@ -36,17 +48,15 @@ def draw_attach_and_sync(page, meilisearch, index, file, first_title):
     page.get_by_role("button", name="Filter + Field Mapper").click()
     expect(node(page, "fields")).to_be_visible()
     canvas = page.locator(".react-flow__pane")
-    page.get_by_role("toolbar").get_by_role("button", name="Liquid").drag_to(
-        canvas, target_position={"x": 560, "y": 340}
-    )
+    palette(page, "Liquid").drag_to(canvas, target_position={"x": 560, "y": 320})
     expect(node(page, "liquid")).to_contain_text("nothing is connected")
     connect(page, "fields", "liquid")
     connect(page, "liquid", "output")
     write_code(page, "Template", '{"headline": "{{ data.title }} at {{ data.company }}", "tags": {{ data.tags }}}')
     choose(page, "Test with", "Feed: Site")
     press(page, "Run test")
-    expect(output(page)).to_contain_text(f'"headline": {json.dumps(first_title)}')
-    expect(page.get_by_role("group", name="Results by node").get_by_text(" ms")).to_have_count(5)
+    expect(output(page)).to_contain_text(f'headline: "{first_title}"')
+    expect(page.locator(".node-card").get_by_text(" ms")).to_have_count(5)
     publish(page, version=1)
 
     follow(page, "Pipelines")

@@ -167,7 +167,8 @@ def _strict(schema: Document, place: str) -> Document:
         strict["enum"] = options
     # Providers refuse or ignore bounds, so the model is told of them in words.
     bounds = [f"{name}: {json.dumps(schema[name])}" for name in _BOUNDS if name in schema]
-    if description := " ".join(filter(None, [schema.get("description"), bounds and f"({', '.join(bounds)})"])):
+    told = [schema.get("description", ""), f"({', '.join(bounds)})" if bounds else ""]
+    if description := " ".join(told).strip():
         strict["description"] = description
     return strict | {"type": types[0] if len(types) == 1 else types}
 

@@ -80,9 +80,10 @@ class AiService:
             retry_error_callback=_last_result,
         )
         try:
-            reply, answer = await retrying(self._attempt, key, exchange, model)
+            last: tuple[Reply, Answer | None] = await retrying(self._attempt, key, exchange, model)
         finally:
             self._throttle.forget(key)
+        reply, answer = last
         if answer:
             return answer.value
         exchange.went_unanswered = reply.verdict == "try_again"

@@ -3,7 +3,8 @@
 import re
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
+from itertools import takewhile
+from typing import Any, cast
 
 import msgspec
 from liquid.exceptions import LiquidError, LoopIterationLimitError
@@ -15,10 +16,12 @@ from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError
 from pipeline_studio.engine.liquid.checks import check_template, dates_a_clock_word
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
-from pipeline_studio.errors import JobError
+from pipeline_studio.engine.paths import Path
+from pipeline_studio.errors import JobError, SettingError
 
 _ENVIRONMENT = StudioEnvironment()
 _CONTEXT_BYTES = 30
+_COMPUTED = ("size", "first", "last")  # Liquid gives these for any list
 
 
 class JsonTemplate:
@@ -29,13 +32,21 @@ class JsonTemplate:
             self._template = _ENVIRONMENT.from_string(source)
             check_template(self._template)
         except LiquidError as error:
-            raise ValueError(self._explain(error)) from None
+            token = error.token if error.token and error.token.start_index >= 0 else None
+            line = self._line(token.start_index if token else len(source.rstrip()))
+            raise SettingError(self._explain(error), line, token.value if token else None) from None
         except RecursionError:
             raise ValueError("a condition is too long. Split it up") from None
-        self._globals = set(self._template.global_variables())
-        self._has_clock_variable = not self._globals.isdisjoint(CLOCK_WORDS)
+        variables = self._template.analyze().globals
+        self._has_clock_variable = not variables.keys().isdisjoint(CLOCK_WORDS)
         self.reads_clock = self._has_clock_variable or dates_a_clock_word(self._template)
-        self.unknown_variables = sorted(self._globals - {"data", *CLOCK_WORDS})
+        # Each with the line of its first use.
+        unknown = variables.keys() - {"data", *CLOCK_WORDS}
+        self.unknown_variables = {name: self._line(variables[name][0].span.index) for name in sorted(unknown)}
+        self.data_paths: dict[Path, int] = {}
+        for variable in variables.get("data", ()):
+            fixed = takewhile(lambda each: not isinstance(each, list) and each not in _COMPUTED, variable.segments[1:])
+            self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable.span.index))
 
     def render(self, data: Any) -> Any:
         variables = {"data": data}
@@ -55,9 +66,11 @@ class JsonTemplate:
         except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise JobError(f"the template cannot handle this job's values: {error}") from None
 
+    def _line(self, position: int) -> int:
+        return self._source.count("\n", 0, max(position, 0)) + 1
+
     def _on_line(self, position: int, message: str) -> str:
-        line = self._source.count("\n", 0, max(position, 0)) + 1
-        return f"line {line}: {message}"
+        return f"line {self._line(position)}: {message}"
 
     def _explain(self, error: LiquidError) -> str:
         message = str(error.message)

@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,7 @@ from pipeline_studio.engine.ai.questions import Consultation, Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
 from pipeline_studio.engine.documents import decode, encode, encode_sorted
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.nodes.base import NodeType
+from pipeline_studio.engine.nodes.base import NodeType, Remark
 from pipeline_studio.engine.settings import widget
 
 _INPUT = re.compile(r"\{\{\s*input\s*\}\}")
@@ -98,18 +98,13 @@ class Ai(NodeType):
     def summary(self) -> str:
         return self.model.rpartition("/")[2]
 
-    def hints(self, graph: Graph, node_id: str) -> list[str]:
+    def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
         prompts, after = f"{self.system_prompt}\n{self.user_prompt}", graph.descendants(node_id)
-        hints = [
-            f"{other} is sent as it stands; only {{{{input}}}} is filled in. Shape the input in an earlier node"
-            for other in _ANY_PLACEHOLDER.findall(_INPUT.sub("", prompts))[:1]
-        ]
+        if other := _ANY_PLACEHOLDER.search(_INPUT.sub("", prompts)):
+            yield Remark(f"{other[0]} is sent as it stands; only {{{{input}}}} is filled in. Shape the input earlier")
         if not _INPUT.search(prompts):
-            hints.append("no prompt holds {{input}}, so every job gets the same answer. Add it to the user prompt")
+            yield Remark("no prompt holds {{input}}, so every job gets the same answer. Add it to the user prompt")
         if not self.output_schema:
-            hints.append("with no output schema, answers can differ in shape from job to job. Add one")
+            yield Remark("with no output schema, answers can differ in shape from job to job. Add one")
         if not any(node.type == "json_merge" and node.id in after for node in graph.nodes):
-            hints.append(
-                "its answer replaces the whole job. To keep the job's fields, add a JSON Merge with this as its patch"
-            )
-        return hints
+            yield Remark("its answer replaces the whole job. To keep the job's fields, make it a JSON Merge's patch")

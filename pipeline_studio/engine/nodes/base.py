@@ -1,9 +1,10 @@
 """What every node type declares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NamedTuple
 
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.paths import Path
 from pipeline_studio.engine.settings import Settings
 
 ABSENT: Any = object()  # stands in for an optional input whose branch was filtered or failed
@@ -11,6 +12,22 @@ ABSENT: Any = object()  # stands in for an optional input whose branch was filte
 
 class Filtered(NamedTuple):
     reason: str
+
+
+class Remark(NamedTuple):
+    message: str
+    blocks: bool = False  # else it is a hint
+    line: int | None = None  # in a template
+    token: str | None = None  # the text on that line to underline
+
+
+class Read(NamedTuple):
+    """A field of its input that a node reads."""
+
+    text: str
+    path: Path
+    prefix: str = ""
+    line: int | None = None
 
 
 class NodeType(Settings):
@@ -38,13 +55,12 @@ class NodeType(Settings):
     def is_optional(self, handle: str | None) -> bool:
         return False
 
-    def faults(self, graph: Graph, node_id: str) -> list[str]:
-        """What is wrong with this node at its place in the graph."""
-        return []
+    def remarks(self, graph: Graph, node_id: str) -> Iterable[Remark]:
+        """What is wrong, or likely a mistake, with this node at its place in the graph."""
+        return ()
 
-    def hints(self, graph: Graph, node_id: str) -> list[str]:
-        """Likely mistakes that do not stop a run."""
-        return []
+    def reads(self) -> Iterable[Read]:
+        return ()
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from pipeline_studio.engine.dates import any_moment
 from pipeline_studio.engine.documents import Document, excerpt
 from pipeline_studio.engine.html_text import plain_text
-from pipeline_studio.engine.nodes.base import NodeType, counted
+from pipeline_studio.engine.nodes.base import NodeType, Read, counted
 from pipeline_studio.engine.paths import parse_path, read_path, with_value
 from pipeline_studio.engine.settings import FieldPath, Settings, widget
 from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
@@ -147,6 +147,9 @@ class FieldMapper(NodeType):
             return document
 
         return remap
+
+    def reads(self) -> list[Read]:
+        return [Read(each.source, parse_path(each.source)) for each in self.mappings if each.source]
 
     def summary(self) -> str:
         return counted(len(self.mappings), "field") + (", and the rest" if self.keep_unmapped else "")

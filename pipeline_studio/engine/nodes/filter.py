@@ -1,5 +1,5 @@
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
 from typing import Any, Literal, Self
@@ -9,8 +9,9 @@ from pydantic import Field, JsonValue, model_validator
 
 from pipeline_studio.engine.dates import iso_moment
 from pipeline_studio.engine.documents import excerpt
-from pipeline_studio.engine.nodes.base import Filtered, NodeType, counted
-from pipeline_studio.engine.paths import reader
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark, counted
+from pipeline_studio.engine.paths import parse_path, reader
 from pipeline_studio.engine.settings import FieldPath, Settings, widget
 from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
 
@@ -160,6 +161,25 @@ class Filter(NodeType):
             return job
 
         return keep_if_all_hold
+
+    def reads(self) -> list[Read]:
+        return [Read(each.field, parse_path(each.field)) for each in self.conditions]
+
+    def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
+        ancestors = graph.ancestors(node_id)
+        before = [node for node in graph.nodes if node.id in ancestors]
+        # A field is the job's own if no earlier node that makes fields so much as names it.
+        made = as_text([node.config for node in before if node.type in ("ai", "liquid", "field_mapper")])
+        names = (str(read.path[0]) for read in self.reads())
+        asking = [node for node in before if node.type == "ai"]
+        if (
+            asking
+            and all(node.config.get("outputSchema") for node in asking)
+            and not any(f'"{name}' in made for name in names)
+        ):
+            yield Remark(
+                f"it needs nothing from AI node “{asking[0].id}”. Put it before, and no filtered job is paid for"
+            )
 
     def summary(self) -> str:
         if len(self.conditions) == 1:

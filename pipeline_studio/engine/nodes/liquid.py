@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -6,7 +6,8 @@ from pydantic import Field, field_validator
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.limits import MAX_TEMPLATE_CHARACTERS
 from pipeline_studio.engine.liquid.template import compile_template
-from pipeline_studio.engine.nodes.base import NodeType, counted
+from pipeline_studio.engine.nodes.base import NodeType, Read, Remark, counted
+from pipeline_studio.engine.paths import path_text
 from pipeline_studio.engine.settings import widget
 
 
@@ -39,17 +40,18 @@ class Liquid(NodeType):
     def summary(self) -> str:
         return f"{counted(len(self.template.strip().splitlines()), 'line')} of template"
 
-    def faults(self, graph: Graph, node_id: str) -> list[str]:
-        after = graph.descendants(node_id) if compile_template(self.template).reads_clock else ()
-        return [
-            f"it reads the clock ('now' or 'today'), so AI node “{node.id}” could never reuse an answer. "
-            "Move that part to a Liquid node after it"
-            for node in graph.nodes
-            if node.type == "ai" and node.id in after
-        ][:1]
+    def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
+        template = compile_template(self.template)
+        after = graph.descendants(node_id) if template.reads_clock else ()
+        if asking := [node.id for node in graph.nodes if node.type == "ai" and node.id in after]:
+            yield Remark(
+                f"it reads the clock ('now' or 'today'), so AI node “{asking[0]}” could never reuse an answer. "
+                "Move that part to a Liquid node after it",
+                blocks=True,
+            )
+        for name, line in template.unknown_variables.items():
+            yield Remark(f"“{name}” is never set, so it is empty. Did you mean data.{name}?", line=line, token=name)
 
-    def hints(self, graph: Graph, node_id: str) -> list[str]:
-        return [
-            f"“{name}” is never set, so it is empty. Did you mean data.{name}?"
-            for name in compile_template(self.template).unknown_variables
-        ]
+    def reads(self) -> Iterator[Read]:
+        for path, line in compile_template(self.template).data_paths.items():
+            yield Read(path_text(path), path, "data" if path_text(path).startswith("[") else "data.", line)

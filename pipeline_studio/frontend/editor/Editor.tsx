@@ -2,17 +2,21 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { Children, type ReactNode, useEffect, useMemo, useState } from "react";
 import { Link, useParams } from "react-router";
 import { call } from "../api";
-import { Canvas } from "./Canvas";
-import { newNode, withNode } from "./edits";
+import { Canvas } from "./canvas/Canvas";
+import { Palette } from "./canvas/Palette";
+import { ShortcutSheet } from "./canvas/ShortcutSheet";
+import { isEnd } from "./edits";
 import { Header } from "./Header";
 import { Inspector, Overview } from "./Inspector";
-import { JobPicker } from "./JobPicker";
-import { Palette } from "./Palette";
-import { Publish } from "./Publish";
-import { TestPanel } from "./TestPanel";
-import type { Graph, Opened, Point, TestJob } from "./types";
-import { useAutosave } from "./useAutosave";
-import { useTrial } from "./useTrial";
+import { History } from "./publishing/History";
+import { Publish } from "./publishing/Publish";
+import { PASTE, PINNED } from "./testing/JobPicker";
+import { TestPanel } from "./testing/TestPanel";
+import { useTrial } from "./testing/useTrial";
+import type { Graph, Opened, Subject } from "./types";
+import { startingPoint, useAutosave } from "./useAutosave";
+import { useCommands } from "./useCommands";
+import { useHistory } from "./useHistory";
 
 /** The children are the node types' icons, in palette order. */
 export function Editor({ children }: { children: ReactNode }) {
@@ -51,58 +55,80 @@ export function Editor({ children }: { children: ReactNode }) {
 
 function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
   const kinds = useMemo(() => Object.fromEntries(opened.nodeTypes.map((kind) => [kind.type, kind])), [opened]);
-  const [graph, edit] = useState<Graph>(opened.graph);
-  const [selected, select] = useState<string[]>([]);
-  const [job, setJob] = useState<TestJob>({});
-  const autosave = useAutosave(pipeline, graph, opened.status);
-  const [trial, runAgain] = useTrial(graph, job);
+  const [start] = useState(() => startingPoint(pipeline, opened));
+  const draft = useHistory(start.graph);
+  const { graph, edit } = draft;
+  const autosave = useAutosave(pipeline, graph, opened, start.revision);
 
+  const [selected, select] = useState<string[]>([]);
   const selectedNodes = graph.nodes.filter((each) => selected.includes(each.id));
   const node = selectedNodes.length === 1 ? selectedNodes[0] : undefined;
   const openNode = (id: string) => select([id]);
-  const has = (type: string) => graph.nodes.some((each) => each.type === type);
-  const addable = opened.nodeTypes.filter(({ type }) => !((type === "input" || type === "output") && has(type)));
+  const commands = useCommands(draft, kinds, selected, select);
+  const addable = opened.nodeTypes.filter(
+    ({ type }) => !isEnd(type) || !graph.nodes.some((each) => each.type === type),
+  );
 
-  function add(type: string, position?: Point) {
-    const below = { x: 250, y: Math.max(0, ...graph.nodes.map((each) => each.position.y)) + 130 };
-    const added = newNode(graph, kinds[type], position ?? below);
-    edit((graph) => withNode(graph, added));
-    openNode(added.id);
+  const [subject, setSubject] = useState(() => firstSubject(opened));
+  const [showsSurvey, setShowsSurvey] = useState(false);
+  const testing = useTrial(graph, subject, node?.id, Boolean(autosave.failure));
+
+  function restore(version: Graph) {
+    edit(() => version);
+    commands.fitOnceDrawn();
   }
 
-  const startsWithPaste = opened.graph.nodes.some((each) => each.type === "input" && each.config?.source === "manual");
+  function openPin(pin: number) {
+    setSubject({ scope: PINNED, choice: { pin } });
+    setShowsSurvey(false);
+    select([]);
+  }
+
   return (
     <div className="editor">
       <Header pipeline={pipeline} autosave={autosave}>
-        <Publish pipeline={pipeline} autosave={autosave} problems={trial.problems} onOpenNode={openNode} />
+        <History pipeline={pipeline} onRestore={restore} />
+        <Publish
+          pipeline={pipeline}
+          autosave={autosave}
+          problems={testing.problems}
+          onOpenNode={openNode}
+          onOpenPin={openPin}
+        />
       </Header>
       <main className="canvas">
-        <Palette kinds={addable} onAdd={add} />
+        <Palette kinds={addable} draft={draft} commands={commands} />
         <Canvas
-          graph={graph}
-          kinds={kinds}
-          trial={trial}
-          selected={selected}
+          {...{ graph, kinds, selected, edit, commands }}
+          trial={testing.trial}
+          problems={testing.problems}
+          counts={showsSurvey ? testing.survey.statuses : undefined}
           onSelect={select}
-          onEdit={edit}
-          onAdd={add}
         />
       </main>
-      <aside className="inspector nokey" aria-label="Node settings">
+      <aside className="inspector" aria-label="Node settings" tabIndex={0}>
         {node ? (
-          <Inspector key={node.id} graph={graph} node={node} kind={kinds[node.type]} trial={trial} onEdit={edit} />
+          <Inspector
+            key={node.id}
+            {...{ graph, node, testing, commands, edit }}
+            kind={kinds[node.type]}
+            liquidFilters={opened.liquidFilters}
+            onOpenNode={openNode}
+          />
         ) : (
-          <Overview trial={trial} onOpen={openNode} />
+          <Overview testing={testing} selectedCount={selectedNodes.length} onOpen={openNode} />
         )}
       </aside>
       <TestPanel
-        graph={graph}
-        trial={trial}
-        selected={node?.id}
-        onSelect={openNode}
-        onRun={runAgain}
-        jobPicker={<JobPicker scopes={opened.scopes} startsWithPaste={startsWithPaste} job={job} onPick={setJob} />}
+        {...{ pipeline, opened, graph, testing, subject, setSubject, showsSurvey, setShowsSurvey }}
+        onOpenNode={openNode}
       />
+      <ShortcutSheet isOpen={commands.isHelpOpen} setOpen={commands.setHelpOpen} />
     </div>
   );
+}
+
+function firstSubject({ graph, scopes }: Opened): Subject {
+  const isManual = graph.nodes.some((node) => node.type === "input" && node.config?.source === "manual");
+  return { scope: isManual || !scopes.length ? PASTE : scopes[0].key, choice: {} };
 }

@@ -1,5 +1,6 @@
 // What web/api/editor.py sends and takes.
 import type { ReactNode } from "react";
+import type { ArrivingField } from "../form/arrivals";
 import type { Schema, Values } from "../form/schema";
 
 export interface Point {
@@ -46,7 +47,6 @@ export interface Status {
 export interface Scope {
   key: string;
   name: string;
-  source_ids: number[];
 }
 
 export interface Opened {
@@ -54,28 +54,50 @@ export interface Opened {
   graph: Graph;
   nodeTypes: NodeType[];
   scopes: Scope[];
+  /** A destination's label, and its largest document in bytes. */
+  sizeLimit: [string, number] | null;
+  liquidFilters: string[];
 }
+
+export type Kinds = Record<string, NodeType>;
+
+/** Applies a change to the draft. Changes in quick succession with the same `gesture` are undone together. */
+export type Edit = (change: (graph: Graph) => Graph, gesture?: string) => void;
 
 export interface Problem {
   node: string | null;
   message: string;
   blocks: boolean;
+  line?: number | null;
+  token?: string | null;
 }
 
 export interface Report {
   status: "success" | "filtered" | "failed" | "skipped";
   reason: string;
   milliseconds: number;
-  output: string | null;
-  bytes: number | null;
-  paths: string[];
 }
 
 export interface Exchange {
   prompt: string;
   raw: string | null;
   facts: string;
-  isUnasked: boolean;
+}
+
+export interface Difference {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+/** The node on screen. Its input and output are JSON text. */
+export interface Detail {
+  node: string;
+  input: string | null;
+  output?: string;
+  bytes?: number;
+  differences?: Difference[];
+  exchange?: Exchange;
 }
 
 export interface Trial {
@@ -83,13 +105,26 @@ export interface Trial {
   summaries: Record<string, string>;
   /** In the order in which the nodes ran. */
   reports: Record<string, Report>;
-  exchanges: Record<string, Exchange>;
-  lacksKey: boolean;
-  jobError: string | null;
+  lacksKey?: boolean;
+  needsCall?: boolean;
+  jobError?: string;
+  title?: string;
+  keptOut?: string | null;
+  detail?: Detail | null;
 }
 
-/** The job to test with: a stored one, or pasted text. */
-export interface TestJob {
-  job?: number;
-  pasted?: string;
+export type Counts = Partial<Record<Report["status"] | "unasked", number>>;
+
+export interface Survey {
+  jobs: number;
+  fields: Record<string, ArrivingField[]>;
+  hints: Problem[];
+  statuses: Record<string, Counts>;
+  failures: { node: string; reason: string; jobs: [number, string][] }[];
+}
+
+/** What to test with: a scope's key, and a stored, pinned or pasted job. */
+export interface Subject {
+  scope: string;
+  choice: { job?: number; pin?: number; pasted?: string };
 }

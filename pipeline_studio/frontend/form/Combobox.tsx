@@ -23,9 +23,16 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
   const [query, setQuery] = useState<string>(); // undefined while the list is closed
   const [active, setActive] = useState(-1);
   const words = query?.toLowerCase().split(/\s+/) ?? [];
-  const matches = ({ value, detail }: Suggestion) => words.every((word) => `${value} ${detail}`.toLowerCase().includes(word));
+  const matches = ({ value, detail }: Suggestion) =>
+    words.every((word) => `${value} ${detail}`.toLowerCase().includes(word));
   const byName = ({ value }: Suggestion) => Number(!words.every((word) => value.toLowerCase().includes(word)));
-  const shown = query === undefined ? [] : suggestions.filter(matches).sort((a, b) => byName(a) - byName(b)).slice(0, MOST_SHOWN);
+  const shown =
+    query === undefined
+      ? []
+      : suggestions
+          .filter(matches)
+          .sort((a, b) => byName(a) - byName(b))
+          .slice(0, MOST_SHOWN);
 
   useEffect(() => {
     document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
@@ -72,9 +79,21 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
         }}
       />
       {shown.length > 0 && (
-        <ul id={`${id}-list`} role="listbox" aria-label="Suggestions" tabIndex={-1} onMouseDown={(event) => event.preventDefault()}>
+        <ul
+          id={`${id}-list`}
+          role="listbox"
+          aria-label="Suggestions"
+          tabIndex={-1}
+          onMouseDown={(event) => event.preventDefault()}
+        >
           {shown.map((each, index) => (
-            <li key={each.value} id={`${id}-${index}`} role="option" aria-selected={index === active} onClick={() => pick(each)}>
+            <li
+              key={each.value}
+              id={`${id}-${index}`}
+              role="option"
+              aria-selected={index === active}
+              onClick={() => pick(each)}
+            >
               <span className="clipped">{each.value}</span>
               <span className="muted small">{each.aside}</span>
               <span className="muted small clipped" dir="auto">

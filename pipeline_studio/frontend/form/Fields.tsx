@@ -2,12 +2,21 @@
 import { Button, IconButton, Switch } from "@radix-ui/themes";
 import { Plus, X } from "lucide-react";
 import { useId, useState } from "react";
+import { droppable } from "./arrivals";
 import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
+import { LiquidEditor } from "./LiquidEditor";
 import { ModelPicker } from "./ModelPicker";
+import { PathPicker } from "./PathPicker";
 import { type ControlProps, isShown, optionsOf, type Schema, simplified, type Values } from "./schema";
 import { SchemaBuilder } from "./SchemaBuilder";
 
-const CONTROLS: typeof SIMPLE_CONTROLS = { ...SIMPLE_CONTROLS, model: ModelPicker, schema: SchemaBuilder };
+const CONTROLS: typeof SIMPLE_CONTROLS = {
+  ...SIMPLE_CONTROLS,
+  liquid: LiquidEditor,
+  model: ModelPicker,
+  path: PathPicker,
+  schema: SchemaBuilder,
+};
 
 interface Props {
   schema: Schema;
@@ -94,8 +103,13 @@ function Group({ schema, value, onChange }: ControlProps) {
 function Rows({ schema, value, onChange }: ControlProps) {
   const rows: Values[] = Array.isArray(value) ? value : [];
   const noun = schema.items!.title!.toLowerCase();
+  const fields = schema.items!.properties!;
+  const pathField = Object.keys(fields).find((name) => fields[name].widget === "path")!;
+  const lastName = (path: string) => path.match(/[^.[\]"]+/g)!.findLast((name) => !/^\d+$/.test(name));
+  const addRowFor = (path: string) =>
+    onChange([...rows, { [pathField]: path, ...("to" in fields && { to: lastName(path) }) }]);
   return (
-    <fieldset className="rows">
+    <fieldset className="rows" {...droppable(addRowFor)}>
       <legend>{schema.title}</legend>
       {rows.map((row, index) => (
         <div className="row" key={index} role="group" aria-label={`${noun} ${index + 1}`}>

@@ -17,7 +17,9 @@ export function ModelPicker({ id, value = "", onChange }: ControlProps) {
   }, []);
 
   const chosen = models?.find((each) => each.id === value) ?? models?.find((each) => each.id === value.split(":")[0]);
-  const warning = chosen?.warning ?? (models?.length && value ? "The service does not list this model. It is retired or mistyped; choose another." : "");
+  const warning =
+    chosen?.warning ??
+    (models?.length && value ? "The service does not list this model. It is retired or mistyped; choose another." : "");
   const suggestions = models?.map((each) => ({ value: each.id, detail: `${each.name} · ${each.price}` })) ?? [];
   return (
     <>

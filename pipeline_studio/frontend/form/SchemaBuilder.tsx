@@ -29,12 +29,21 @@ export function SchemaBuilder(props: ControlProps) {
   const isListable = value == null || value.type === "object";
   return (
     <>
-      <SegmentedControl.Root size="1" value={isListable ? view : "JSON"} onValueChange={setView} aria-label="View of the schema" className="view-switch">
+      <SegmentedControl.Root
+        size="1"
+        value={isListable ? view : "JSON"}
+        onValueChange={setView}
+        aria-label="View of the schema"
+        className="view-switch"
+      >
         <SegmentedControl.Item value="Fields">Fields</SegmentedControl.Item>
         <SegmentedControl.Item value="JSON">JSON</SegmentedControl.Item>
       </SegmentedControl.Root>
       {isListable && view === "Fields" ? (
-        <ObjectFields object={value ?? KINDS.Object} onChange={(object) => onChange(Object.keys(object.properties).length ? object : undefined)} />
+        <ObjectFields
+          object={value ?? KINDS.Object}
+          onChange={(object) => onChange(Object.keys(object.properties).length ? object : undefined)}
+        />
       ) : (
         <Json {...props} onChange={(schema) => (setView("JSON"), onChange(schema))} />
       )}
@@ -50,7 +59,11 @@ interface Entry {
 
 function ObjectFields({ object, onChange }: { object: Values; onChange: (object: Values) => void }) {
   const required = Array.isArray(object.required) ? object.required : [];
-  const entries = Object.entries<Values>(object.properties ?? {}).map(([name, field]) => ({ name, field, isRequired: required.includes(name) }));
+  const entries = Object.entries<Values>(object.properties ?? {}).map(([name, field]) => ({
+    name,
+    field,
+    isRequired: required.includes(name),
+  }));
   const isTaken = (name: string) => entries.some((entry) => entry.name === name);
   const change = (entries: Entry[]) =>
     onChange({
@@ -68,7 +81,12 @@ function ObjectFields({ object, onChange }: { object: Values; onChange: (object:
   return (
     <div className="rows">
       {entries.map((entry, index) => (
-        <FieldRow key={index} entry={entry} isTaken={isTaken} onChange={(changed) => change(changed ? entries.with(index, changed) : entries.toSpliced(index, 1))} />
+        <FieldRow
+          key={index}
+          entry={entry}
+          isTaken={isTaken}
+          onChange={(changed) => change(changed ? entries.with(index, changed) : entries.toSpliced(index, 1))}
+        />
       ))}
       <Button type="button" size="1" variant="soft" onClick={add}>
         <Plus size={14} /> Add field
@@ -77,7 +95,15 @@ function ObjectFields({ object, onChange }: { object: Values; onChange: (object:
   );
 }
 
-function FieldRow({ entry, isTaken, onChange }: { entry: Entry; isTaken: (name: string) => boolean; onChange: (entry?: Entry) => void }) {
+function FieldRow({
+  entry,
+  isTaken,
+  onChange,
+}: {
+  entry: Entry;
+  isTaken: (name: string) => boolean;
+  onChange: (entry?: Entry) => void;
+}) {
   const { name, field, isRequired } = entry;
   const id = useId();
   const [typedName, setTypedName] = useState<string>(); // while it is empty or another field's
@@ -86,7 +112,11 @@ function FieldRow({ entry, isTaken, onChange }: { entry: Entry; isTaken: (name: 
   const [choices, setChoices] = useText(
     { value: field?.enum, onChange: (choices = []) => setField({ ...field, enum: choices }) },
     (choices) => [choices].flat().join(", "),
-    (text) => text.split(",").map((choice) => choice.trim()).filter(Boolean),
+    (text) =>
+      text
+        .split(",")
+        .map((choice) => choice.trim())
+        .filter(Boolean),
   );
 
   function rename(text: string) {
@@ -97,21 +127,48 @@ function FieldRow({ entry, isTaken, onChange }: { entry: Entry; isTaken: (name: 
 
   return (
     <div className="row schema-row" role="group" aria-label={`Field ${name}`}>
-      <TextField.Root aria-label="Name" value={typedName ?? name} onChange={(event) => rename(event.target.value)} onBlur={() => setTypedName(undefined)} />
+      <TextField.Root
+        aria-label="Name"
+        value={typedName ?? name}
+        onChange={(event) => rename(event.target.value)}
+        onBlur={() => setTypedName(undefined)}
+      />
       <label htmlFor={id} className="visually-hidden">
         Type
       </label>
-      <Choice id={id} schema={KIND_OPTIONS} value={kind} onChange={(kind) => setField({ ...KINDS[kind], ...(field?.description && { description: field.description }) })} />
+      <Choice
+        id={id}
+        schema={KIND_OPTIONS}
+        value={kind}
+        onChange={(kind) => setField({ ...KINDS[kind], ...(field?.description && { description: field.description }) })}
+      />
       <label className="switch small">
         <Checkbox checked={isRequired} onCheckedChange={(isOn) => onChange({ ...entry, isRequired: Boolean(isOn) })} />
         Required
       </label>
-      <IconButton type="button" size="1" variant="ghost" color="gray" aria-label={`Remove ${name}`} onClick={() => onChange()}>
+      <IconButton
+        type="button"
+        size="1"
+        variant="ghost"
+        color="gray"
+        aria-label={`Remove ${name}`}
+        onClick={() => onChange()}
+      >
         <X size={14} />
       </IconButton>
-      {kind === "One of" && <TextField.Root className="wide" aria-label="Choices" placeholder="junior, mid, senior" value={choices} onChange={(event) => setChoices(event.target.value)} />}
+      {kind === "One of" && (
+        <TextField.Root
+          className="wide"
+          aria-label="Choices"
+          placeholder="junior, mid, senior"
+          value={choices}
+          onChange={(event) => setChoices(event.target.value)}
+        />
+      )}
       {kind === "Object" && <ObjectFields object={field} onChange={setField} />}
-      {kind === "List of objects" && <ObjectFields object={field.items} onChange={(items) => setField({ ...field, items })} />}
+      {kind === "List of objects" && (
+        <ObjectFields object={field.items} onChange={(items) => setField({ ...field, items })} />
+      )}
     </div>
   );
 }

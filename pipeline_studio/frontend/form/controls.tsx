@@ -6,13 +6,15 @@ import { call, fromJson, toJson } from "../api";
 import { CodeEditor } from "../CodeEditor";
 import { type ControlProps, optionsOf } from "./schema";
 
-/** The field paths to offer in `path` controls. */
-export const PathsContext = createContext<string[]>([]);
 /** Lets an upload hold back its form's submit button. */
 export const UploadingContext = createContext<(isUploading: boolean) => void>(() => {});
 
 /** Text that stands for a value. What is typed stays as typed, unless the value changes from elsewhere. */
-export function useText({ value, onChange }: Pick<ControlProps, "value" | "onChange">, show: (value: any) => string, read: (text: string) => unknown) {
+export function useText(
+  { value, onChange }: Pick<ControlProps, "value" | "onChange">,
+  show: (value: any) => string,
+  read: (text: string) => unknown,
+) {
   const [typed, setTyped] = useState<{ text: string; value: string }>();
   const text = typed?.value === toJson(value) ? typed.text : value === undefined ? "" : show(value);
   const setText = (text: string) => {
@@ -34,12 +36,11 @@ function jsonOrText(text: string): unknown {
 const showValue = (value: unknown) =>
   typeof value === "string" && value && jsonOrText(value) === value ? value : toJson(value);
 
-function Text({ id, schema, value, onChange, list }: ControlProps & { list?: string }) {
+function Text({ id, schema, value, onChange }: ControlProps) {
   const isSecret = schema.format === "password";
   return (
     <TextField.Root
       id={id}
-      list={list}
       type={isSecret ? "password" : "text"}
       autoComplete={isSecret ? "new-password" : "off"}
       spellCheck={false}
@@ -48,19 +49,6 @@ function Text({ id, schema, value, onChange, list }: ControlProps & { list?: str
       onFocus={(event) => isSecret && event.target.select()}
       onChange={(event) => onChange(event.target.value || undefined)}
     />
-  );
-}
-
-function Path(props: ControlProps) {
-  return (
-    <>
-      <Text {...props} list={`${props.id}-paths`} />
-      <datalist id={`${props.id}-paths`}>
-        {useContext(PathsContext).map((path) => (
-          <option key={path} value={path} />
-        ))}
-      </datalist>
-    </>
   );
 }
 
@@ -106,10 +94,6 @@ function Lines(props: ControlProps) {
 export function Json(props: ControlProps) {
   const [text, setText] = useText(props, (value) => (typeof value === "string" ? value : toJson(value, 2)), jsonOrText);
   return <CodeEditor language="json" label={props.schema.title!} placeholder="{}" value={text} onChange={setText} />;
-}
-
-function Liquid({ schema, value, onChange }: ControlProps) {
-  return <CodeEditor language="liquid" label={schema.title!} value={String(value ?? "")} onChange={onChange} />;
 }
 
 function Prompt({ schema, value, onChange }: ControlProps) {
@@ -187,11 +171,9 @@ function FileUpload({ id, value, onChange }: ControlProps) {
 
 export const CONTROLS: Record<string, ComponentType<ControlProps>> = {
   text: Text,
-  path: Path,
   value: Value,
   lines: Lines,
   json: Json,
-  liquid: Liquid,
   prompt: Prompt,
   checkboxes: Checkboxes,
   upload: FileUpload,

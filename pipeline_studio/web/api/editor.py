@@ -1,27 +1,21 @@
-"""The editor keeps its draft in the browser, and asks these routes to save, check and run it."""
+"""The editor keeps its draft in the browser, and asks these routes to open, save and publish it."""
 
 import inspect
 from dataclasses import asdict
-from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from pipeline_studio.engine.ai.questions import Exchange
-from pipeline_studio.engine.documents import Document, encode, pretty
+from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.engine.paths import paths_in
-from pipeline_studio.engine.runner import NodeReport
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import estimates, feeds, pipelines, trial
-from pipeline_studio.web.api import models
-from pipeline_studio.web.estimate_wording import describe_estimate
-from pipeline_studio.web.wording import dollars
+from pipeline_studio.operations import feeds, pipelines, trial_jobs
+from pipeline_studio.web.api import models, pipeline_routes, trials
 
 router = APIRouter()
-router.include_router(models.router)
-_PATHS_OFFERED = 300
+for part in (models, pipeline_routes, trials):
+    router.include_router(part.router)
 
 
 def node_types() -> list[Document]:
@@ -57,7 +51,9 @@ def open_pipeline(pipeline_id: int) -> Document:
         "status": _status(view),
         "graph": view.draft.laid_out().as_data(),
         "nodeTypes": node_types(),
-        "scopes": [asdict(scope) for scope in trial.job_scopes(pipeline_id)],
+        "scopes": [asdict(scope) for scope in trial_jobs.scopes(pipeline_id, view.draft)],
+        "sizeLimit": pipelines.size_limit(view),
+        "liquidFilters": sorted(StudioEnvironment().filters),
     }
 
 
@@ -94,61 +90,6 @@ def publish(pipeline_id: int, publication: Publication) -> Document:
     return _status(view)
 
 
-@router.get("/pipelines/{pipeline_id}/preview")
-def preview_publishing(pipeline_id: int) -> list[Document]:
-    view = pipelines.get_pipeline(pipeline_id)
-    found = ((feed, estimates.estimate_feed(feed.id, view.draft)) for feed in view.feeds)
-    return [{"feed": feed.name, "estimate": estimate and describe_estimate(estimate)} for feed, estimate in found]
-
-
-@router.get("/jobs")
-def find_jobs(source: Annotated[list[int], Query()], text: str = "") -> list[Document]:
-    return [job._asdict() for job in trial.find_jobs(source, text)]
-
-
-class TrialRequest(BaseModel):
-    graph: Graph
-    job: int | None = None
-    pasted: str | None = None
-    pay: bool = False
-
-
-@router.post("/trial")
-def try_draft(request: TrialRequest) -> Document:
-    job, job_error = None, None
-    try:
-        job = trial.job_to_try(request.job, request.pasted)
-    except UserError as error:
-        job_error = str(error)
-    result = trial.try_draft(request.graph, job, request.pay)
-    return {
-        "problems": [asdict(problem) for problem in result.problems],
-        "summaries": result.summaries,
-        "reports": {node: _report(report) for node, report in result.trace.items()},
-        "exchanges": {node: _exchange(exchange) for node, exchange in result.exchanges.items()},
-        "lacksKey": result.lacks_key,
-        "jobError": job_error,
-    }
-
-
-def _exchange(exchange: Exchange) -> Document:
-    question, facts = exchange.question, []
-    if usage := exchange.usage:
-        facts = [f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out", dollars(usage.cost)]
-        facts.append(
-            "saved answer, not paid again" if exchange.was_reused else "saved" if exchange.answer_id else "not saved"
-        )
-    prompt = f"[system]\n{question.system}\n\n[user]\n{question.user}"
-    return {"prompt": prompt, "raw": exchange.raw, "facts": " · ".join(facts), "isUnasked": not usage}
-
-
-def _report(report: NodeReport) -> dict[str, Any]:
-    succeeded = report.status == "success"
-    return {
-        "status": report.status,
-        "reason": report.reason,
-        "milliseconds": report.seconds * 1000,
-        "output": pretty(report.output) if succeeded else None,
-        "bytes": len(encode(report.output)) if succeeded else None,
-        "paths": paths_in(report.output)[:_PATHS_OFFERED],
-    }
+@router.post("/layout")
+def lay_out(graph: Graph) -> Document:
+    return graph.laid_out(afresh=True).as_data()

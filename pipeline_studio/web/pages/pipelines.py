@@ -4,9 +4,19 @@ import reflex as rx
 
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.operations.starters import Starter, starters
-from pipeline_studio.web.components import Editor
+from pipeline_studio.web.components import DownloadButton, Editor, ImportButton
 from pipeline_studio.web.graph_picture import graph_picture
-from pipeline_studio.web.layout import badge, delete_button, empty_state, frame, header, link_button, links, table
+from pipeline_studio.web.layout import (
+    badge,
+    delete_button,
+    empty_state,
+    frame,
+    header,
+    link_button,
+    links,
+    row_button,
+    table,
+)
 from pipeline_studio.web.state.pipelines import PipelineLine, PipelinesState
 
 
@@ -17,6 +27,7 @@ def pipeline_list() -> Any:
         header(
             "Pipelines",
             "What happens to each job between its source and your index.",
+            ImportButton.create(on_imported=PipelinesState.load),
             link_button("New pipeline", "/pipelines/new", "plus"),
         ),
         rx.cond(
@@ -42,6 +53,8 @@ def _row(line: PipelineLine) -> Any:
         rx.el.td(line.edited, class_name="muted"),
         rx.el.td(
             rx.el.div(
+                row_button("copy", f"Duplicate {line.name}", on_click=PipelinesState.duplicate(line.id)),
+                DownloadButton.create(path=f"/api/pipelines/{line.id}/export", icon_label=f"Export {line.name}"),
                 delete_button(line.name, consequence, PipelinesState.remove(line.id), line.feeds),
                 class_name="row-actions",
             )

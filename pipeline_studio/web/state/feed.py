@@ -131,7 +131,7 @@ class FeedState(rx.State):
 
     @rx.event
     async def load(self) -> AsyncIterator[None]:
-        self.reset()
+        self.reset()  # type: ignore[no-untyped-call]
         yield
         await self._refresh()
 

@@ -7,7 +7,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.operations import pipelines
+from pipeline_studio.operations import pipeline_files, pipelines
 from pipeline_studio.operations.starters import starters
 from pipeline_studio.web.state.base import Link, feed_links
 from pipeline_studio.web.wording import when
@@ -47,6 +47,11 @@ class PipelinesState(rx.State):
         starter = starters()[starter_key]
         name = "My pipeline" if starter_key == "blank" else starter.name
         return rx.redirect(f"/pipelines/{await to_thread(pipelines.create_pipeline, name, starter.graph)}")
+
+    @rx.event
+    async def duplicate(self, pipeline_id: int) -> Any:
+        await to_thread(pipeline_files.duplicate, pipeline_id)
+        return PipelinesState.load
 
     @rx.event
     async def remove(self, pipeline_id: int) -> Any:

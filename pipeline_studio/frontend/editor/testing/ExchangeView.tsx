@@ -1,5 +1,5 @@
-import { CodeEditor } from "../CodeEditor";
-import type { Exchange } from "./types";
+import { CodeEditor } from "../../CodeEditor";
+import type { Exchange } from "../types";
 
 /** What an AI node sent and got. */
 export function ExchangeView({ exchange }: { exchange: Exchange }) {

@@ -1,7 +1,7 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
-import { Check, CircleMinus, Funnel, TriangleAlert, X } from "lucide-react";
+import { Check, CircleMinus, Funnel, Lightbulb, TriangleAlert, X } from "lucide-react";
 import { memo } from "react";
-import type { NodeType, Problem, Report } from "./types";
+import type { NodeType, Problem, Report } from "../types";
 
 export type CardNode = Node<{ kind: NodeType; summary?: string; problems: Problem[]; report?: Report }>;
 
@@ -12,7 +12,7 @@ function timeText(ms: number): string {
   return ms < 1000 ? `${ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-export function ReportTag({ report }: { report: Report }) {
+function ReportTag({ report }: { report: Report }) {
   const Icon = STATUS_ICONS[report.status];
   return (
     <span className="report-tag" data-status={report.status}>
@@ -32,6 +32,7 @@ export function TypeIcon({ kind }: { kind: NodeType }) {
 
 export const NodeCard = memo(({ id, data: { kind, summary, problems, report } }: NodeProps<CardNode>) => {
   const problem = problems.find((each) => each.blocks);
+  const hint = problems.find((each) => !each.blocks);
   return (
     <div className="node-card" data-invalid={Boolean(problem)}>
       {kind.handles.map((handle, index) => (
@@ -51,8 +52,9 @@ export const NodeCard = memo(({ id, data: { kind, summary, problems, report } }:
           <strong>{kind.label}</strong>
           <span className="muted">{id}</span>
         </div>
+        {hint && <Lightbulb size={14} className="node-hint" role="img" aria-label={hint.message} />}
       </div>
-      <div className="node-foot" title={problem?.message ?? summary}>
+      <div className="node-foot" title={(problem ?? hint)?.message ?? summary}>
         {problem ? (
           <span className="error-text">
             <TriangleAlert size={12} /> {problem.message}

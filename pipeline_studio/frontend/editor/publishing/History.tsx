@@ -1,0 +1,71 @@
+import { Button, Dialog } from "@radix-ui/themes";
+import { History as HistoryIcon } from "lucide-react";
+import { useState } from "react";
+import { toast } from "sonner";
+import { call } from "../../api";
+import { Sheet } from "../../Sheet";
+import type { Graph } from "../types";
+
+interface Version {
+  number: number;
+  published: string;
+  graph: Graph;
+  changes: { title: string; lines: string[] }[];
+}
+
+export function History({ pipeline, onRestore }: { pipeline: string; onRestore: (graph: Graph) => void }) {
+  const [versions, setVersions] = useState<Version[]>();
+  const load = () =>
+    call<Version[]>("GET", `/pipelines/${pipeline}/versions`).then(setVersions, (error) => toast.error(error.message));
+
+  function restore({ number, graph }: Version) {
+    onRestore(graph);
+    setVersions(undefined);
+    toast.success(`Version ${number} is now the draft. Publish it to make it live.`);
+  }
+
+  const description = versions?.length
+    ? "Each version, with what it changed. Restoring one makes it the draft; Undo takes that back."
+    : "Nothing has been published yet.";
+  return (
+    <Dialog.Root open={Boolean(versions)} onOpenChange={(isOpen) => (isOpen ? load() : setVersions(undefined))}>
+      <Dialog.Trigger>
+        <Button variant="soft" color="gray">
+          <HistoryIcon size={15} /> History
+        </Button>
+      </Dialog.Trigger>
+      <Dialog.Content maxWidth="760px">
+        <Sheet title="Version history" description={description} close="Close">
+          {versions?.map((version, index) => (
+            <div key={version.number} className="version">
+              <details open={index === 0}>
+                <summary>
+                  <strong>Version {version.number}</strong>{" "}
+                  <span className="muted">{`${version.published}${index ? "" : ", live"}`}</span>
+                </summary>
+                {version.changes.map(({ title, lines }) => (
+                  <div key={title} className="diff">
+                    <strong>{title}</strong>
+                    {lines.map((line, at) => (
+                      <div key={at} data-sign={line[0]}>
+                        {line}
+                      </div>
+                    ))}
+                  </div>
+                ))}
+              </details>
+              <Button
+                size="1"
+                variant="soft"
+                aria-label={`Restore version ${version.number}`}
+                onClick={() => restore(version)}
+              >
+                Restore
+              </Button>
+            </div>
+          ))}
+        </Sheet>
+      </Dialog.Content>
+    </Dialog.Root>
+  );
+}

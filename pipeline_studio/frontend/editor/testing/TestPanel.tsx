@@ -1,0 +1,80 @@
+import { Button } from "@radix-ui/themes";
+import { Layers, Play, Sparkles } from "lucide-react";
+import type { Graph, Opened, Subject } from "../types";
+import { JobPicker } from "./JobPicker";
+import { NodePanes } from "./NodePanes";
+import { SurveyResults } from "./SurveyResults";
+import type { Testing } from "./useTrial";
+
+interface Props {
+  pipeline: string;
+  opened: Opened;
+  graph: Graph;
+  testing: Testing;
+  subject: Subject;
+  showsSurvey: boolean;
+  setShowsSurvey: (shows: boolean) => void;
+  setSubject: (change: (subject: Subject) => Subject) => void;
+  onOpenNode: (node: string) => void;
+}
+
+export function TestPanel({
+  pipeline,
+  opened,
+  graph,
+  testing,
+  subject,
+  showsSurvey,
+  setShowsSurvey,
+  setSubject,
+  onOpenNode,
+}: Props) {
+  const { trial, one } = testing;
+  const isOutput = graph.nodes.some((node) => node.id === trial.detail?.node && node.type === "output");
+
+  function runTest() {
+    setShowsSurvey(false);
+    one.ask(Boolean(trial.needsCall));
+  }
+
+  function openFailure(job: number, node: string) {
+    setSubject(({ scope }) => ({ scope, choice: { job } }));
+    setShowsSurvey(false);
+    onOpenNode(node);
+  }
+
+  return (
+    <section className="test-panel" aria-label="Test panel">
+      <div className="test-bar">
+        <JobPicker
+          pipeline={pipeline}
+          scopes={opened.scopes}
+          subject={subject}
+          title={trial.title}
+          onChange={setSubject}
+        />
+        <Button variant={trial.needsCall ? "solid" : "soft"} loading={one.isPaying} onClick={runTest}>
+          {trial.needsCall ? <Sparkles size={14} /> : <Play size={14} />}{" "}
+          {trial.needsCall ? "Run test (paid)" : "Run test"}
+        </Button>
+        <Button
+          variant={showsSurvey ? "solid" : "soft"}
+          aria-pressed={showsSurvey}
+          onClick={() => setShowsSurvey(!showsSurvey)}
+        >
+          <Layers size={14} /> Run on 100 jobs
+        </Button>
+      </div>
+      {showsSurvey ? (
+        <SurveyResults graph={graph} testing={testing} onOpen={openFailure} />
+      ) : (
+        <NodePanes
+          testing={testing}
+          subject={subject}
+          sizeLimit={isOutput ? opened.sizeLimit : null}
+          onPaste={(pasted) => setSubject(({ scope }) => ({ scope, choice: { pasted } }))}
+        />
+      )}
+    </section>
+  );
+}

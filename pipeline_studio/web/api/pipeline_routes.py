@@ -1,0 +1,83 @@
+"""A pipeline's versions, pins, and its way in and out as a file."""
+
+from dataclasses import asdict
+
+from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import pipeline_files, publish_preview, trial_jobs, versions
+from pipeline_studio.operations.trial_jobs import JobChoice
+from pipeline_studio.web.estimate_wording import describe_estimate
+from pipeline_studio.web.wording import when
+
+router = APIRouter(prefix="/pipelines")
+_LARGEST_FILE = 2_000_000
+
+
+@router.get("/{pipeline_id}/preview")
+def preview_publishing(pipeline_id: int) -> Document:
+    feeds, pins = publish_preview.preview(pipeline_id)
+    return {"feeds": [_feed_preview(each) for each in feeds], "pins": [asdict(each) for each in pins]}
+
+
+def _feed_preview(preview: publish_preview.FeedPreview) -> Document:
+    examples = [
+        vars(each) | {"differences": [change._asdict() for change in each.differences]} for each in preview.examples
+    ]
+    estimate = preview.estimate and describe_estimate(preview.estimate)
+    return vars(preview) | {
+        "examples": examples,
+        "estimate": estimate,
+        "isSample": preview.stored > publish_preview.SAMPLE,
+    }
+
+
+@router.get("/{pipeline_id}/versions")
+def list_versions(pipeline_id: int) -> Response:
+    listed = [
+        {
+            "number": each.number,
+            "published": when(each.published_at),
+            "graph": each.graph.laid_out().as_data(),
+            "changes": each.changes,
+        }
+        for each in versions.history(pipeline_id)
+    ]
+    return Response(encode(listed), media_type="application/json")
+
+
+@router.get("/{pipeline_id}/pins")
+def list_pins(pipeline_id: int) -> list[Document]:
+    return [{"id": pin.id, "title": pin.title} for pin in trial_jobs.pins(pipeline_id)]
+
+
+@router.post("/{pipeline_id}/pins")
+def pin(pipeline_id: int, choice: JobChoice) -> list[Document]:
+    trial_jobs.pin(pipeline_id, choice)
+    return list_pins(pipeline_id)
+
+
+@router.delete("/{pipeline_id}/pins/{pin_id}")
+def unpin(pipeline_id: int, pin_id: int) -> list[Document]:
+    trial_jobs.unpin(pipeline_id, pin_id)
+    return list_pins(pipeline_id)
+
+
+@router.get("/{pipeline_id}/export")
+def export(pipeline_id: int) -> Response:
+    file_name, text = pipeline_files.export_draft(pipeline_id)
+    return Response(
+        text, headers={"Content-Disposition": f'attachment; filename="{file_name}"'}, media_type="application/yaml"
+    )
+
+
+@router.post("/import")
+async def import_file(name: str, request: Request) -> list[int]:
+    content = b""
+    async for block in request.stream():
+        content += block
+        if len(content) > _LARGEST_FILE:
+            raise UserError(f"{name} is larger than the {_LARGEST_FILE // 10**6} MB that a pipeline file may be")
+    return await run_in_threadpool(pipeline_files.import_drafts, content, name)
