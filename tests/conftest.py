@@ -1,16 +1,15 @@
-import itertools
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.servers import Meilisearch
+from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
 from tests.support.studio import Studio
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-_index_numbers = itertools.count()
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +31,21 @@ def meilisearch(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def opensearch():
+    server = OpenSearch()
+    with server.running():
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    server = PostgreSQL()
+    with server.running():
+        yield server
+
+
 @pytest.fixture
 def index():
-    """A name that no other test's index has."""
-    return f"jobs-{next(_index_numbers)}"
+    """A name that no other test's index or table has."""
+    return f"jobs_{uuid.uuid4().hex[:12]}"

@@ -5,12 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
 
 SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or Path(__file__).parents[2] / ".services")
-SERVERS = ["meilisearch"]
+SERVERS = ["meilisearch", "opensearch", "postgresql"]
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
@@ -20,7 +21,8 @@ def installed(package):
     SERVICES.mkdir(parents=True, exist_ok=True)
     with FileLock(SERVICES / "lock"):
         if not (prefix / "installed").exists():
-            asyncio.run(_install(package))
+            with ThreadPoolExecutor() as thread:  # Playwright may have an event loop running in this one
+                thread.submit(asyncio.run, _install(package)).result()
     return prefix
 
 

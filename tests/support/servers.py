@@ -1,17 +1,25 @@
 """Real servers, started on loopback for the tests."""
 
 import os
+import pwd
+import shutil
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
+import psycopg
+from psycopg.rows import dict_row
 
-from tests.support.install import installed
+from tests.support.install import IS_ROOT, installed
 
 MEILI_KEY = "test-master-key-0123456789"
+POSTGRES_PASSWORD = "test-password-0123456789"
 
 
 def free_port():
@@ -40,7 +48,7 @@ def answers(url):
 
 
 @contextmanager
-def running(command, log, is_ready, seconds=60, **options):
+def running(command, log, is_ready, seconds=60, stop=signal.SIGTERM, **options):
     with log.open("ab") as output:
         process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=output, **options)
     try:
@@ -48,8 +56,26 @@ def running(command, log, is_ready, seconds=60, **options):
         assert process.poll() is None, log.read_text()
         yield process
     finally:
-        process.terminate()
+        process.send_signal(stop)
         process.wait(60)
+
+
+@contextmanager
+def unprivileged(package):
+    """For servers that refuse root: the package's folder, a scratch folder, and the options of a process that has both.
+
+    Root's clone and pytest's folders may be closed to `nobody`, so the package is linked into /tmp.
+    """
+    with tempfile.TemporaryDirectory(prefix=f"{package}-", dir="/tmp" if IS_ROOT else None) as scratch:
+        prefix, folder = installed(package), Path(scratch)
+        options = {"cwd": folder, "env": {"PATH": os.environ["PATH"], "HOME": scratch}}
+        if IS_ROOT:
+            nobody = pwd.getpwnam("nobody")
+            os.chown(folder, nobody.pw_uid, nobody.pw_gid)
+            copy = os.link if prefix.stat().st_dev == folder.stat().st_dev else shutil.copy
+            prefix = shutil.copytree(prefix, folder / "package", symlinks=True, copy_function=copy)
+            options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        yield prefix, folder, options
 
 
 class Meilisearch:
@@ -76,6 +102,88 @@ class Meilisearch:
         task = self.http.request(method, path, json=body).json()["taskUid"]
         wait_until(lambda: self.http.get(f"/tasks/{task}").json()["finishedAt"])
         assert self.http.get(f"/tasks/{task}").json()["status"] == "succeeded"
+
+
+class OpenSearch:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=60)
+
+    @contextmanager
+    def running(self):
+        (installed("opensearch") / "libexec/opensearch/plugins").mkdir(exist_ok=True)  # the package lacks it
+        with unprivileged("opensearch") as (prefix, folder, options):
+            home = prefix / "libexec/opensearch"
+            subprocess.run(["cp", "-R", home / "config", folder], check=True, **options)
+            jvm_options = folder / "config/jvm.options"
+            jvm_options.write_text(jvm_options.read_text().replace("logs/", f"{folder}/"))
+            options["env"] |= {
+                "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
+                "OPENSEARCH_PATH_CONF": str(folder / "config"),
+                "OPENSEARCH_TMPDIR": str(folder),
+                "OPENSEARCH_JAVA_OPTS": "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
+            }
+            settings = {
+                "discovery.type": "single-node",
+                "network.host": "127.0.0.1",
+                "http.port": self.port,
+                "transport.port": free_port(),
+                "path.data": folder / "data",
+                "path.logs": folder / "logs",
+                "cluster.routing.allocation.disk.threshold_enabled": "false",
+            }
+            command = [home / "bin/opensearch", *(f"-E{name}={value}" for name, value in settings.items())]
+            with running(command, folder / "server.log", lambda: answers(f"{self.url}/_cat/count"), 300, **options):
+                yield
+
+    def settings(self, index):
+        return {"type": "elasticsearch", "url": self.url, "index": index, "opensearch": True}
+
+    def documents(self, index):
+        """By id."""
+        self.http.post(f"/{index}/_refresh")
+        hits = self.http.get(f"/{index}/_search", params={"size": 10_000}).json().get("hits", {}).get("hits", [])
+        return {hit["_id"]: hit["_source"] for hit in hits}
+
+    def do(self, method, path, body=None):
+        reply = self.http.request(method, path, json=body)
+        assert reply.is_success, reply.text
+        return reply.json()
+
+
+class PostgreSQL:
+    def __init__(self):
+        self.port = free_port()
+        self.url = self.url_for("studio")
+
+    @contextmanager
+    def running(self):
+        with unprivileged("postgresql") as (prefix, folder, options):
+            (folder / "password").write_text(POSTGRES_PASSWORD)
+            (folder / "password").chmod(0o644)
+            set_up = "-D data -U studio --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync"
+            subprocess.run([prefix / "bin/initdb", *set_up.split()], check=True, stdout=subprocess.DEVNULL, **options)
+            command = [prefix / "bin/postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+            with running(command, folder / "server.log", self._is_ready, stop=signal.SIGINT, **options):
+                yield
+
+    def url_for(self, user, password=POSTGRES_PASSWORD):
+        return f"postgresql://{user}:{password}@127.0.0.1:{self.port}/postgres"
+
+    def settings(self, table):
+        return {"type": "postgresql", "url": self.url, "table": table}
+
+    def do(self, statement, *values):
+        with psycopg.connect(self.url, autocommit=True, row_factory=dict_row) as connection:
+            cursor = connection.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    def _is_ready(self):
+        try:
+            return self.do("SELECT 1")
+        except psycopg.OperationalError:
+            return False
 
 
 class Dashboard:
