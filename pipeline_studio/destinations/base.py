@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import uuid
 from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 from urllib.parse import urlsplit
@@ -9,8 +10,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from pipeline_studio.engine.documents import encode
+from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.engine.settings import Settings
-from pipeline_studio.errors import JobError
 
 Refusals = dict[str, str]  # the destination's reason, by job identity
 
@@ -62,7 +63,10 @@ class Rebuild:
         raise NotImplementedError
 
     def switch(self) -> None:
-        """Make the fresh index the live one, atomically, and delete the old. After a crash, call this again."""
+        """Make the fresh index the live one, atomically, and delete the old.
+
+        After an error or a crash, call this again, and never `prepare`, which could start an empty index.
+        """
         raise NotImplementedError
 
     def discard(self) -> None:
@@ -124,13 +128,23 @@ def change_line(key: str, body: bytes | None) -> bytes:
     return b'{"op":"%s","id":%s,"document":%s}' % (b"upsert" if body else b"delete", encode(key), body or b"null")
 
 
-def write_isolating(send: Callable[[Sequence[Delivery]], None], deliveries: Sequence[Delivery]) -> Refusals:
-    """For services where one bad document fails its batch (`send` raises JobError): halve until it is alone."""
-    try:
-        send(deliveries)
-    except JobError as error:
-        if len(deliveries) == 1:
-            return {deliveries[0].key: str(error)}
-        middle = len(deliveries) // 2
-        return write_isolating(send, deliveries[:middle]) | write_isolating(send, deliveries[middle:])
-    return {}
+def without_field(body: bytes, name: str) -> bytes:
+    if encode(name) not in body:
+        return body
+    return encode({key: value for key, value in _top_level_fields(body).items() if key != name})
+
+
+def unused_id() -> str:
+    """No document has it, so deleting it proves the right to write and changes nothing."""
+    return f"pipeline-studio-{uuid.uuid4().hex}"
+
+
+def fresh_index_name(live: str, tag: str) -> str:
+    return f"{live}-rebuild-{tag}"
+
+
+def holding(place: str, documents: int | None) -> str:
+    """What a check found. No number means that the place does not exist."""
+    if documents is None:
+        return f"{place} does not exist yet; the first sync creates it."
+    return f"{place} holds {counted(documents, 'document')}."

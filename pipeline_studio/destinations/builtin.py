@@ -1,13 +1,13 @@
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import Field
 
-from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals
+from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals, holding
 from pipeline_studio.engine.documents import Document, decode, title_of
 from pipeline_studio.engine.html_text import plain_text
 from pipeline_studio.errors import StopSync
@@ -42,6 +42,12 @@ class BuiltinDestination(Destination):
 
     def connect(self) -> "BuiltinIndex":
         return BuiltinIndex(self._file())
+
+    def check(self) -> str:
+        if not self.index or not self._file().exists():
+            return holding("The index", None)
+        with closing(self.connect()) as index:
+            return holding("The index", index.search("", limit=0)[0])
 
     def erase(self) -> None:
         for suffix in ("", "-wal", "-shm"):

@@ -1,4 +1,5 @@
 import os
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -6,7 +7,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from pipeline_studio.destinations.base import Connection, Delivery, Destination, Refusals, change_line
+from pipeline_studio.destinations.base import Connection, Delivery, Destination, Refusals, change_line, holding
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.errors import StopSync
 from pipeline_studio.home import home_folder
@@ -33,11 +34,18 @@ class FileDestination(Destination):
     def connect(self) -> Connection:
         return _Folder(Path(self.address()))
 
+    def check(self) -> str:
+        folder = Path(self.address())
+        with _stopping_on_disk_errors(folder):
+            nearest = next(each for each in (folder, *folder.parents) if each.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
+        return f"{folder} can be written to." if nearest == folder else holding(str(folder), None)
+
 
 class _Folder(Connection):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        with self._stopping_on_disk_errors():
+        with _stopping_on_disk_errors(self._folder):
             folder.mkdir(parents=True, exist_ok=True)
             newest = max((file.name for file in folder.glob(_FILE_PATTERN)), default=None)
         self._latest = (datetime.strptime(newest, _FILE_NAME) if newest else datetime.min).replace(tzinfo=UTC)
@@ -53,18 +61,17 @@ class _Folder(Connection):
         # Names keep their order even if the clock is set back.
         self._latest = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
         unfinished = self._folder / ".unfinished"
-        with self._stopping_on_disk_errors():
+        with _stopping_on_disk_errors(self._folder):
             with unfinished.open("wb", buffering=1 << 20) as file:
                 file.writelines(line + b"\n" for line in lines)
                 file.flush()
                 os.fsync(file.fileno())
             unfinished.replace(self._folder / self._latest.strftime(_FILE_NAME))
 
-    @contextmanager
-    def _stopping_on_disk_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StopSync(
-                f"Cannot write to {self._folder}: {error.strerror}. Mend that, or choose another folder"
-            ) from None
+
+@contextmanager
+def _stopping_on_disk_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StopSync(f"Cannot write to {folder}: {error.strerror}. Mend that, or choose another folder") from None

@@ -1,36 +1,32 @@
 import re
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from urllib.parse import urlencode
 
-import meilisearch
-import requests
-from meilisearch.errors import MeilisearchApiError, MeilisearchCommunicationError, MeilisearchTimeoutError
-from meilisearch.models.task import TaskInfo
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from pipeline_studio.destinations.base import (
     Connection,
     Delivery,
     Destination,
     Limits,
+    Rebuild,
     Refusals,
     encoded_id,
+    fresh_index_name,
+    holding,
     server_address,
     with_field,
-    write_isolating,
 )
+from pipeline_studio.destinations.parts.isolation import BatchRefused, Isolator
+from pipeline_studio.destinations.parts.meilisearch_api import Api
+from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.settings import Key, WebAddress, widget
-from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.errors import JobError, StopSync
 
 _DEFAULT_PRIMARY_KEY = "job_key"
 _ALLOWED_ID = re.compile(r"[A-Za-z0-9_-]{1,511}")
-_REQUEST_SECONDS = 60
-_TASK_SECONDS = 1800
-_DOCUMENT_FAULTS = re.compile(
-    r"(invalid|missing)_document_.*|invalid_(geo|vector).*|document_fields_limit_reached|max_fields_limit_exceeded|malformed_payload"
-)
+_NAMED_DOCUMENT = re.compile(r'document with (?:the )?id:? `"?([A-Za-z0-9_-]+)"?`')
 
 
 class MeilisearchDestination(Destination):
@@ -38,10 +34,14 @@ class MeilisearchDestination(Destination):
 
     label = "Meilisearch"
     limits = Limits(batch_documents=10_000, batch_bytes=32_000_000)
+    can_rebuild = True
 
     url: WebAddress = Field(title="URL", json_schema_extra=widget("text", placeholder="http://127.0.0.1:7700"))
     api_key: Key | None = Field(
-        None, title="API key", description="Needs the documents, indexes.get, indexes.create and tasks.get actions."
+        None,
+        title="API key",
+        description="Needs the documents, indexes.get, indexes.create and tasks.get actions; to rebuild, all "
+        "indexes and settings actions, on indexes that start with this one's name.",
     )
     index: str = Field(
         pattern=r"^[A-Za-z0-9_-]{1,400}$", title="Index", json_schema_extra=widget("text", placeholder="jobs")
@@ -57,82 +57,119 @@ class MeilisearchDestination(Destination):
         return f"{server_address(self.url)}/indexes/{self.index}"
 
     def connect(self) -> Connection:
-        return _Index(self)
+        return _Index(self, self.index)
+
+    def check(self) -> str:
+        api = _api(self)
+        primary_key = _primary_key(api, self, self.index)
+        # The key's rights are checked before the body is read, and this body adds nothing.
+        api.ask(lambda: api.http.post(f"indexes/{self.index}/documents", b"["), "malformed_payload")
+        api.task(api.ask(lambda: api.delete_nothing(self.index)))
+        found = holding(f"The index “{self.index}”", api.count(self.index))
+        return f"{found} Its primary key, “{primary_key}”, will hold each job's identity."
+
+    def rebuild(self, tag: str) -> Rebuild:
+        return _Rebuild(self, tag)
 
 
-class _Index(Connection):
-    def __init__(self, settings: MeilisearchDestination) -> None:
-        self._url = settings.url.rstrip("/")
-        key = settings.api_key.get_secret_value() if settings.api_key else None
-        self._client = meilisearch.Client(self._url, key, timeout=_REQUEST_SECONDS)
-        self._index = self._client.index(settings.index)
-        existing_key = None
-        with self._errors(ignore="index_not_found"):
-            existing_key = self._index.get_primary_key()
-        if existing_key and settings.primary_key not in (None, existing_key):
-            raise StopSync(
-                f"The index “{settings.index}” has the primary key “{existing_key}”, not “{settings.primary_key}”. "
-                "Clear the primary_key setting, or choose another index"
-            )
-        self._primary_key = existing_key or settings.primary_key or _DEFAULT_PRIMARY_KEY
-
-    def write(self, deliveries: Sequence[Delivery]) -> Refusals:
-        return write_isolating(self._add, deliveries)
-
-    def remove(self, keys: Sequence[str]) -> None:
-        with self._errors(ignore="index_not_found"), warnings.catch_warnings(action="ignore"):
-            # The client deprecates deleting by id, but filters need a filterable primary key.
-            self._confirm(self._index.delete_documents([_id(key) for key in keys]))
-
-    def holds_any(self, keys: Sequence[str]) -> bool:
-        for key in keys:
-            with self._errors(ignore="index_not_found document_not_found"):
-                self._index.get_document(_id(key), {"fields": [self._primary_key]})
-                return True
-        return False
-
-    def _add(self, deliveries: Sequence[Delivery]) -> None:
-        lines: Any = b"\n".join(with_field(body, self._primary_key, _id(key)) for key, body in deliveries)
-        with self._errors():
-            self._confirm(self._index.add_documents_ndjson(lines, self._primary_key))
-
-    def _confirm(self, queued: TaskInfo) -> None:
-        task = self._client.wait_for_task(queued.task_uid, _TASK_SECONDS * 1000, interval_in_ms=25)
-        if task.status != "succeeded":
-            raise _TaskFailed(task.error or {"type": "internal", "message": f"the task was {task.status}"})
-
-    @contextmanager
-    def _errors(self, ignore: str = "") -> Iterator[None]:
-        try:
-            yield
-        except (MeilisearchApiError, _TaskFailed) as error:
-            if error.code not in ignore.split():
-                raise self._classified(error) from None
-        except MeilisearchTimeoutError:
-            raise TryAgain(f"Meilisearch at {self._url} did not answer in time") from None
-        except (requests.JSONDecodeError, ValidationError, KeyError):
-            raise StopSync(f"{self._url} does not answer as Meilisearch does. Check the URL") from None
-        except (MeilisearchCommunicationError, requests.RequestException):
-            raise TryAgain(f"Meilisearch at {self._url} cannot be reached") from None
-
-    def _classified(self, error: "MeilisearchApiError | _TaskFailed") -> Exception:
-        status, said = error.status_code, str(error.message)[:400]
-        if status == 413 or _DOCUMENT_FAULTS.fullmatch(error.code or ""):
-            return JobError(said)
-        if status in (401, 403):
-            return StopSync("Meilisearch refused the API key. Enter one that may read and write this index")
-        if status in (408, 429) or status >= 500:
-            return TryAgain(f"Meilisearch at {self._url} failed for now: {said}")
-        return StopSync(f"Meilisearch at {self._url} refused the request: {said}")
+def _api(settings: MeilisearchDestination) -> Api:
+    return Api(settings.url, settings.api_key.get_secret_value() if settings.api_key else None)
 
 
-class _TaskFailed(Exception):
-    """A write that was accepted and then failed, with the attributes of an API error."""
-
-    def __init__(self, error: dict[str, Any]) -> None:
-        self.code, self.message = error.get("code"), error.get("message")
-        self.status_code = 500 if error.get("type") in ("internal", "system") else 400
+def _primary_key(api: Api, settings: MeilisearchDestination, name: str) -> str:
+    existing = (api.index(name) or {}).get("primaryKey")
+    if existing and settings.primary_key not in (None, existing):
+        raise StopSync(
+            f"The index “{name}” has the primary key “{existing}”, not “{settings.primary_key}”. "
+            "Clear the primary_key setting, or choose another index"
+        )
+    return existing or settings.primary_key or _DEFAULT_PRIMARY_KEY
 
 
 def _id(key: str) -> str:
     return encoded_id(key, _ALLOWED_ID.fullmatch)
+
+
+class _Index(Connection):
+    def __init__(self, settings: MeilisearchDestination, name: str) -> None:
+        self._api, self._documents = _api(settings), f"indexes/{name}/documents"
+        self._primary_key = _primary_key(self._api, settings, name)
+        self._isolator = Isolator(self._api.name, self._add)
+
+    def write(self, deliveries: Sequence[Delivery]) -> Refusals:
+        keyed = [Delivery(key, with_field(body, self._primary_key, _id(key))) for key, body in deliveries]
+        return self._isolator.write(keyed)
+
+    def remove(self, keys: Sequence[str]) -> None:
+        ids = [_id(key) for key in keys]
+        self._api.carry_out(lambda: self._api.http.post(f"{self._documents}/delete-batch", ids), "index_not_found")
+
+    def holds_any(self, keys: Sequence[str]) -> bool:
+        paths = (f"{self._documents}/{_id(key)}" for key in keys)
+        return any(self._api.get(path, "index_not_found", "document_not_found") is not None for path in paths)
+
+    def _add(self, deliveries: Sequence[Delivery]) -> Refusals:
+        path = f"{self._documents}?{urlencode({'primaryKey': self._primary_key})}"
+        lines = b"\n".join(body for _, body in deliveries)
+        try:
+            self._api.carry_out(lambda: self._api.http.post(path, lines, "application/x-ndjson"))
+        except JobError as error:
+            named = _NAMED_DOCUMENT.findall(said := str(error))
+            raise BatchRefused(said, {key: said for key, _ in deliveries if _id(key) in named}) from None
+        return {}
+
+
+class _Rebuild(Rebuild):
+    """A second swap would undo the first. An index's creation time travels with its documents, so the fresh one's
+    is noted before the swap, as the primary key of an empty third index, and tells later whether it took place."""
+
+    def __init__(self, settings: MeilisearchDestination, tag: str) -> None:
+        self._settings, self._api, self._live = settings, _api(settings), settings.index
+        self._fresh = fresh_index_name(settings.index[:340], tag)
+        self._note = f"{self._fresh}-note"
+
+    def prepare(self) -> None:
+        api = self._api
+        self._create(self._fresh, _primary_key(api, self._settings, self._live))
+        if settings := api.get(f"indexes/{self._live}/settings", "index_not_found"):
+            if any(embedder.get("apiKey") for embedder in (settings.get("embedders") or {}).values()):
+                raise StopSync(
+                    f"An embedder of “{self._live}” has an API key, which Meilisearch does not give out, so its "
+                    "settings cannot be copied. Use Full resync instead"
+                )
+            api.carry_out(lambda: api.http.patch(f"indexes/{self._fresh}/settings", settings))
+
+    def connect(self) -> Connection:
+        return _Index(self._settings, self._fresh)
+
+    def live_count(self) -> int:
+        return self._api.count(self._live) or 0
+
+    def switch(self) -> None:
+        api = self._api
+        if fresh := api.index(self._fresh):
+            self._create(self._note, _birth(fresh))
+            if self._awaits_swap():
+                self._create(self._live, fresh["primaryKey"])
+                api.ask_once(lambda: api.http.post("swap-indexes", [{"indexes": [self._live, self._fresh]}]))
+                if self._awaits_swap():
+                    raise StopSync(f"{api.name} did not swap the indexes. Its list of failed tasks says why")
+        self.discard()
+
+    def discard(self) -> None:
+        for name in (self._fresh, self._note):  # the note last, as without it the old index would pass for fresh
+            self._api.carry_out(partial(self._api.http.delete, f"indexes/{name}"), "index_not_found")
+
+    def _awaits_swap(self) -> bool:
+        # An index's tasks run in order, so this waits for a queued swap, whose own task a limited key cannot see.
+        self._api.carry_out(lambda: self._api.delete_nothing(self._fresh), "index_not_found")
+        fresh, note = self._api.index(self._fresh), self._api.index(self._note)
+        return bool(fresh and note and note["primaryKey"] == _birth(fresh))
+
+    def _create(self, name: str, primary_key: str) -> None:
+        index = {"uid": name, "primaryKey": primary_key}
+        self._api.carry_out(lambda: self._api.http.post("indexes", index), "index_already_exists")
+
+
+def _birth(index: Document) -> str:
+    return re.sub(r"\D", "", index["createdAt"])
