@@ -145,7 +145,8 @@ class _Index(Connection):
         answer = self._api.ask(lambda: self._api.client.mget(index=self._name, ids=ids, source=False))
         # A shard that cannot answer has not lost anything.
         return any(
-            each.get("found") or each.get("error", {}).get("type", NO_INDEX) != NO_INDEX for each in answer["docs"]
+            each.get("found") or each.get("error", {}).get("type", NO_INDEX) != NO_INDEX
+            for each in self._api.field(answer, "docs")
         )
 
     def close(self) -> None:
@@ -153,14 +154,18 @@ class _Index(Connection):
 
     def count(self) -> int | None:
         answer = self._api.ask(lambda: self._api.client.count(index=self._name), NO_INDEX)
-        return None if answer is None else int(answer["count"])
+        return None if answer is None else int(self._api.field(answer, "count"))
 
     def _replace(self, deliveries: Sequence[Delivery]) -> Refusals:
         causes = self._bulk(
             {key: encode({"index": {"_id": _id(key)}}) + b"\n" + without_field(body, "_id") for key, body in deliveries}
         )
         others = [cause for cause in causes.values() if cause.get("type") not in _MAPPING_FAULTS]
-        if len(others) == len(deliveries) >= TRIALS and len(set(map(reason, others))) == 1:
+        if (
+            not self._isolator.has_written
+            and len(others) == len(deliveries) >= TRIALS
+            and len(set(map(reason, others))) == 1
+        ):
             raise self._api.classified(400, others[0])  # such as a missing ingest pipeline
         mend = ". Change the field in the pipeline or, if its new type is meant, rebuild the index"
         return {key: reason(cause) + mend * (cause.get("type") in _MAPPING_FAULTS) for key, cause in causes.items()}
@@ -173,7 +178,7 @@ class _Index(Connection):
             actions: Any = list(waiting.values())
             answer = self._api.ask_once(lambda: self._api.client.bulk(index=self._name, operations=actions))
             busy = None
-            for key, item in zip(list(waiting), answer["items"], strict=True):
+            for key, item in zip(list(waiting), self._api.field(answer, "items"), strict=True):
                 (outcome,) = item.values()
                 if cause := outcome.get("error"):
                     error = self._api.classified(outcome["status"], cause)

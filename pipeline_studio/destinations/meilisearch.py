@@ -26,7 +26,7 @@ from pipeline_studio.errors import JobError, StopSync
 
 _DEFAULT_PRIMARY_KEY = "job_key"
 _ALLOWED_ID = re.compile(r"[A-Za-z0-9_-]{1,511}")
-_NAMED_DOCUMENT = re.compile(r'document with (?:the )?id:? `"?([A-Za-z0-9_-]+)"?`')
+_NAMED_DOCUMENT = re.compile(r'document with (?:the )?id:? `[\\"]*([A-Za-z0-9_-]+)[\\"]*`')
 
 
 class MeilisearchDestination(Destination):

@@ -208,4 +208,4 @@ class _Table(Connection):
 
 
 def _id(key: str) -> str:
-    return encoded_id(key, lambda text: "\0" not in text and len(text.encode()) <= _LONGEST_KEY_BYTES)
+    return encoded_id(key, lambda text: len(text.encode()) <= _LONGEST_KEY_BYTES)

@@ -40,7 +40,7 @@ class Api:
 
     def ask_once(self, request: Callable[[], Any], *ignore: str) -> Any:
         try:
-            answer = request().body
+            return request().body
         except (UnsupportedProductError, elastic_transport.SerializationError):
             raise self._other_product() from None
         except ApiError as error:
@@ -57,9 +57,11 @@ class Api:
             raise TryAgain(f"{self.name} did not answer in time") from None
         except elastic_transport.TransportError:
             raise TryAgain(f"{self.name} cannot be reached") from None
-        if not isinstance(answer, dict):
+
+    def field(self, answer: Any, name: str) -> Any:
+        if not isinstance(answer, dict) or name not in answer:
             raise self._other_product()
-        return answer
+        return answer[name]
 
     def classified(self, status: int, cause: Document, retry_after: str | None = None) -> Exception:
         said = reason(cause)
