@@ -1,32 +1,17 @@
 """Against a real Meilisearch."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_studio.destinations.base import encoded_id
+from pipeline_studio.errors import StopSync
+from tests.destinations.targets import configured, only
 from tests.support.studio import jobs
 
 
 def by_key(server, index, key="job_key"):
     return {each.pop(key): each for each in server.documents(index)}
-
-
-def test_documents_are_replaced_whole_and_removed(studio, meilisearch, index):
-    first = {"id": 1, "internal_job_id": 9, "salary": 90000, "team": "Ops"}
-    studio.set_up([first, {"id": 2}], destination=meilisearch.settings(index))
-    studio.sync()
-    studio.write_jobs([{"id": 1, "salary": None}])
-    assert studio.sync().pick("written", "removed") == (1, 1)
-    assert by_key(meilisearch, index) == {"1": {"id": 1, "salary": None}}
-
-
-def test_awkward_ids(studio, meilisearch, index):
-    awkward = [{"id": each} for each in ("req/42[b]", "req/42(b)", "https://jobs.example/7", "é", "x" * 600)]
-    studio.set_up(awkward + jobs(95), destination=meilisearch.settings(index))
-    assert studio.sync()["written"] == len(meilisearch.documents(index)) == 100
-    studio.write_jobs(jobs(95))
-    assert studio.sync()["removed"] == 5
-    assert len(meilisearch.documents(index)) == 95
 
 
 @given(st.text())
@@ -42,20 +27,10 @@ def test_an_existing_index_keeps_its_key_and_its_other_documents(studio, meilise
     meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", [{"ref": "theirs"}])
     studio.set_up(jobs(1, ref="overwritten"), destination=meilisearch.settings(index) | {"primary_key": "id"})
     assert "has the primary key “ref”" in studio.sync()["message"]
+    assert "holds 1 document. Its primary key, “ref”," in configured(meilisearch.settings(index)).check()
     studio.set_up(destination=meilisearch.settings(index))
     studio.sync()
     assert set(by_key(meilisearch, index, "ref")) == {"theirs", "j0"}
-
-
-def test_one_bad_document_does_not_cost_its_batch(studio, meilisearch, index):
-    meilisearch.do("PATCH", f"/indexes/{index}/settings", {"filterableAttributes": ["_geo"]})
-    records = jobs(40)
-    records[17]["_geo"] = {"lat": "north"}
-    studio.set_up(records, destination=meilisearch.settings(index))
-    report = studio.sync()
-    assert report.pick("status", "written", "failed") == ("partial", 39, 1)
-    assert "j17 failed at “destination”" in report.errors
-    assert len(meilisearch.documents(index)) == 39
 
 
 def test_a_deleted_or_emptied_index_is_refilled(studio, meilisearch, index):
@@ -74,3 +49,25 @@ def test_a_wrong_key_stops_the_sync_and_a_new_one_resends_nothing(studio, meilis
     assert "refused the API key" in studio.sync()["message"]
     studio.set_up(destination=meilisearch.settings(index))
     assert studio.sync().pick("status", "written") == ("succeeded", 0)
+
+
+@only("meilisearch")
+@pytest.mark.parametrize("geo", [{"lat": "north", "lng": 1}, {"lat": 1, "lon": 1}, {"lat": None, "lng": None}, [1, 2]])
+def test_a_document_that_the_task_names_is_isolated_in_four_requests(studio, target, geo):
+    target.bad_fields()
+    studio.set_up(jobs(200) + jobs(1, start=200, _geo=geo), destination=target.settings)
+    assert studio.sync().pick("written", "failed") == (200, 1)
+    assert len(target.sizes_of_writes()) <= 4
+
+
+@pytest.mark.parametrize("lacking", ["documents.add", "documents.delete", "documents.get", "indexes.get", "tasks.get"])
+def test_a_check_tries_each_action(meilisearch, index, lacking):
+    actions = {"documents.add", "documents.delete", "documents.get", "indexes.get", "indexes.create", "tasks.get"}
+
+    def check(actions):
+        key = meilisearch.http.post("/keys", json={"actions": list(actions), "indexes": [index], "expiresAt": None})
+        return configured(meilisearch.settings(index) | {"api_key": key.json()["key"]}).check()
+
+    assert "does not exist yet" in check(actions)
+    with pytest.raises(StopSync, match="refused the API key"):
+        check(actions - {lacking})
