@@ -21,9 +21,22 @@ def installed(package):
     SERVICES.mkdir(parents=True, exist_ok=True)
     with FileLock(SERVICES / "lock"):
         if not (prefix / "installed").exists():
-            with ThreadPoolExecutor() as thread:  # Playwright may have an event loop running in this one
-                thread.submit(asyncio.run, _install(package)).result()
+            _run(_install(package))
     return prefix
+
+
+def installed_again(package, prefix):
+    """The same builds in another folder. A copy would not do, as programs have their folder compiled in."""
+    from rattler import PrefixRecord, install
+
+    records = [PrefixRecord.from_path(file) for file in (installed(package) / "conda-meta").glob("*.json")]
+    _run(install(records, prefix, show_progress=False))
+    return prefix
+
+
+def _run(coroutine):
+    with ThreadPoolExecutor() as thread:  # Playwright may have an event loop running in this one
+        thread.submit(asyncio.run, coroutine).result()
 
 
 async def _install(package):

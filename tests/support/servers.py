@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import shutil
 import signal
 import socket
 import subprocess
@@ -16,7 +15,7 @@ import httpx
 import psycopg
 from psycopg.rows import dict_row
 
-from tests.support.install import IS_ROOT, installed
+from tests.support.install import IS_ROOT, installed, installed_again
 
 MEILI_KEY = "test-master-key-0123456789"
 POSTGRES_PASSWORD = "test-password-0123456789"
@@ -64,7 +63,7 @@ def running(command, log, is_ready, seconds=60, stop=signal.SIGTERM, **options):
 def unprivileged(package):
     """For servers that refuse root: the package's folder, a scratch folder, and the options of a process that has both.
 
-    Root's clone and pytest's folders may be closed to `nobody`, so the package is linked into /tmp.
+    Root's clone and pytest's folders may be closed to `nobody`, so the package is installed again in /tmp.
     """
     with tempfile.TemporaryDirectory(prefix=f"{package}-", dir="/tmp" if IS_ROOT else None) as scratch:
         prefix, folder = installed(package), Path(scratch)
@@ -72,8 +71,7 @@ def unprivileged(package):
         if IS_ROOT:
             nobody = pwd.getpwnam("nobody")
             os.chown(folder, nobody.pw_uid, nobody.pw_gid)
-            copy = os.link if prefix.stat().st_dev == folder.stat().st_dev else shutil.copy
-            prefix = shutil.copytree(prefix, folder / "package", symlinks=True, copy_function=copy)
+            prefix = installed_again(package, folder / "package")
             options |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
         yield prefix, folder, options
 
@@ -112,9 +110,9 @@ class OpenSearch:
 
     @contextmanager
     def running(self):
-        (installed("opensearch") / "libexec/opensearch/plugins").mkdir(exist_ok=True)  # the package lacks it
         with unprivileged("opensearch") as (prefix, folder, options):
             home = prefix / "libexec/opensearch"
+            (home / "plugins").mkdir(exist_ok=True)  # the package lacks it
             subprocess.run(["cp", "-R", home / "config", folder], check=True, **options)
             jvm_options = folder / "config/jvm.options"
             jvm_options.write_text(jvm_options.read_text().replace("logs/", f"{folder}/"))
