@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Limits
 from pipeline_studio.destinations.parts import waiting
 from pipeline_studio.destinations.parts.isolation import TRIALS
@@ -16,6 +17,7 @@ AWKWARD_IDS = [
     *("req/42[b]", "req/42(b)", "https://jobs.example/7?a=1#b", "é", "求人", "007", "7", "A", "a", "a b", "a,b"),
     *("..", "_all", "*", "%s", "x'); --", 'q"\\', "line\nbreak", "x" * 600, "x" * 601, "é" * 300),
 ]
+with_a_pipeline = only(*(name for name, kind in DESTINATION_TYPES.items() if not kind.pipeline_refusal))
 over_http = only("algolia", "elasticsearch", "meilisearch", "webhook")
 
 
@@ -214,7 +216,16 @@ def test_removing_what_is_not_there_is_fine(target, stack):
     assert held(target) == []
 
 
-@only("algolia", "builtin", "elasticsearch", "file", "meilisearch", "webhook")  # postgresql takes no pipeline
+@with_a_pipeline
+def test_a_resync_in_which_every_job_fails_empties_nothing(studio, target):
+    studio.set_up(jobs(50), destination=target.settings)
+    studio.sync()
+    studio.set_up(pipeline=chain(liquid('{"title": {{ data.title }}}')), destination=target.settings)
+    assert studio.sync("--full").pick("failed", "removed") == (50, 0)
+    assert held(target) == in_order(jobs(50))
+
+
+@with_a_pipeline
 def test_a_job_keeps_its_identity_through_a_pipeline(studio, target):
     pipeline = chain(keep("remote", "equals", True), liquid('{"title": "{{ data.title }}"}'))
     studio.set_up(pipeline=pipeline, records=[], destination=target.settings)
