@@ -9,7 +9,7 @@ from algoliasearch.http.exceptions import AlgoliaUnreachableHostException, Reque
 from algoliasearch.http.hosts import Host, HostsCollection
 from algoliasearch.search.client import SearchClientSync
 from algoliasearch.search.config import SearchConfig
-from pydantic import Field
+from pydantic import Field, SecretStr, field_validator
 
 from pipeline_studio.destinations.base import (
     Connection,
@@ -44,7 +44,6 @@ class AlgoliaDestination(Destination):
 
     app_id: str = Field(pattern=r"^[A-Za-z0-9]{1,50}$", title="Application ID")
     api_key: Key = Field(
-        min_length=1,
         title="API key",
         description="Needs search, addObject and deleteObject; to rebuild, also settings, editSettings and "
         "deleteIndex, and access to indexes that start with this one's name.",
@@ -61,6 +60,13 @@ class AlgoliaDestination(Destination):
         description="In bytes: 10000 on the free plan, 100000 on paid ones. The editor warns of larger documents.",
     )
     url: WebAddress | None = Field(None, title="Proxy URL", description="Leave it empty to reach Algolia directly.")
+
+    @field_validator("api_key")
+    @classmethod
+    def _not_blank(cls, key: SecretStr) -> SecretStr:
+        if not key.get_secret_value():
+            raise ValueError("this is required; fill it in")
+        return key
 
     def address(self) -> str:
         return f"algolia:{self.app_id.upper()}/{self.index}"

@@ -1,6 +1,7 @@
 """The official client against a stand-in."""
 
 import pytest
+from pydantic import ValidationError
 
 from tests.destinations.targets import configured, only
 from tests.support.studio import jobs
@@ -35,3 +36,8 @@ def test_the_object_id_is_the_identity(studio, algolia):
 def test_the_document_limit(algolia):
     assert configured(algolia.settings("jobs")).document_limit() == 10_000
     assert configured(algolia.settings("jobs") | {"record_limit": 100_000}).document_limit() == 100_000
+
+
+def test_a_blank_key_is_refused(algolia):
+    with pytest.raises(ValidationError, match="fill it in"):
+        configured(algolia.settings("jobs") | {"api_key": " "})
