@@ -5,12 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
 
 SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or Path(__file__).parents[2] / ".services")
-SERVERS = ["meilisearch"]
+SERVERS = ["meilisearch", "opensearch", "postgresql"]
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
@@ -20,8 +21,22 @@ def installed(package):
     SERVICES.mkdir(parents=True, exist_ok=True)
     with FileLock(SERVICES / "lock"):
         if not (prefix / "installed").exists():
-            asyncio.run(_install(package))
+            _run(_install(package))
     return prefix
+
+
+def installed_again(package, prefix):
+    """The same builds in another folder. A copy would not do, as programs have their folder compiled in."""
+    from rattler import PrefixRecord, install
+
+    records = [PrefixRecord.from_path(file) for file in (installed(package) / "conda-meta").glob("*.json")]
+    _run(install(records, prefix, show_progress=False))
+    return prefix
+
+
+def _run(coroutine):
+    with ThreadPoolExecutor() as thread:  # Playwright may have an event loop running in this one
+        thread.submit(asyncio.run, coroutine).result()
 
 
 async def _install(package):
