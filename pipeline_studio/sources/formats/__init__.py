@@ -1,4 +1,4 @@
-"""Reads a file of jobs as a stream of records, whatever its format."""
+"""Reads a file of jobs as a stream of records. Its content decides the format, not its name."""
 
 import codecs
 import gzip
@@ -10,34 +10,50 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.csv_file import read_csv
 from pipeline_studio.sources.formats.json_file import read_json
 from pipeline_studio.sources.formats.records import Unreadable
 
+BUFFER_BYTES = 1 << 20
 _GZIP_MARK = b"\x1f\x8b"
-_BUFFER_BYTES = 1 << 20
+_ZIP_MARK = b"PK\x03\x04"
+_OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 
 
 def read_file(path: Path) -> Iterator[Record]:
     """Raises Unreadable, after the records that could be read, unless the whole file was."""
-    line = 0
     try:
-        with path.open("rb", buffering=_BUFFER_BYTES) as file:
+        with path.open("rb", buffering=BUFFER_BYTES) as file:
             before = os.fstat(file.fileno())
-            for record in _read_stream(cast(io.BufferedReader, file)):
-                line = record.line
-                yield record
+            yield from read_stream(cast(io.BufferedReader, file))
             after = os.fstat(file.fileno())
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise Unreadable(f"the gzip data is cut short or damaged after line {line:,}") from None
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}") from None
     if path.is_file() and (before.st_size, before.st_mtime_ns) != (after.st_size, after.st_mtime_ns):
         raise Unreadable("the file changed while it was read. Write it under another name, then rename it")
 
 
-def _read_stream(stream: io.BufferedReader) -> Iterator[Record]:
+def read_stream(stream: io.BufferedReader) -> Iterator[Record]:
+    line = 0
+    try:
+        for record in _unpacked(stream):
+            line = record.line
+            yield record
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Unreadable(f"the gzip data is cut short or damaged after line {line:,}") from None
+
+
+def _unpacked(stream: io.BufferedReader) -> Iterator[Record]:
     if stream.peek().startswith(_GZIP_MARK):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), _BUFFER_BYTES)
+        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), BUFFER_BYTES)
+    if stream.peek().startswith(_ZIP_MARK):
+        from pipeline_studio.sources.formats.zip_file import read_zip
+
+        return read_zip(stream, read_member=_read_text)
+    return _read_text(stream)
+
+
+def _read_text(stream: io.BufferedReader) -> Iterator[Record]:
     if stream.peek().startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
     start = stream.peek().lstrip()
@@ -45,6 +61,14 @@ def _read_stream(stream: io.BufferedReader) -> Iterator[Record]:
         raise Unreadable("the file is empty. A list with no jobs is written []")
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise Unreadable("the file is UTF-16. Save it as UTF-8")
-    if not start.startswith((b"{", b"[")):
-        raise Unreadable("line 1 does not start with { or [. The file must be JSON or NDJSON, plain or gzipped")
-    return read_json(cast(BinaryIO, stream))
+    if start.startswith(_OLD_OFFICE_MARK):
+        raise Unreadable("the file is an old .xls workbook, or has a password. Save it as .xlsx with none")
+    if b"\0" in start[:200]:
+        raise Unreadable("the file is not UTF-8 text. It must be JSON, NDJSON, CSV, TSV, XML or xlsx")
+    if start.startswith((b"{", b"[")):
+        return read_json(cast(BinaryIO, stream))
+    if start.startswith(b"<"):
+        from pipeline_studio.sources.formats.xml_file import read_xml
+
+        return read_xml(stream)
+    return read_csv(stream)

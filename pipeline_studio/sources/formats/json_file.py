@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from pipeline_studio.engine.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
+from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
 
 _LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
 _JOB_FIELDS = {"id", "title"}
@@ -138,7 +138,7 @@ class _Document:
                 self._text, self._at = self._text[self._at :] + self._decoder.decode(block), 0
             except UnicodeDecodeError as error:
                 self._line += self._text.count("\n", self._at) + block.count(b"\n", 0, error.start)
-                raise self._error("the text is not UTF-8. Save the file as UTF-8") from None
+                raise self._error(NOT_UTF8) from None
         return bool(block)
 
     def _expected(self, what: str) -> Unreadable:

@@ -12,6 +12,7 @@ from pipeline_studio.errors import JobError, UserError
 from pipeline_studio.sources.shapes import to_job_shape
 
 TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
+NOT_UTF8 = "the text is not UTF-8. Save the file as UTF-8"
 TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"
 
 
@@ -23,15 +24,19 @@ def parse_job(raw: bytes) -> Document | None:
     """The job that a pipeline gets for this record, or None for one that its publisher unlisted."""
     if len(raw) > MAX_JOB_BYTES:
         raise Unreadable(TOO_LARGE)
-    try:
-        record = _decode(raw)
-    except RecursionError:
-        raise Unreadable(TOO_DEEP) from None
+    record = parse_json(raw)
     if not isinstance(record, dict):
         raise JobError(f"the record is {kind_of(record)}, not a JSON object")
     if _is_deeper(record, MAX_NESTING):
         raise Unreadable(TOO_DEEP)
     return to_job_shape(record)
+
+
+def parse_json(raw: bytes) -> Any:
+    try:
+        return _decode(raw)
+    except RecursionError:
+        raise Unreadable(TOO_DEEP) from None
 
 
 def _decode(raw: bytes) -> Any:
@@ -43,7 +48,7 @@ def _decode(raw: bytes) -> Any:
     try:
         value = json.loads(raw.decode(), parse_constant=lambda name: None, parse_float=_finite)
     except UnicodeDecodeError:
-        raise Unreadable("the text is not UTF-8. Save the file as UTF-8") from None
+        raise Unreadable(NOT_UTF8) from None
     except json.JSONDecodeError as error:
         raise Unreadable(f"not valid JSON at column {error.pos + 1}: {plain_reason(error)}") from None
     except ValueError:

@@ -1,20 +1,28 @@
-"""Turns the records of known job boards into the job shape. Any other record passes as it is."""
+"""Turns the records of known formats into the job shape. Any other record passes as it is.
+
+A JSON record is known by its fields. The XML and table readers say what theirs is, by wrapping it in one field.
+"""
 
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import JobError
-from pipeline_studio.sources.shapes import ashby, greenhouse, lever
+from pipeline_studio.sources.shapes import ashby, greenhouse, indeed, jobo, lever, rss
 
 # Raise this with any change to a conversion, so that stored jobs are converted again.
 SHAPE_VERSION = 1
+TABLE_ROW = "<row>"
 
-_BOARDS = (greenhouse, lever, ashby)
+_KNOWN = (greenhouse, lever, ashby, jobo, indeed, rss)
 
 
 def to_job_shape(record: Document) -> Document | None:
-    for board in _BOARDS:
-        if record.keys() >= board.TELLTALE_FIELDS:
+    if isinstance(row := record.get(TABLE_ROW), dict):
+        return row
+    for known in _KNOWN:
+        if record.keys() >= known.TELLTALE_FIELDS:
             try:
-                return board.convert(record)  # type: ignore[no-any-return]
+                return known.convert(record)  # type: ignore[no-any-return]
             except (AttributeError, TypeError, ValueError, OverflowError) as error:
-                raise JobError(f"it looks like a {board.NAME} job, but a field has the wrong type ({error})") from None
+                raise JobError(
+                    f"it looks like a job from {known.NAME}, but a field has the wrong type ({error})"
+                ) from None
     return record

@@ -16,6 +16,7 @@ def convert(posting: Document) -> Document | None:
         id=posting.get("id") or posting["jobUrl"].rstrip("/").rpartition("/")[2],
         title=posting.get("title"),
         description=posting.get("descriptionHtml"),
+        company_name=posting.get("board"),
         locations=map(_place, [posting, *(posting.get("secondaryLocations") or ())]),
         apply_url=posting.get("applyUrl") or posting["jobUrl"],
         published_at=posting.get("publishedAt"),

@@ -21,6 +21,7 @@ def convert(posting: Document) -> Document:
         id=posting.get("id"),
         title=posting["text"],
         description=_whole_description(posting),
+        company_name=posting.get("board"),
         locations=[place(main, country=posting.get("country")), *others],
         apply_url=posting.get("applyUrl") or posting["hostedUrl"],
         published_at=posting.get("createdAt"),

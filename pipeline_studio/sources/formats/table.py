@@ -1,0 +1,87 @@
+"""Rows of text cells to records, for CSV and spreadsheets alike."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pipeline_studio.engine.documents import Document, encode, excerpt
+from pipeline_studio.engine.limits import MAX_NESTING
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.records import NOT_UTF8, Unreadable
+from pipeline_studio.sources.shapes import TABLE_ROW
+
+ROWS_SEARCHED = 20  # for the header
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(map(str.strip, self.cells))
+
+
+def find_header(first_rows: Sequence[Row]) -> Row | None:
+    """The first row that fills most of the table's width. Titles and notes above it fill less."""
+    width = max((row.filled for row in first_rows), default=0)
+    return next((row for row in first_rows if row.filled > max(width * 2 / 3, 1)), None)
+
+
+def read_table(header: Row, rows: Iterator[Row]) -> Iterator[Record]:
+    """`rows` may start above the header."""
+    columns = _columns(header)
+    for line, cells in rows:
+        if line <= header.line or not any(map(str.strip, cells)) or cells == header.cells:
+            continue
+        if any(map(str.strip, cells[len(columns) :])):
+            raise Unreadable(
+                f"line {line:,}: the row has {len(cells)} cells, but the header on line {header.line:,} has "
+                f"{len(columns)}. Name every column, and put quotes around a cell that holds the separator"
+            )
+        yield Record(line, _encoded(line, _nested(columns, cells + [""] * (len(columns) - len(cells)))))
+
+
+class _Column(NamedTuple):
+    parents: list[str]
+    key: str
+    is_named: bool
+
+
+def _columns(header: Row) -> list[_Column]:
+    _encoded(header.line, header.cells)
+    names = [cell.strip() for cell in header.cells]
+    counts = Counter(filter(None, names))
+    if repeated := next((name for name, count in counts.items() if count > 1), None):
+        raise Unreadable(f"line {header.line:,}: two columns are named {excerpt(repeated)}. Rename one")
+    columns = []
+    for number, name in enumerate(names, 1):
+        parts = name.split(".", MAX_NESTING)
+        is_path = all(part and part == part.strip() for part in parts)  # not "Ref. no."
+        if is_path and not any(".".join(parts[:length]) in counts for length in range(1, len(parts))):
+            columns.append(_Column(parts[:-1], parts[-1], True))
+        else:
+            columns.append(_Column([], name or f"column_{number}", bool(name)))
+    return columns
+
+
+def _nested(columns: list[_Column], cells: list[str]) -> Document:
+    record: Document = {}
+    for (parents, key, is_named), cell in zip(columns, cells, strict=False):
+        if is_named or cell:
+            fields = record
+            for parent in parents:
+                fields = fields.setdefault(parent, {})
+            fields[key] = cell
+    return {TABLE_ROW: record}
+
+
+def _encoded(line: int, value: object) -> bytes:
+    try:
+        return encode(value)
+    except UnicodeEncodeError:
+        raise Unreadable(f"line {line:,}: {NOT_UTF8}") from None
