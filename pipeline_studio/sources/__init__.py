@@ -1,4 +1,4 @@
-"""A module a source type. `formats` reads files, and `shapes` turns known records into the job shape."""
+"""A module a source type. `formats` reads files, `shapes` converts known records, and `remote` speaks HTTP."""
 
 from pipeline_studio.engine.registry import Registry
 from pipeline_studio.sources.base import Source

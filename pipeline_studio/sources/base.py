@@ -1,7 +1,7 @@
 """What every source type declares, and how a job gets its identity."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import Field, field_validator
 
@@ -24,12 +24,44 @@ class Part(NamedTuple):
 
     name: str
     records: Iterable[Record]
+    unit: str = "line"  # what a record's `line` counts
+    id_prefix: str = ""  # keeps its ids apart from those of other parts
+
+
+class NeedsConsent(Exception):
+    """Reading on would cost money, and the message says how much.
+
+    The source keeps the message in its bookmark as `question`. The user's consent adds `is_approved`.
+    """
+
+
+class Intake(Protocol):
+    """A source's jobs in the job store, during one read."""
+
+    @property
+    def bookmark(self) -> Document:
+        """What `remember` was last given; empty once the source's settings have changed."""
+
+    def remember(self, bookmark: Document) -> None: ...
+
+    def take(self, part: Part) -> bool:
+        """Store the part's jobs. Returns whether every record could be used."""
+
+    def remove(self, identities: Sequence[str]) -> None: ...
+
+    def remove_unseen(self) -> None:
+        """Remove the jobs that this read did not meet, except those of parts that it could not read."""
+
+    def keep_only(self, part_name: str) -> None: ...
 
 
 class Source(Settings):
     """A source's settings and behaviour. The subclass's docstring is its help text."""
 
     label: ClassVar[str]
+    is_billed: ClassVar[bool] = False  # then it is read only on request
+    has_own_ids: ClassVar[bool] = False  # then `id_fields` cannot be chosen
+    incidental_settings: ClassVar[frozenset[str]] = frozenset()  # a change of these keeps the bookmark
 
     id_fields: list[FieldPath] = Field(
         ["id"],
@@ -45,14 +77,31 @@ class Source(Settings):
     def _one_is_a_list(cls, fields: Any) -> Any:
         return [fields] if isinstance(fields, str) else fields
 
+    @field_validator("id_fields")
+    @classmethod
+    def _leaves_own_ids_alone(cls, fields: list[str]) -> list[str]:
+        if cls.has_own_ids and fields != ["id"]:
+            raise ValueError("this type of source brings its own ids. Remove the setting")
+        return fields
+
     def parts(self) -> Iterator[Part]:
-        raise NotImplementedError
+        """Every job that can be read for free and with no bookmark."""
+        return iter(())
+
+    def read_into(self, intake: Intake) -> None:
+        for part in self.parts():
+            intake.take(part)
+        intake.remove_unseen()
+
+    def check(self) -> str:
+        """Prove, for free, whatever `parts` does not. Returns what was found."""
+        return ""
 
     def origin(self) -> str:
         """Where the jobs come from, in a few words."""
         raise NotImplementedError
 
-    def identity(self, job: Document) -> str:
+    def identity(self, job: Document, part_prefix: str = "") -> str:
         pieces = [self._id_piece(job, field) for field in self.id_fields]
         if len(pieces) > 1:
             pieces = [piece.replace("\\", "\\\\").replace(":", "\\:") for piece in pieces]
@@ -61,7 +110,7 @@ class Source(Settings):
                 f"it has no {' or '.join(self.id_fields)}. Set the source's id_fields to a field that every job has "
                 f"(this one has: {', '.join(list(job)[:12])})"
             )
-        identity = self.id_prefix + ":".join(pieces)
+        identity = self.id_prefix + part_prefix + ":".join(pieces)
         if len(identity) > _LONGEST_ID or "\0" in identity:
             raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} characters. Choose other id_fields")
         return identity

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, or_, select
 from sqlalchemy.dialects.sqlite import insert
+from sqlmodel import Session
 from sqlmodel import select as select_one
 
+from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import JOBS, Job
 
@@ -27,14 +29,25 @@ def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes,
         return {raw_hash: (job_id, key) for raw_hash, job_id, key in session.connection().execute(query)}
 
 
-def save(source_id: int, rows: list[dict[str, Any]]) -> list[int]:
+def new_row(source_id: int, key: str, part: str, raw_hash: bytes, document: Document) -> dict[str, Any]:
+    return {
+        "source_id": source_id,
+        "key": key,
+        "part": part,
+        "raw_hash": raw_hash,
+        "hash": content_hash(document),
+        "title": title_of(document),
+        "body": encode(document),
+    }
+
+
+def save(session: Session, source_id: int, rows: list[dict[str, Any]]) -> list[int]:
     """Add or replace these jobs, and return their row ids."""
     new = insert(JOBS)
     replaced = {name: new.excluded[name] for name in ("part", "raw_hash", "hash", "title", "body")}
     saved = select(job.id).where(job.source_id == source_id, job.key.in_([row["key"] for row in rows]))
-    with writing() as session:
-        session.connection().execute(new.on_conflict_do_update(["source_id", "key"], set_=replaced), rows)
-        return list(session.connection().scalars(saved))
+    session.connection().execute(new.on_conflict_do_update(["source_id", "key"], set_=replaced), rows)
+    return list(session.connection().scalars(saved))
 
 
 def ids_and_parts(source_id: int) -> Iterator[tuple[int, str]]:
@@ -54,9 +67,13 @@ def remove(job_ids: Sequence[int]) -> None:
         session.connection().execute(delete(JOBS).where(job.id.in_(job_ids)))
 
 
-def count(source_id: int) -> int:
-    with reading() as session:
-        return session.connection().scalar(select(func.count()).where(job.source_id == source_id)) or 0
+def remove_by_identity(session: Session, source_id: int, keys: Sequence[str]) -> int:
+    """Returns how many of them were there."""
+    return session.connection().execute(delete(JOBS).where(job.source_id == source_id, job.key.in_(keys))).rowcount
+
+
+def count(session: Session, source_id: int) -> int:
+    return session.connection().scalar(select(func.count()).where(job.source_id == source_id)) or 0
 
 
 def search(source_id: int, text: str, limit: int) -> list[StoredJob]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from pipeline_studio.errors import TryAgain
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable
 
@@ -17,7 +18,7 @@ def in_chunks(records: Iterable[Record], most_records: int, most_bytes: int) -> 
             if len(chunk) >= most_records or size >= most_bytes:
                 yield chunk
                 chunk, size = [], 0
-    except Unreadable:
+    except (Unreadable, TryAgain):
         yield chunk
         raise
     yield chunk

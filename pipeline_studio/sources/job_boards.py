@@ -1,0 +1,98 @@
+import itertools
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+import httpx
+from pydantic import AfterValidator, Field, field_validator
+
+from pipeline_studio.engine.documents import encode
+from pipeline_studio.engine.settings import widget
+from pipeline_studio.sources.base import Part, Record, Source
+from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.sources.remote import http
+from pipeline_studio.sources.remote.boards import Board, parse_board
+
+_MOST_AT_ONCE = 8
+_NAMES_SHOWN = 3
+
+
+def _checked(address: str) -> str:
+    parse_board(address)
+    return address.strip()
+
+
+class JobBoardsSource(Source):
+    """The public job boards of companies that hire with Greenhouse, Lever or Ashby. They need no key."""
+
+    label = "Job boards"
+    has_own_ids = True
+
+    boards: list[Annotated[str, AfterValidator(_checked)]] = Field(
+        min_length=1,
+        title="Boards",
+        description="The address of each board, or of its API.",
+        json_schema_extra=widget(
+            "lines", placeholder="https://job-boards.greenhouse.io/larkfield\nhttps://jobs.lever.co/skerryline"
+        ),
+    )
+
+    @field_validator("boards")
+    @classmethod
+    def _have_different_names(cls, addresses: list[str]) -> list[str]:
+        first: dict[str, Board] = {}
+        for board in map(parse_board, addresses):
+            if first.setdefault(board.key, board).api != board.api:
+                raise ValueError(f"{board.key} is listed on two servers, and their ids would be confused. Remove one")
+        return addresses
+
+    def _distinct(self) -> list[Board]:
+        return list({board.key: board for board in map(parse_board, self.boards)}.values())
+
+    def origin(self) -> str:
+        names = [unquote(board.name) for board in self._distinct()]
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        return ", ".join(names[:_NAMES_SHOWN]) + more
+
+    def parts(self) -> Iterator[Part]:
+        with http.new_client() as client, ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
+            rested_at = 0.0
+            for boards in _rounds(self._distinct()):
+                pause = max(board.provider.seconds_between for board in boards)
+                if pause:
+                    time.sleep(max(rested_at - time.monotonic(), 0))
+                for board, download in [(each, pool.submit(_download, client, each)) for each in boards]:
+                    yield Part(board.key, _records(board, download), unit="job", id_prefix=f"{board.key}:")
+                rested_at = time.monotonic() + pause
+
+
+def _rounds(boards: list[Board]) -> Iterator[list[Board]]:
+    """The boards to download together: from each provider, as many as it takes at once."""
+    queues = {
+        name: iter([board for board in boards if board.provider.name == name])
+        for name in dict.fromkeys(board.provider.name for board in boards)
+    }
+    at_once = {board.provider.name: board.provider.at_once for board in boards}
+    while turn := [board for name, queue in queues.items() for board in itertools.islice(queue, at_once[name])]:
+        yield turn
+
+
+def _download(client: httpx.Client, board: Board) -> list[Any]:
+    def attempt() -> Any:
+        with closing(http.get(client, board.url, {"Accept": "application/json"}, {})) as response:
+            return http.json_body(response)
+
+    reply = http.with_retries(attempt)
+    postings = reply.get("jobs") if isinstance(reply, dict) else reply
+    if not isinstance(postings, list) or not all(isinstance(each, dict) for each in postings):
+        raise Unreadable("the reply holds no list of jobs")
+    return postings
+
+
+def _records(board: Board, download: Future[list[Any]]) -> Iterator[Record]:
+    recognisable = dict.fromkeys(sorted(board.provider.fields))
+    for number, posting in enumerate(download.result(), 1):
+        yield Record(number, encode(recognisable | posting | {"board": unquote(board.name)}))

@@ -1,0 +1,137 @@
+"""Requests with retries. Errors name the host and never quote a request, whose headers and query may be secret."""
+
+import io
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
+
+from pipeline_studio.errors import TryAgain
+from pipeline_studio.sources.formats import BUFFER_BYTES
+from pipeline_studio.sources.formats.records import Unreadable, parse_json
+
+MAX_REPLY_BYTES = 200_000_000
+_ATTEMPTS = 3
+_FIRST_WAIT_SECONDS = 0.5
+_LONGEST_WAIT_SECONDS = 60  # a longer one is left to the feed's schedule
+_MOST_REDIRECTS = 10
+_BLOCK_BYTES = 1 << 16
+
+T = TypeVar("T")
+
+
+class Busy(TryAgain):
+    def __init__(self, message: str, seconds: float | None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+def new_client(read_seconds: float = 60) -> httpx.Client:
+    return httpx.Client(timeout=httpx.Timeout(read_seconds, connect=10), headers={"User-Agent": "pipeline-studio"})
+
+
+def with_retries(attempt: Callable[[], T]) -> T:
+    def is_worth_waiting_for(error: BaseException) -> bool:
+        return isinstance(error, TryAgain) and (_asked_wait(error) or 0) <= _LONGEST_WAIT_SECONDS
+
+    def wait(state: RetryCallState) -> float:
+        asked = _asked_wait(state.outcome.exception() if state.outcome else None)
+        return _FIRST_WAIT_SECONDS * state.attempt_number if asked is None else asked
+
+    retry = retry_if_exception(is_worth_waiting_for)
+    return Retrying(retry=retry, wait=wait, stop=stop_after_attempt(_ATTEMPTS), reraise=True)(attempt)
+
+
+def _asked_wait(error: BaseException | None) -> float | None:
+    return error.seconds if isinstance(error, Busy) else None
+
+
+@contextmanager
+def naming_faults(url: httpx.URL | str) -> Iterator[None]:
+    try:
+        yield
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise Unreadable("the address, or one that it redirects to, is not a valid web address") from None
+    except httpx.ConnectError as error:
+        raise TryAgain(f"{httpx.URL(url).host} cannot be reached: {error}") from None
+    except httpx.TimeoutException:
+        raise TryAgain(f"{httpx.URL(url).host} did not answer in time") from None
+    except httpx.RequestError:
+        raise TryAgain(f"the reply from {httpx.URL(url).host} was cut short or damaged") from None
+
+
+def get(
+    client: httpx.Client, url: str, headers: Mapping[str, str], secret_headers: Mapping[str, str]
+) -> httpx.Response:
+    """The reply at the end of any redirects, its body not yet read. Secrets go to the URL's own server only."""
+    with naming_faults(url):
+        first = target = httpx.URL(url)
+        for _ in range(_MOST_REDIRECTS + 1):
+            sent = {**headers, **(secret_headers if _is_same_server(first, target) else {})}
+            response = client.send(client.build_request("GET", target, headers=sent), stream=True)
+            if not response.next_request:
+                break
+            response.close()
+            target = response.next_request.url
+        else:
+            raise Unreadable(f"{first.host} redirects more than {_MOST_REDIRECTS} times")
+    if not response.is_success and response.status_code != httpx.codes.NOT_MODIFIED:
+        response.close()
+        raise_if_passing(response)
+        raise Unreadable(f"{status_text(response)}. {_mend(response, _is_same_server(first, target))}")
+    return response
+
+
+def _is_same_server(first: httpx.URL, target: httpx.URL) -> bool:
+    is_upgrade = (first.scheme, first.port, target.scheme, target.port) == ("http", None, "https", None)
+    return first.host == target.host and (is_upgrade or (first.scheme, first.port) == (target.scheme, target.port))
+
+
+def _mend(response: httpx.Response, is_first_server: bool) -> str:
+    if response.status_code not in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+        return "Check the address"
+    if is_first_server:
+        return "Check the address, and any headers that it needs"
+    return "Headers do not follow a redirect to another server, so give that server's address"
+
+
+def status_text(response: httpx.Response) -> str:
+    status = response.status_code
+    return f"{response.url.host} answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
+
+
+def raise_if_passing(response: httpx.Response) -> None:
+    if response.is_server_error or response.status_code in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS):
+        asked = response.headers.get("Retry-After", "")
+        raise Busy(status_text(response), float(asked) if asked.isdecimal() else None)
+
+
+def json_body(response: httpx.Response) -> Any:
+    content = body(response).read(MAX_REPLY_BYTES + 1)
+    if len(content) > MAX_REPLY_BYTES:
+        raise Unreadable(f"the reply is larger than the limit of {MAX_REPLY_BYTES // 10**6} MB")
+    try:
+        return parse_json(content)
+    except Unreadable as error:
+        raise Unreadable(f"the reply from {response.url.host} cannot be read: {error}") from None
+
+
+def body(response: httpx.Response) -> io.BufferedReader:
+    return io.BufferedReader(_Body(response), BUFFER_BYTES)
+
+
+class _Body(io.RawIOBase):
+    def __init__(self, response: httpx.Response) -> None:
+        self._url, self._blocks, self._unread = response.url, response.iter_bytes(_BLOCK_BYTES), b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with naming_faults(self._url):
+            block = self._unread or next(self._blocks, b"")
+        size = min(len(buffer), len(block))
+        buffer[:size], self._unread = block[:size], block[size:]
+        return size

@@ -1,0 +1,94 @@
+import hmac
+from typing import Any, NamedTuple
+
+from pydantic import Field, SecretStr, field_validator
+
+from pipeline_studio.engine.documents import Document, encode, kind_of
+from pipeline_studio.engine.settings import Key
+from pipeline_studio.errors import JobError, UserError
+from pipeline_studio.sources.base import Intake, Source
+from pipeline_studio.sources.formats.records import Unreadable, parse_job, parse_json
+
+PART = "webhook"
+MAX_BODY_BYTES = 20_000_000
+_MOST_CHANGES = 10_000
+_SHORTEST_SECRET = 16
+_LISTS = ("jobs", "delete")
+
+
+class Changes(NamedTuple):
+    jobs: dict[str, Document]  # by identity
+    deleted: list[str]
+
+
+class WebhookSource(Source):
+    """An address that your own system posts jobs and deletions to."""
+
+    label = "Webhook"
+
+    secret: Key = Field(
+        title="Secret",
+        description="The sender's bearer token, of 16 characters or more. Left empty, the dashboard makes one.",
+    )
+
+    @field_validator("secret")
+    @classmethod
+    def _is_long_enough(cls, secret: SecretStr) -> SecretStr:
+        if len(secret) < _SHORTEST_SECRET:
+            raise ValueError(f"use at least {_SHORTEST_SECRET} characters")
+        return secret
+
+    def origin(self) -> str:
+        return "jobs are posted to it"
+
+    def check(self) -> str:
+        return "The settings are valid. Save the source to get its address and an example request."
+
+    def read_into(self, intake: Intake) -> None:
+        """Its jobs are stored as they arrive. Only those from the source's time as another type go."""
+        intake.keep_only(PART)
+
+    def admits(self, token: str) -> bool:
+        return hmac.compare_digest(token.encode(), self.secret.get_secret_value().encode())
+
+    def changes(self, body: bytes) -> Changes:
+        """What a request asks for. One fault refuses all of it."""
+        records, deletions = _lists(parse_json(body))
+        if len(records) + len(deletions) > _MOST_CHANGES:
+            raise UserError(f"A request can hold at most {_MOST_CHANGES:,} jobs and deletions. Split it")
+        changes, place = Changes({}, []), ""
+        try:
+            for number, record in enumerate(records, 1):
+                place = f"Job #{number}"
+                if (job := parse_job(encode(record))) is not None:
+                    changes.jobs[self.identity(job)] = job
+                else:  # its publisher unlisted it
+                    changes.deleted.append(self.identity(record))
+            for number, deletion in enumerate(deletions, 1):
+                place = f"Deletion #{number}"
+                changes.deleted.append(self._deleted_identity(deletion))
+        except (JobError, Unreadable) as error:
+            raise UserError(f"{place}: {error}. Nothing was stored") from None
+        for identity in changes.jobs.keys() & changes.deleted:
+            raise UserError(f"The request both sends and deletes “{identity}”. Nothing was stored")
+        return changes
+
+    def _deleted_identity(self, deletion: Any) -> str:
+        if isinstance(deletion, dict):
+            return self.identity(deletion)
+        if len(self.id_fields) > 1:
+            raise JobError(f"write it as an object with {' and '.join(self.id_fields)}")
+        return self.identity({self.id_fields[0]: deletion})
+
+
+def _lists(body: Any) -> tuple[list[Any], list[Any]]:
+    """The jobs and the deletions in one job, a list of jobs, or {"jobs": [...], "delete": [...]}."""
+    if isinstance(body, list):
+        return body, []
+    if not isinstance(body, dict):
+        raise UserError(f"The body is {kind_of(body)}. Send a job, a list of jobs, or an object with jobs and delete")
+    if not any(name in body for name in _LISTS):
+        return [body], []
+    if not all(name in _LISTS and isinstance(value, list) for name, value in body.items()):
+        raise UserError('A batch has only "jobs" and "delete", and both are lists. Nothing was stored')
+    return body.get("jobs", []), body.get("delete", [])

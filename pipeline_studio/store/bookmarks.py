@@ -1,0 +1,22 @@
+"""Where a source's last read got to. A bookmark holds only for the settings that it was made under."""
+
+from pipeline_studio.engine.documents import Document, content_hash
+from pipeline_studio.sources import SOURCE_TYPES
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import writing
+from pipeline_studio.store.tables import SourceRow
+
+
+def current(row: SourceRow) -> Document:
+    return dict(row.bookmark["state"]) if row.bookmark.get("settings") == _fingerprint(row) else {}
+
+
+def save(row: SourceRow, state: Document) -> None:
+    """`row` is the source as it stood when the read began."""
+    with writing() as session:
+        catalog.by_id(session, SourceRow, row.id).bookmark = {"settings": _fingerprint(row), "state": state}
+
+
+def _fingerprint(row: SourceRow) -> str:
+    incidental = SOURCE_TYPES[row.type].incidental_settings
+    return content_hash([row.type, {name: each for name, each in row.settings.items() if name not in incidental}]).hex()
