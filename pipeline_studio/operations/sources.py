@@ -1,6 +1,8 @@
 """Adding, changing and deleting sources."""
 
+import secrets
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from sqlmodel import Session
 
@@ -8,10 +10,12 @@ from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters, uploads
+from pipeline_studio.operations.feeds import request_sync
 from pipeline_studio.operations.names import available_name, fresh_name, listed
 from pipeline_studio.operations.specs import SourceSpec
 from pipeline_studio.sources import SOURCE_TYPES
-from pipeline_studio.store import catalog
+from pipeline_studio.sources.base import Source
+from pipeline_studio.store import bookmarks, catalog, jobs
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import sealed
@@ -25,6 +29,14 @@ class SourceView:
     label: str
     origin: str
     feeds: list[Feed]
+    is_unpriced: bool  # billed, and not yet read with these settings
+    question: str  # what waits for the user's approval
+
+
+@dataclass(frozen=True)
+class Saved:
+    row: SourceRow
+    new_secret: str  # one that was made for the user, who sees it only now
 
 
 def list_sources() -> list[SourceView]:
@@ -34,7 +46,9 @@ def list_sources() -> list[SourceView]:
 
 def _view(session: Session, row: SourceRow) -> SourceView:
     source = SOURCE_TYPES[row.type].model_construct(**adapters.for_form(row.settings))
-    return SourceView(row, source.label, source.origin(), catalog.feeds_reading(session, row.id))
+    bookmark, feeds = bookmarks.current(row), catalog.feeds_reading(session, row.id)
+    question = "" if bookmark.get("is_approved") else bookmark.get("question", "")
+    return SourceView(row, source.label, source.origin(), feeds, source.is_billed and not bookmark, question)
 
 
 def put_source(session: Session, spec: SourceSpec, placeholders: dict[str, str], row: SourceRow | None) -> SourceRow:
@@ -42,6 +56,10 @@ def put_source(session: Session, spec: SourceSpec, placeholders: dict[str, str],
     name = available_name(session, SourceRow, spec.name, row.id if row else None)
     settings = sealed(adapters.parse_adapter(SOURCE_TYPES, spec.type, spec.settings, f"Source “{name}”"))
     row = row or SourceRow(name=name, type=spec.type, settings=settings)
+    if row.type != spec.type:
+        row.bookmark = {}
+    elif row.type == "webhook":
+        _require_same_ids(session, row, settings)
     row.name, row.type, row.settings = name, spec.type, settings
     row.placeholders = adapters.storable_placeholders(placeholders, settings)
     session.add(row)
@@ -49,40 +67,94 @@ def put_source(session: Session, spec: SourceSpec, placeholders: dict[str, str],
     return row
 
 
+def _require_same_ids(session: Session, row: SourceRow, settings: Document) -> None:
+    """Posted jobs cannot be read again, so under new ids nothing could update or delete them."""
+    is_changed = any(row.settings.get(name) != settings.get(name) for name in Source.model_fields)
+    if is_changed and jobs.count(session, row.id):
+        raise UserError(f"“{row.name}” holds posted jobs, so their ids cannot change. Add another source instead")
+
+
 def source_form(source_id: int) -> Document:
     """What `save_source` takes, as it stands now and with no secret in it."""
     with reading() as session:
         row = catalog.by_id(session, SourceRow, source_id)
-    return {"name": row.name, "source": {"type": row.type} | adapters.for_form(row.settings)}
+    values = adapters.for_form(row.settings)
+    if "headers" in values:
+        values["headers"] = [{"name": name, "value": value} for name, value in values["headers"].items()]
+    return {"name": row.name, "source": {"type": row.type} | values}
 
 
-def save_source(source_id: int | None, form: Document) -> int:
-    """Save the dashboard's form. It names a file only by an upload, never by a path."""
-    values = dict(form["source"])
-    kind, upload = values.pop("type"), values.pop("upload", "")
-    values.pop("path", None)
+@dataclass(frozen=True)
+class FilledForm:
+    """The dashboard's form, understood. It names a file only by an upload, never by a path."""
+
+    type: str
+    settings: Document
+    placeholders: dict[str, str]
+    upload: str
+    new_secret: str
+    former_path: str
+
+    @classmethod
+    def of(cls, source_id: int | None, form: Document) -> "FilledForm":
+        values = dict(form["source"])
+        kind, upload, new_secret = values.pop("type"), values.pop("upload", ""), ""
+        values.pop("path", None)
+        with reading() as session:
+            old = catalog.by_id(session, SourceRow, source_id) if source_id else None
+        stored = old.settings if old and old.type == kind else {}
+        if kind == "file":
+            if not upload and "path" not in stored:
+                raise UserError("Choose a file to upload")
+            values["path"] = str(uploads.path_of(upload)) if upload else stored["path"]
+        if kind == "webhook" and not values.get("secret"):
+            values["secret"] = new_secret = secrets.token_urlsafe(24)
+        if "headers" in values:
+            values["headers"] = {
+                each.get("name", "").strip(): each.get("value", "") for each in values["headers"] if each
+            }
+        settings = adapters.from_form(values, stored)
+        if settings != values and _servers(values) != _servers(stored):
+            raise UserError("The address names another server, so enter its secrets again")
+        placeholders = adapters.still_true(old.placeholders, stored, values) if old else {}
+        return cls(kind, settings, placeholders, upload, new_secret, old.settings.get("path", "") if old else "")
+
+    def source(self) -> Source:
+        return adapters.parse_adapter(SOURCE_TYPES, self.type, self.settings, "Source")
+
+
+def _servers(settings: Document) -> list[tuple[str, ...]]:
+    return [urlsplit(str(settings.get(name, "")).strip())[:2] for name in ("url", "base_url")]
+
+
+def save_source(source_id: int | None, form: Document) -> Saved:
+    filled = FilledForm.of(source_id, form)
     with reading() as session:
-        old = catalog.by_id(session, SourceRow, source_id) if source_id else None
         name = form.get("name", "")
-        if upload and not name.strip():
-            name = fresh_name(session, SourceRow, uploads.path_of(upload).name.partition(".")[0])
+        if filled.upload and not name.strip():
+            name = fresh_name(session, SourceRow, uploads.path_of(filled.upload).name.partition(".")[0])
         name = available_name(session, SourceRow, name, source_id)
-    stored = old.settings if old and old.type == kind else {}
-    if kind == "file":
-        if not upload and "path" not in stored:
-            raise UserError("Choose a file to upload")
-        values["path"] = str(uploads.path_of(upload)) if upload else stored["path"]
-    settings = adapters.from_form(values, stored)
-    if upload:
-        uploads.require_usable(adapters.parse_adapter(SOURCE_TYPES, kind, settings, f"Source “{name}”"))
-    placeholders = adapters.still_true(old.placeholders, stored, values) if old else {}
+    if filled.upload:
+        uploads.require_usable(filled.source())
+    spec = SourceSpec.model_validate({**filled.settings, "name": name, "type": filled.type})
     with writing() as session:
         row = catalog.by_id(session, SourceRow, source_id) if source_id else None
-        row = put_source(
-            session, SourceSpec.model_validate({**settings, "name": name, "type": kind}), placeholders, row
-        )
-    uploads.discard(stored.get("path", ""), keep=_paths_in_use())
-    return row.id
+        row = put_source(session, spec, filled.placeholders, row)
+    uploads.discard(filled.former_path, keep=_paths_in_use())
+    return Saved(row, filled.new_secret)
+
+
+def approve_spending(source_id: int, question: str) -> bool:
+    """Consent to what the source asked, as the user saw it. Returns whether a feed's sync will now read it."""
+    with source_lock(source_id):
+        with reading() as session:
+            view = _view(session, catalog.by_id(session, SourceRow, source_id))
+        if not question or view.question != question:
+            raise UserError("The estimate has changed. Look at the source again")
+        bookmarks.save(view.row, bookmarks.current(view.row) | {"is_approved": True})
+    for feed in view.feeds:
+        request_sync(feed.id)
+    return bool(view.feeds)
 
 
 def refresh_source(source_id: int) -> str:
@@ -96,6 +168,8 @@ def refresh_source(source_id: int) -> str:
     fetched = fetch(source_id, note)
     if fetched.errors:
         raise UserError("; ".join(fetched.errors))
+    if fetched.holds:
+        return "The estimate is ready. Nothing more is read until you approve it."
     sentences = [f"{counted(fetched.stored, 'job')} stored."]
     if fetched.duplicates:
         sentences.append(f"{counted(fetched.duplicates, 'record')} repeated an id; the last of each was used.")

@@ -16,15 +16,23 @@ _NAME = {"type": "string", "title": "Name"}
 
 def source_schema(is_new: bool) -> Document:
     schemas = _variants(SOURCE_TYPES)
-    for schema in schemas.values():
+    for kind, schema in schemas.items():
         fields = schema["properties"]
         identity = {name: fields.pop(name) for name in ("id_fields", "id_prefix")}
+        if SOURCE_TYPES[kind].has_own_ids:
+            del identity["id_fields"]
         if fields.pop("path", None):
             fields["upload"] = {
                 "title": "File" if is_new else "Replace the file",
-                "description": "JSON or NDJSON, plain or gzipped. Saved Greenhouse, Lever and Ashby replies work too.",
+                "description": "JSON, NDJSON, CSV, TSV, xlsx, Indeed-style XML, RSS or Atom; plain or gzipped.",
                 "widget": "upload",
             }
+        if "headers" in fields:
+            header = {
+                "name": {"type": "string", "title": "Header name", "placeholder": "Authorization"},
+                "value": {"type": "string", "title": "Secret value", "format": "password"},
+            }
+            fields["headers"] = {"title": "Headers", "items": {"title": "Header", "properties": header}}
         schema["properties"] = fields | identity
     return {"properties": {"name": _NAME, "source": {"title": "Type", "widget": "variants", "variants": schemas}}}
 

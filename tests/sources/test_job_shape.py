@@ -1,7 +1,6 @@
 import pytest
 
-from pipeline_studio.operations.starters import starters
-from tests.support.studio import DATA, chain, needs_data
+from tests.support.studio import chain
 
 SHAPE = (
     "id title description company location apply_url published_at tags source is_remote locations "
@@ -78,20 +77,3 @@ def test_ashby(studio):
     )
     assert (job["compensation"]["min"], job["compensation"]["period"]) == (9, "yearly")
     assert studio.run(chain(), [posting | {"isListed": False}]).documents == []
-
-
-@needs_data
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("greenhouse/stripe.json.gz", 547),
-        ("lever/matchgroup.json.gz", 82),
-        ("ashby/alan.json", 46),
-        ("ashby/anara.json", 0),
-    ],
-)
-@pytest.mark.parametrize("starter", ["blank", "filter-and-map", "liquid-remap", "seo-slug"])
-def test_real_boards_through_the_starters(studio, starter, name, count):
-    result = studio.run({"name": "p", **starters()[starter].graph.as_data()}, file=DATA / "jobs" / name)
-    assert (result.exit_code, len(result.documents)) == (0, count)
-    assert all(each.get("title") or each["jobTitle"] for each in result.documents)

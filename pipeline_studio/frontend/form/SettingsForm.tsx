@@ -3,7 +3,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import { fromJson, toJson } from "../api";
 import { UploadingContext } from "./controls";
 import { Fields } from "./Fields";
-import { simplified } from "./schema";
+import { simplified, type Values } from "./schema";
 
 interface Props {
   form: string;
@@ -16,6 +16,8 @@ interface Props {
   testLabel?: string;
   /** What the last test found, if it went well. */
   success?: string;
+  /** Drawn under the fields, whose values it can see and change. */
+  below?: (values: Values, onChange: (values: Values) => void) => ReactNode;
   /** More buttons, beside the submit button. */
   children?: ReactNode;
 }
@@ -24,7 +26,7 @@ export function SettingsForm(props: Props) {
   return props.form ? <Form key={props.form} {...props} /> : null;
 }
 
-function Form({ form, submitLabel, error, busy, onSave, onTest, testLabel, success, children }: Props) {
+function Form({ form, submitLabel, error, busy, onSave, onTest, testLabel, success, below, children }: Props) {
   const start = useMemo(() => fromJson(form), [form]);
   const schema = useMemo(() => simplified(start.schema), [start]);
   const [values, setValues] = useState(start.values);
@@ -40,6 +42,7 @@ function Form({ form, submitLabel, error, busy, onSave, onTest, testLabel, succe
       <UploadingContext value={setUploading}>
         <Fields schema={schema} values={values} onChange={setValues} />
       </UploadingContext>
+      {below?.(values, setValues)}
       {error && (
         <div className="notice" data-accent-color="red" role="alert">
           {error}

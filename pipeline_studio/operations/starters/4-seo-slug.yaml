@@ -10,9 +10,10 @@ pipelines:
             {%- capture heading -%}
               {{ data.title }}{% if data.company.name != blank %} at {{ data.company.name }}{% endif %}
             {%- endcapture -%}
+            {%- assign reference = data.id | split: '/' | last -%}
             {
               "seo_title": "{{ heading }}",
-              "slug": "{{ heading | append: ' ' | append: data.id | slugify }}",
+              "slug": "{{ heading | append: ' ' | append: reference | slugify }}",
               "meta_description": "{{ data.description | plain_text | truncate: 155 }}"
             }
       - {id: merge, type: json_merge}

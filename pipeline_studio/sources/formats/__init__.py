@@ -63,7 +63,7 @@ def _read_text(stream: io.BufferedReader) -> Iterator[Record]:
         raise Unreadable("the file is UTF-16. Save it as UTF-8")
     if start.startswith(_OLD_OFFICE_MARK):
         raise Unreadable("the file is an old .xls workbook, or has a password. Save it as .xlsx with none")
-    if b"\0" in start[:200]:
+    if b"\0" in start[:200].partition(b"\n")[0]:
         raise Unreadable("the file is not UTF-8 text. It must be JSON, NDJSON, CSV, TSV, XML or xlsx")
     if start.startswith((b"{", b"[")):
         return read_json(cast(BinaryIO, stream))

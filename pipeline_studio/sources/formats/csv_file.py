@@ -15,6 +15,7 @@ from pipeline_studio.sources.formats.table import ROWS_SEARCHED, Row, find_heade
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*')  # a first line that Excel understands
+_JSON_START = re.compile(r'\s*(?:[\[{]\s*$|\[?\{"[^"]+":)')
 _SAMPLE_CHARACTERS = 200_000
 _NO_TABLE = (
     "no header of two or more columns was found. The file must be JSON, NDJSON, XML, xlsx, "
@@ -46,6 +47,8 @@ def _sample(lines: Iterator[str]) -> list[str]:
 
 def _layout(sample: list[str]) -> tuple[str, Row]:
     """The separator that gives the most rows as wide as their header, and that header."""
+    if any(map(_JSON_START.match, sample[:3])):
+        raise Unreadable("line 1: other text stands before the JSON. Remove it")
     hint = _SEPARATOR_HINT.fullmatch(sample[0])
     layouts = []
     for separator in hint[1] if hint else _SEPARATORS:

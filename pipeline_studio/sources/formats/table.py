@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from pipeline_studio.engine.documents import Document, encode, excerpt
 from pipeline_studio.engine.limits import MAX_NESTING
+from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import NOT_UTF8, Unreadable
 from pipeline_studio.sources.shapes import TABLE_ROW
 
 ROWS_SEARCHED = 20  # for the header
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 class Row(NamedTuple):
@@ -34,16 +36,23 @@ def find_header(first_rows: Sequence[Row]) -> Row | None:
 
 def read_table(header: Row, rows: Iterator[Row]) -> Iterator[Record]:
     """`rows` may start above the header."""
-    columns = _columns(header)
-    for line, cells in rows:
-        if line <= header.line or not any(map(str.strip, cells)) or cells == header.cells:
+    columns, names = _columns(header), [cell.strip() for cell in header.cells]
+    for line, untrimmed in rows:
+        cells = [cell.strip() for cell in untrimmed]
+        if line <= header.line or not any(cells) or cells == names or _is_total(cells):
             continue
-        if any(map(str.strip, cells[len(columns) :])):
+        if len(cells) == 1 or any(cells[len(columns) :]):
             raise Unreadable(
-                f"line {line:,}: the row has {len(cells)} cells, but the header on line {header.line:,} has "
-                f"{len(columns)}. Name every column, and put quotes around a cell that holds the separator"
+                f"line {line:,}: the row has {counted(len(cells), 'cell')}, but the header on line {header.line:,} has "
+                f"{len(columns)}. Remove any notes, and put quotes around a cell with a separator or line break"
             )
         yield Record(line, _encoded(line, _nested(columns, cells + [""] * (len(columns) - len(cells)))))
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A job at a company named Total has other words too."""
+    label, *others = filter(None, cells)
+    return label.casefold().rstrip(":") in _TOTALS and not any(map(str.isalpha, "".join(others)))
 
 
 class _Column(NamedTuple):

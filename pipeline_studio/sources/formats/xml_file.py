@@ -25,6 +25,8 @@ _WEB_PAGE = "this is a web page, not a file of jobs"
 
 def read_xml(stream: io.BufferedReader) -> Iterator[Record]:
     start = stream.peek()
+    if start.lstrip()[:14].lower() == b"<!doctype html":
+        raise Unreadable(_WEB_PAGE)
     blank = stream.read(len(start) - len(start.lstrip()))  # templates often leave some before the declaration
     reader = _Reader(first_line=1 + blank.count(b"\n"))
     while True:
@@ -108,8 +110,6 @@ class _Reader:
         self._depth -= 1
 
     def _doctype(self, name: str, system_id: str | None, public_id: str | None, has_declarations: bool) -> None:
-        if name.lower() == "html":
-            raise self._error(_WEB_PAGE)
         if has_declarations:
             raise self._error("the DOCTYPE declares entities or rules, which are never read. Remove it")
 

@@ -1,4 +1,4 @@
-"""The HTTP routes that the pages use beside Reflex's socket: the editor, uploads and downloads."""
+"""The HTTP routes that the pages use beside Reflex's socket: the editor, files, source previews and webhooks."""
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -8,13 +8,14 @@ from pipeline_studio.engine.settings import describe
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.pipelines import StaleDraft
 from pipeline_studio.store.catalog import NotFound
-from pipeline_studio.web.api import editor, files
+from pipeline_studio.web.api import editor, files, sources
 
 
 def make_api() -> FastAPI:
     api = FastAPI(openapi_url=None, exception_handlers={UserError: _refuse, RequestValidationError: _refuse_malformed})
     api.include_router(editor.router, prefix="/api")
     api.include_router(files.router, prefix="/api")
+    api.include_router(sources.router, prefix="/api")
     return api
 
 

@@ -2,13 +2,13 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.components import SettingsForm
-from pipeline_studio.web.layout import delete_button, empty_state, frame, header, links, row_button, table
+from pipeline_studio.web.layout import delete_button, empty_state, frame, header, links, notice, row_button, table
+from pipeline_studio.web.source_components import SourceForm, WebhookGuide
 from pipeline_studio.web.state.sources import SourceLine, SourcesState
 
 
 def source_list() -> Any:
-    advice = "Upload a file of job postings. You can then test pipelines on them and send them to an index."
+    advice = "Upload a file of job postings, or connect a URL, job boards, Jobo or your own system."
     return frame(
         "/sources",
         header("Sources", "Where your job postings come from.", _add_button("Add source")),
@@ -23,6 +23,7 @@ def source_list() -> Any:
             ),
         ),
         _form_dialog(),
+        _webhook_dialog(),
     )
 
 
@@ -37,17 +38,17 @@ def _row(line: SourceLine) -> Any:
             rx.el.div(line.name, class_name="row-title"),
             rx.el.div(line.origin, class_name="muted small clipped"),
             rx.el.div(line.error, class_name="small error-text"),
+            _spending(line),
         ),
         rx.el.td(line.jobs, class_name="number"),
         rx.el.td(line.read, class_name="muted"),
         rx.el.td(links(line.feeds, "No feed")),
         rx.el.td(
             rx.el.div(
-                row_button(
-                    "refresh-cw",
-                    f"Read {line.name} now",
-                    on_click=SourcesState.read(line.id),
-                    loading=SourcesState.reading_id == line.id,
+                rx.cond(
+                    line.is_webhook,
+                    row_button("webhook", f"How to post to {line.name}", on_click=SourcesState.show_webhook(line.name)),
+                    row_button("refresh-cw", f"Read {line.name} now", **_reading(line)),
                 ),
                 row_button("pencil", f"Edit {line.name}", on_click=SourcesState.edit(line.id)),
                 delete_button(line.name, consequence, SourcesState.remove(line.id), line.feeds),
@@ -57,21 +58,54 @@ def _row(line: SourceLine) -> Any:
     )
 
 
+def _reading(line: SourceLine) -> dict[str, Any]:
+    return {"on_click": SourcesState.read(line.id), "loading": SourcesState.reading_id == line.id}
+
+
+def _spending(line: SourceLine) -> Any:
+    approval = notice(
+        "amber",
+        f"{line.question}.",
+        rx.button("Approve and read", size="1", on_click=SourcesState.approve(line.id, line.question)),
+    )
+    estimate = notice(
+        "indigo",
+        "Jobo gives its estimate with a first job, which costs up to 3 credits.",
+        rx.button("Get the estimate", size="1", **_reading(line)),
+    )
+    shown = rx.el.div(rx.cond(line.question, approval, estimate), margin_top="8px", max_width="480px")
+    return rx.cond(line.is_unpriced | (line.question != ""), shown)
+
+
 def _form_dialog() -> Any:
     return rx.dialog.root(
         rx.dialog.content(
             rx.dialog.title(rx.cond(SourcesState.edited_id, "Edit source", "Add source")),
-            SettingsForm.create(
+            SourceForm.create(
                 rx.dialog.close(rx.button("Cancel", variant="soft", color_scheme="gray", type="button")),
                 form=SourcesState.form,
                 error=SourcesState.form_error,
                 busy=SourcesState.is_saving,
-                submit_label="Save source",
+                source_id=SourcesState.edited_id,
                 on_save=SourcesState.save,
             ),
-            max_width="560px",
+            max_width="680px",
             custom_attrs={"aria-describedby": rx.Var("undefined")},
         ),
         open=SourcesState.is_form_open,
         on_open_change=SourcesState.close_form,
+    )
+
+
+def _webhook_dialog() -> Any:
+    return rx.dialog.root(
+        rx.dialog.content(
+            rx.dialog.title("Post jobs to this source"),
+            WebhookGuide.create(path=SourcesState.webhook_path, secret=SourcesState.new_secret),
+            rx.el.div(rx.dialog.close(rx.button("Done")), class_name="dialog-actions"),
+            max_width="680px",
+            custom_attrs={"aria-describedby": rx.Var("undefined")},
+        ),
+        open=SourcesState.webhook_path != "",
+        on_open_change=SourcesState.close_webhook,
     )

@@ -4,12 +4,14 @@ from asyncio import to_thread
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 import reflex as rx
 
 from pipeline_studio.engine.documents import decode
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import sources
+from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.forms import source_schema
 from pipeline_studio.web.state.base import FormState, Link, feed_links
 from pipeline_studio.web.wording import when
@@ -24,13 +26,24 @@ class SourceLine:
     read: str
     error: str
     feeds: list[Link]
+    is_webhook: bool
+    is_unpriced: bool
+    question: str
 
 
 def _line(view: sources.SourceView) -> SourceLine:
     row = view.row
-    origin = f"{view.label}: {view.origin}"
     return SourceLine(
-        row.id, row.name, origin, f"{row.job_count:,}", when(row.fetched_at), row.error, feed_links(view.feeds)
+        id=row.id,
+        name=row.name,
+        origin=f"{view.label}: {view.origin}",
+        jobs=f"{row.job_count:,}",
+        read=when(row.fetched_at),
+        error=row.error,
+        feeds=feed_links(view.feeds),
+        is_webhook=row.type == "webhook",
+        is_unpriced=view.is_unpriced,
+        question=view.question,
     )
 
 
@@ -40,6 +53,8 @@ class SourcesState(FormState, rx.State):
     is_form_open: bool = False
     edited_id: int = 0
     reading_id: int = 0
+    webhook_path: str = ""
+    new_secret: str = ""
 
     @rx.event
     async def load(self) -> None:
@@ -59,12 +74,33 @@ class SourcesState(FormState, rx.State):
     @rx.event
     async def save(self, values: str) -> AsyncIterator[Any]:
         async def saving() -> Any:
-            source_id = await to_thread(sources.save_source, self.edited_id or None, decode(values))
+            saved = await to_thread(sources.save_source, self.edited_id or None, decode(values))
             self.is_form_open = False
-            return [SourcesState.load, SourcesState.read(source_id)]  # type: ignore[misc]
+            if saved.row.type == "webhook":
+                self._show_webhook(saved.row.name, saved.new_secret)
+            if saved.row.type == "webhook" or SOURCE_TYPES[saved.row.type].is_billed:
+                return SourcesState.load
+            return [SourcesState.load, SourcesState.read(saved.row.id)]  # type: ignore[misc]
 
         async for event in self._submit(saving()):
             yield event
+
+    @rx.event
+    def show_webhook(self, name: str) -> None:
+        self._show_webhook(name, "")
+
+    def _show_webhook(self, name: str, new_secret: str) -> None:
+        self.webhook_path, self.new_secret = f"/api/webhooks/{quote(name, safe='')}", new_secret
+
+    @rx.event
+    def close_webhook(self) -> None:
+        self.webhook_path = self.new_secret = ""
+
+    @rx.event
+    async def approve(self, source_id: int, question: str) -> Any:
+        if await to_thread(sources.approve_spending, source_id, question):
+            return [SourcesState.load, rx.toast.success("Approved. Its feeds are syncing.")]
+        return [SourcesState.load, SourcesState.read(source_id)]  # type: ignore[misc]
 
     @rx.event(background=True)
     async def read(self, source_id: int) -> Any:

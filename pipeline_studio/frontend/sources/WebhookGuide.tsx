@@ -1,0 +1,52 @@
+// A webhook source's address, and requests to try it with.
+import { IconButton } from "@radix-ui/themes";
+import { Check, Copy } from "lucide-react";
+import { useState } from "react";
+import { apiUrl } from "../api";
+
+export function WebhookGuide({ path, secret }: { path: string; secret: string }) {
+  const url = apiUrl(path);
+  const curl = (body: string) =>
+    [
+      `curl ${url}`,
+      `-H "Authorization: Bearer ${secret || "$SECRET"}"`,
+      `-H "Content-Type: application/json"`,
+      `-d '${body}'`,
+    ].join(" \\\n  ");
+  return (
+    <div className="stack">
+      <Snippet label="URL" text={url} />
+      {secret && (
+        <>
+          <Snippet label="Secret" text={secret} />
+          <div className="notice" data-accent-color="amber">
+            Copy the secret now. It is not shown again.
+          </div>
+        </>
+      )}
+      <Snippet label="One job" text={curl('{"id": "41", "title": "Warehouse Planner"}')} />
+      <Snippet label="A batch, with deletions" text={curl('{"jobs": [{"id": "42", "title": "Welder"}], "delete": ["41"]}')} />
+      <p className="help">The reply comes once the request is stored. The source’s feeds then sync at once.</p>
+    </div>
+  );
+}
+
+function Snippet({ label, text }: { label: string; text: string }) {
+  const [isCopied, setCopied] = useState(false);
+  const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return (
+    <div className="field" role="group" aria-label={label}>
+      <label>{label}</label>
+      <div className="row spread">
+        <pre className="code" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+          {text}
+        </pre>
+        {navigator.clipboard && (
+          <IconButton size="1" variant="ghost" color="gray" aria-label={`Copy: ${label}`} onClick={copy}>
+            {isCopied ? <Check size={14} /> : <Copy size={14} />}
+          </IconButton>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+"""Jobs and deletions posted to a webhook source."""
+
+from contextlib import suppress
+
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations.feeds import request_sync
+from pipeline_studio.sources.webhook import PART, WebhookSource
+from pipeline_studio.store import catalog, jobs
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.tables import SourceRow, now
+from pipeline_studio.sync.fetch import configured_source
+
+
+class NotAdmitted(UserError):
+    pass
+
+
+def admit(name: str, token: str) -> tuple[int, WebhookSource]:
+    """The refusal does not tell a wrong name from a wrong secret."""
+    with reading() as session:
+        row = catalog.find(session, SourceRow, name)
+    if row and isinstance(source := configured_source(row), WebhookSource) and source.admits(token):
+        return row.id, source
+    raise NotAdmitted("No webhook source has this name and secret. Send the header “Authorization: Bearer SECRET”")
+
+
+def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int]:
+    """Store the request whole or not at all, and have the source's feeds sync."""
+    changes = source.changes(body)
+    rows = [jobs.new_row(source_id, key, PART, b"", job) for key, job in changes.jobs.items()]
+    with writing() as session:
+        row = catalog.by_id(session, SourceRow, source_id)
+        if rows:
+            jobs.save(session, source_id, rows)
+        deleted = jobs.remove_by_identity(session, source_id, changes.deleted)
+        row.job_count, row.fetched_at = jobs.count(session, source_id), now()
+        feeds = catalog.feeds_reading(session, source_id)
+    for feed in feeds:
+        with suppress(catalog.NotFound):  # deleted meanwhile
+            request_sync(feed.id)
+    return {"stored": len(rows), "deleted": deleted}

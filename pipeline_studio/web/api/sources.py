@@ -1,0 +1,40 @@
+"""The source form's preview, and the address that webhook sources are posted to."""
+
+from asyncio import to_thread
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from pipeline_studio.operations import webhooks
+from pipeline_studio.operations.source_preview import Preview, preview_source
+from pipeline_studio.sources.webhook import MAX_BODY_BYTES
+
+router = APIRouter()
+_TOO_LARGE = f"The body is larger than the limit of {MAX_BODY_BYTES // 10**6} MB. Split it"
+
+
+class Trial(BaseModel):
+    source_id: int
+    source: dict[str, Any]
+
+
+@router.post("/sources/preview")
+def preview(trial: Trial) -> Preview:
+    return preview_source(trial.source_id or None, {"source": trial.source})
+
+
+@router.post("/webhooks/{name:path}")
+async def post_to_webhook(name: str, request: Request) -> JSONResponse:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    try:
+        source_id, source = await to_thread(webhooks.admit, name, token.strip() if scheme.lower() == "bearer" else "")
+    except webhooks.NotAdmitted as error:
+        return JSONResponse({"error": str(error)}, 401, {"WWW-Authenticate": "Bearer"})
+    body = bytearray()
+    async for block in request.stream():
+        body += block
+        if len(body) > MAX_BODY_BYTES:
+            return JSONResponse({"error": _TOO_LARGE}, 413)
+    return JSONResponse(await to_thread(webhooks.receive, source_id, source, bytes(body)))

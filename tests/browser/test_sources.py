@@ -1,0 +1,111 @@
+import httpx
+from playwright.sync_api import expect
+
+from tests.browser.actions import choose, follow, press
+from tests.support.source_servers import JOBO_KEY, Boards, Jobo, Website
+
+
+def add_source(page, name, kind):
+    page.goto("/sources")
+    press(page, "Add source")
+    page.get_by_label("Name", exact=True).fill(name)
+    choose(page, "Type", kind)
+
+
+def preview(page):
+    return page.get_by_role("region", name="Preview")
+
+
+def test_a_spreadsheet_export_is_previewed_and_its_id_picked(page, tmp_path):
+    file = tmp_path / "export.csv"
+    rows = ["Ref no;title;place.city", "007;Cook;Lyon", "007;Cook;Leeds", "008;Welder, nights;Lyon"]
+    file.write_text("\n".join(["Open jobs", *rows]))
+    add_source(page, "Export", "File")
+    page.get_by_label("File", exact=True).set_input_files(file)
+    expect(preview(page)).to_contain_text("Welder, nights")
+    expect(preview(page)).to_contain_text("3 jobs would fail")
+    preview(page).get_by_role("checkbox", name="Ref no").click()
+    expect(preview(page)).to_contain_text("1 job would replace an earlier one")
+    preview(page).get_by_role("checkbox", name="place.city").click()
+    expect(preview(page).get_by_role("status")).to_have_text("Read 3 jobs.")
+    press(page, "Save source")
+    expect(page.get_by_text("3 jobs stored")).to_be_visible()
+
+
+def test_a_url_with_a_secret_header(page):
+    with Website() as site:
+        site.files["/jobs.xml"] = b"<source><job><referencenumber>1</referencenumber><title>Cook</title></job></source>"
+        site.required_headers = {"X-Token": "open-sesame"}
+        add_source(page, "Partner", "URL")
+        page.get_by_label("URL", exact=True).fill(f"{site.url}/jobs.xml")
+        press(page, "Test connection")
+        expect(page.get_by_role("alert")).to_contain_text("401 Unauthorized")
+        press(page, "Add header")
+        page.get_by_label("Header name").fill("X-Token")
+        page.get_by_label("Secret value").fill("open-sesame")
+        press(page, "Save source")
+        expect(page.get_by_text("1 job stored")).to_be_visible()
+        press(page, "Edit Partner")
+        expect(page.get_by_label("Secret value")).to_have_value("•" * 8)
+        press(page, "Test connection")
+        expect(preview(page)).to_contain_text("Cook")
+
+
+def test_job_boards_of_which_one_is_mistyped(page):
+    with Boards() as boards:
+        add_source(page, "Boards", "Job boards")
+        addresses = [boards.publish("lever", "skerryline", [1, 2]), f"{boards.url}/v1/boards/typo/jobs"]
+        page.get_by_label("Boards", exact=True).fill("\n".join(addresses))
+        press(page, "Test connection")
+        expect(preview(page)).to_contain_text("Welder 2")
+        expect(preview(page)).to_contain_text("greenhouse:typo: 127.0.0.1 answered 404")
+        press(page, "Save source")
+        row = page.get_by_role("row").filter(has_text="skerryline, typo")
+        expect(row).to_contain_text("404 Not Found")
+        expect(row.locator(".number")).to_have_text("2")
+
+
+def test_jobo_spends_only_when_asked(page):
+    with Jobo() as jobo:
+        jobo.post(*"abcd")
+        jobo.post("x", workplace_type="Hybrid")
+        add_source(page, "Remote jobs", "Jobo")
+        page.get_by_label("API key").fill(JOBO_KEY)
+        page.get_by_label("Base URL").fill(jobo.url)
+        page.get_by_role("checkbox", name="Remote").click()
+        press(page, "Test connection")
+        expect(preview(page)).to_contain_text("Jobo accepts the key")
+        press(page, "Save source")
+        expect(page.get_by_role("button", name="Get the estimate")).to_be_enabled()
+        assert jobo.feed_requests() == []
+        press(page, "Get the estimate")
+        expect(page.get_by_text("about 4 jobs, for up to 12 credits ($0.01)")).to_be_visible()
+        assert jobo.billed == {"a"}
+        press(page, "Approve and read")
+        expect(page.get_by_text("4 jobs stored")).to_be_visible()
+
+
+def test_a_posted_job_reaches_the_destination_unasked(page):
+    add_source(page, "Our ATS/EU", "Webhook")
+    press(page, "Test connection")
+    expect(preview(page)).to_contain_text("settings are valid")
+    press(page, "Save source")
+    url, secret = (page.get_by_role("group", name=name).locator("pre").inner_text() for name in ("URL", "Secret"))
+    press(page, "Done")
+    press(page, "How to post to Our ATS/EU")
+    expect(page.get_by_role("group", name="One job")).to_contain_text(
+        f'curl {url} \\ -H "Authorization: Bearer $SECRET"'
+    )
+    press(page, "Done")
+    follow(page, "Outbound feeds")
+    follow(page, "New feed")
+    page.get_by_label("Name", exact=True).fill("Site")
+    choose(page, "Schedule", "Only on request")
+    press(page, "Create feed")
+    expect(page.get_by_text("Nothing has been pushed yet")).to_be_visible()
+
+    reply = httpx.post(url, json={"id": 1, "title": "Cook"}, headers={"Authorization": f"Bearer {secret}"})
+    assert reply.json() == {"stored": 1, "deleted": 0}
+    expect(page.get_by_role("region", name="Push log")).to_contain_text("Succeeded")
+    download = httpx.get(page.url.replace("/feeds/", "/api/feeds/") + "/documents.ndjson")
+    assert download.json()["title"] == "Cook"
