@@ -1,6 +1,7 @@
 """“Test connection”: what a source's form would read, with nothing saved and nothing spent."""
 
 import itertools
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.engine.paths import parse_path, paths_in, read_path
 from pipeline_studio.engine.values import as_text, is_empty
 from pipeline_studio.errors import JobError, TryAgain, UserError
-from pipeline_studio.operations.sources import FilledForm
+from pipeline_studio.operations.source_forms import FilledForm
 from pipeline_studio.sources.base import Part, Source
 from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
@@ -99,8 +100,15 @@ def _fields(source: Source, jobs: list[Document]) -> list[FieldPreview]:
             continue
         texts = ["" if is_empty(value) else as_text(value) for value in values]
         shown = [text[:_CHARACTERS_SHOWN] for text in texts[:_JOBS_SHOWN]]
-        is_id = bool({path.casefold(), ".".join(map(str, parse_path(path))).casefold()} & chosen)
-        fields.append(FieldPreview(path, shown, is_id, all(texts) and len(set(texts)) == len(texts)))
+        is_unique = all(texts) and 1 < len(set(texts)) == len(texts)
+        name = _plainest(path)
+        fields.append(FieldPreview(name, shown, not chosen.isdisjoint([path.casefold(), name.casefold()]), is_unique))
         if len(fields) == _FIELDS_SHOWN:
             break
     return fields
+
+
+def _plainest(path: str) -> str:
+    """A column's own name where it will do: Ref no, not ["Ref no"]."""
+    first, *inner = parse_path(path)
+    return first if isinstance(first, str) and re.fullmatch(r"\w[^.\[\]]*\w", first) and not inner else path

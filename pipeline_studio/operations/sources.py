@@ -1,8 +1,6 @@
 """Adding, changing and deleting sources."""
 
-import secrets
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from sqlmodel import Session
 
@@ -12,6 +10,7 @@ from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters, uploads
 from pipeline_studio.operations.feeds import request_sync
 from pipeline_studio.operations.names import available_name, fresh_name, listed
+from pipeline_studio.operations.source_forms import FilledForm
 from pipeline_studio.operations.specs import SourceSpec
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
@@ -72,59 +71,6 @@ def _require_same_ids(session: Session, row: SourceRow, settings: Document) -> N
     is_changed = any(row.settings.get(name) != settings.get(name) for name in Source.model_fields)
     if is_changed and jobs.count(session, row.id):
         raise UserError(f"“{row.name}” holds posted jobs, so their ids cannot change. Add another source instead")
-
-
-def source_form(source_id: int) -> Document:
-    """What `save_source` takes, as it stands now and with no secret in it."""
-    with reading() as session:
-        row = catalog.by_id(session, SourceRow, source_id)
-    values = adapters.for_form(row.settings)
-    if "headers" in values:
-        values["headers"] = [{"name": name, "value": value} for name, value in values["headers"].items()]
-    return {"name": row.name, "source": {"type": row.type} | values}
-
-
-@dataclass(frozen=True)
-class FilledForm:
-    """The dashboard's form, understood. It names a file only by an upload, never by a path."""
-
-    type: str
-    settings: Document
-    placeholders: dict[str, str]
-    upload: str
-    new_secret: str
-    former_path: str
-
-    @classmethod
-    def of(cls, source_id: int | None, form: Document) -> "FilledForm":
-        values = dict(form["source"])
-        kind, upload, new_secret = values.pop("type"), values.pop("upload", ""), ""
-        values.pop("path", None)
-        with reading() as session:
-            old = catalog.by_id(session, SourceRow, source_id) if source_id else None
-        stored = old.settings if old and old.type == kind else {}
-        if kind == "file":
-            if not upload and "path" not in stored:
-                raise UserError("Choose a file to upload")
-            values["path"] = str(uploads.path_of(upload)) if upload else stored["path"]
-        if kind == "webhook" and not values.get("secret"):
-            values["secret"] = new_secret = secrets.token_urlsafe(24)
-        if "headers" in values:
-            values["headers"] = {
-                each.get("name", "").strip(): each.get("value", "") for each in values["headers"] if each
-            }
-        settings = adapters.from_form(values, stored)
-        if settings != values and _servers(values) != _servers(stored):
-            raise UserError("The address names another server, so enter its secrets again")
-        placeholders = adapters.still_true(old.placeholders, stored, values) if old else {}
-        return cls(kind, settings, placeholders, upload, new_secret, old.settings.get("path", "") if old else "")
-
-    def source(self) -> Source:
-        return adapters.parse_adapter(SOURCE_TYPES, self.type, self.settings, "Source")
-
-
-def _servers(settings: Document) -> list[tuple[str, ...]]:
-    return [urlsplit(str(settings.get(name, "")).strip())[:2] for name in ("url", "base_url")]
 
 
 def save_source(source_id: int | None, form: Document) -> Saved:

@@ -94,7 +94,7 @@ class JoboSource(Source):
 
     def origin(self) -> str:
         names = sorted(name.replace("_", " ") for name in (*_FILTERS, "more_filters") if getattr(self, name))
-        return f"by {', '.join(names)}" if names else "every job, with no filter"
+        return f"filtered by {', '.join(names)}" if names else "every job, with no filter"
 
     def check(self) -> str:
         if self.api_key.get_secret_value().startswith("jbe_test_"):

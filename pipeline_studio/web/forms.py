@@ -7,6 +7,7 @@ from typing import Any
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.operations.source_forms import FOLDED
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.wording import schedule_text
 
@@ -18,9 +19,8 @@ def source_schema(is_new: bool) -> Document:
     schemas = _variants(SOURCE_TYPES)
     for kind, schema in schemas.items():
         fields = schema["properties"]
-        identity = {name: fields.pop(name) for name in ("id_fields", "id_prefix")}
         if SOURCE_TYPES[kind].has_own_ids:
-            del identity["id_fields"]
+            del fields["id_fields"]
         if fields.pop("path", None):
             fields["upload"] = {
                 "title": "File" if is_new else "Replace the file",
@@ -33,7 +33,10 @@ def source_schema(is_new: bool) -> Document:
                 "value": {"type": "string", "title": "Secret value", "format": "password"},
             }
             fields["headers"] = {"title": "Headers", "items": {"title": "Header", "properties": header}}
-        schema["properties"] = fields | identity
+        fields["more"] = {
+            "title": "More settings",
+            "properties": {name: fields.pop(name) for name in FOLDED if name in fields},
+        }
     return {"properties": {"name": _NAME, "source": {"title": "Type", "widget": "variants", "variants": schemas}}}
 
 

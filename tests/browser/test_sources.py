@@ -10,6 +10,7 @@ def add_source(page, name, kind):
     press(page, "Add source")
     page.get_by_label("Name", exact=True).fill(name)
     choose(page, "Type", kind)
+    expect(page.get_by_role("listbox")).to_be_hidden()
 
 
 def preview(page):
@@ -30,6 +31,8 @@ def test_a_spreadsheet_export_is_previewed_and_its_id_picked(page, tmp_path):
     expect(preview(page).get_by_role("status")).to_have_text("Read 3 jobs.")
     press(page, "Save source")
     expect(page.get_by_text("3 jobs stored")).to_be_visible()
+    press(page, "Edit Export")
+    expect(page.get_by_label("Id fields")).to_have_value("Ref no\nplace.city")
 
 
 def test_a_url_with_a_secret_header(page):
@@ -71,8 +74,10 @@ def test_jobo_spends_only_when_asked(page):
         jobo.post("x", workplace_type="Hybrid")
         add_source(page, "Remote jobs", "Jobo")
         page.get_by_label("API key").fill(JOBO_KEY)
+        page.get_by_text("More settings").click()
         page.get_by_label("Base URL").fill(jobo.url)
         page.get_by_role("checkbox", name="Remote").click()
+        expect(page.get_by_label("Base URL")).to_have_value(jobo.url)
         press(page, "Test connection")
         expect(preview(page)).to_contain_text("Jobo accepts the key")
         press(page, "Save source")

@@ -1,7 +1,7 @@
 // The source form: its settings, and under them what they would read.
 import { Spinner } from "@radix-ui/themes";
 import { type ComponentProps, useEffect, useRef, useState } from "react";
-import { call, fromJson } from "../api";
+import { call, fromJson, toJson } from "../api";
 import type { Values } from "../form/schema";
 import { SettingsForm } from "../form/SettingsForm";
 import { type Preview, PreviewTable } from "./PreviewTable";
@@ -38,7 +38,8 @@ export function SourceForm({ sourceId, error, onSave, ...rest }: Props) {
 
   function below(values: Values, onChange: (values: Values) => void) {
     const pick = (paths: string[]) => {
-      const source = { ...values.source, id_fields: paths.length ? paths : undefined };
+      const more = { ...values.source.more, id_fields: paths.length ? paths : undefined };
+      const source = { ...values.source, more };
       onChange({ ...values, source });
       test(source);
     };
@@ -69,11 +70,11 @@ interface OutcomeProps {
 }
 
 function Outcome({ source, trial: { isBusy, preview }, onTest, onForget, onPick }: OutcomeProps) {
-  const { id_fields, id_prefix, ...origin } = source;
+  const origin = toJson({ ...source, more: { ...source.more, id_fields: undefined } }); // a tick tests by itself
   useEffect(() => {
     onForget(); // a result must not stand beside settings that did not give it
     if (source.upload) onTest(source);
-  }, [JSON.stringify(origin)]);
+  }, [origin]);
   if (!preview) {
     return (
       isBusy && (

@@ -15,6 +15,7 @@ from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARG
 _LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
 _JOB_FIELDS = {"id", "title"}
 _BLOCK_BYTES = 1 << 20
+_MOST_BLANK_LINES = 10_000  # kept while looking for a second record
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -25,7 +26,7 @@ def read_json(stream: BinaryIO) -> Iterator[Record]:
         head.append(line)
         if not line.isspace():
             filled.append(line.strip())
-        if len(filled) == 2:
+        if len(filled) == 2 or len(head) > _MOST_BLANK_LINES:
             break
     if len(filled) == 2 and filled[0].startswith(b"{") and filled[0].endswith(b"}"):
         return _read_lines(itertools.chain(head, lines))

@@ -70,7 +70,8 @@ def _spending(line: SourceLine) -> Any:
     )
     estimate = notice(
         "indigo",
-        "Jobo gives its estimate with a first job, which costs up to 3 credits.",
+        "Jobo gives its estimate with a first job, which costs up to 3 credits. "
+        "The scan then waits for your approval, unless it is within the source’s backfill limit.",
         rx.button("Get the estimate", size="1", **_reading(line)),
     )
     shown = rx.el.div(rx.cond(line.question, approval, estimate), margin_top="8px", max_width="480px")

@@ -11,6 +11,7 @@ import reflex as rx
 from pipeline_studio.engine.documents import decode
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import sources
+from pipeline_studio.operations.source_forms import source_form
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.forms import source_schema
 from pipeline_studio.web.state.base import FormState, Link, feed_links
@@ -63,7 +64,7 @@ class SourcesState(FormState, rx.State):
     @rx.event
     async def edit(self, source_id: int) -> None:
         """0 stands for a new source."""
-        values = await to_thread(sources.source_form, source_id) if source_id else {"source": {"type": "file"}}
+        values = await to_thread(source_form, source_id) if source_id else {"source": {"type": "file"}}
         self._open_form(source_schema(is_new=not source_id), values)
         self.edited_id, self.is_form_open = source_id, True
 
