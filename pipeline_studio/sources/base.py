@@ -34,6 +34,8 @@ class NeedsConsent(Exception):
     The source keeps the message in its bookmark as `question`. The user's consent adds `is_approved`.
     """
 
+    mend = "Approve it on the Sources page"
+
 
 class Intake(Protocol):
     """A source's jobs in the job store, during one read."""

@@ -71,7 +71,7 @@ class _Fetch:
         try:
             self._source.read_into(self)
         except NeedsConsent as question:
-            self._fetched.holds.append(f"{question}. Approve it on the Sources page")
+            self._fetched.holds.append(f"{question}. {question.mend}")
         except (UserError, TryAgain) as error:
             self._not_read("", error)
         return self._fetched

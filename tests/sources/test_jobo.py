@@ -36,6 +36,7 @@ def test_the_first_scan_waits_with_its_price(studio, jobo):
         report = studio.sync("--allow-removals")
         assert report.pick("status", "written") == ("held", 0)
         assert "about 1,200 jobs, for up to 3,600 credits ($3.60)" in report["message"]
+        assert "backfill_limit" in report["message"]
     assert jobo.feed_requests() == [
         filters | {"exclude_sources": ["ashby"], "description_format": "html", "batch_size": 1}
     ]

@@ -61,6 +61,13 @@ def test_a_table_as_people_save_it(studio, content):
     assert (result.exit_code, result.documents) == (0, JOBS)
 
 
+def test_decimal_commas_and_short_rows(studio):
+    assert read(studio, "id;pay;note\n1;12,5\n2;13,5\n").documents == [
+        {"id": "1", "pay": "12,5", "note": ""},
+        {"id": "2", "pay": "13,5", "note": ""},
+    ]
+
+
 def test_column_names_that_are_not_paths(studio):
     result = read(studio, ",Ref. no.,place,place.city,absolute_url,internal_job_id\n0,a,b,c,d,e\n")
     assert result.documents == [

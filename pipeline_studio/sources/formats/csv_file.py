@@ -46,7 +46,7 @@ def _sample(lines: Iterator[str]) -> list[str]:
 
 
 def _layout(sample: list[str]) -> tuple[str, Row]:
-    """The separator that gives the most rows as wide as their header, and that header."""
+    """The separator that gives the most rows that fit their header, and that header."""
     if any(map(_JSON_START.match, sample[:3])):
         raise Unreadable("line 1: other text stands before the JSON. Remove it")
     hint = _SEPARATOR_HINT.fullmatch(sample[0])
@@ -57,7 +57,7 @@ def _layout(sample: list[str]) -> tuple[str, Row]:
             filled = (row for row in _rows(iter(sample), separator) if not row.is_blank)
             rows.extend(itertools.islice(filled, ROWS_SEARCHED))
         if header := find_header(rows):
-            fitting = sum(len(row.cells) == len(header.cells) for row in rows)
+            fitting = sum(1 < len(row.cells) <= len(header.cells) for row in rows)
             layouts.append(((fitting, header.filled), separator, header))
     if not layouts:
         raise Unreadable(_NO_TABLE)

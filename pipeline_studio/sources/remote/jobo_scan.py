@@ -46,6 +46,8 @@ class Scan:
         except NeedsConsent as question:
             is_about_full_scan = isinstance(question, _FullScanOffer)
             self._save(question=str(question), is_about_full_scan=is_about_full_scan, is_approved=False)
+            if is_about_full_scan and not self._mark.part:
+                question.mend += ", or raise the source's backfill_limit"
             raise
 
     def _read(self) -> None:

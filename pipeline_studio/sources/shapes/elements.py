@@ -37,7 +37,7 @@ class Elements:
         for key in (key for name in names for key in self._keys.get(name, ())):
             value = self._fields[key]
             if text := next(filter(None, map(_text, _listed(value))), ""):
-                if not isinstance(value, list):
+                if isinstance(value, str) or TEXT in value:  # else it holds more than was taken
                     self._taken.add(key)
                 return text
         return ""
