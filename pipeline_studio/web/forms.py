@@ -7,6 +7,7 @@ from typing import Any
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.operations.source_forms import FOLDED
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.wording import schedule_text
 
@@ -16,16 +17,26 @@ _NAME = {"type": "string", "title": "Name"}
 
 def source_schema(is_new: bool) -> Document:
     schemas = _variants(SOURCE_TYPES)
-    for schema in schemas.values():
+    for kind, schema in schemas.items():
         fields = schema["properties"]
-        identity = {name: fields.pop(name) for name in ("id_fields", "id_prefix")}
+        if SOURCE_TYPES[kind].has_own_ids:
+            del fields["id_fields"]
         if fields.pop("path", None):
             fields["upload"] = {
                 "title": "File" if is_new else "Replace the file",
-                "description": "JSON or NDJSON, plain or gzipped. Saved Greenhouse, Lever and Ashby replies work too.",
+                "description": "JSON, NDJSON, CSV, TSV, xlsx, Indeed-style XML, RSS or Atom; plain or gzipped.",
                 "widget": "upload",
             }
-        schema["properties"] = fields | identity
+        if "headers" in fields:
+            header = {
+                "name": {"type": "string", "title": "Header name", "placeholder": "Authorization"},
+                "value": {"type": "string", "title": "Secret value", "format": "password"},
+            }
+            fields["headers"] = {"title": "Headers", "items": {"title": "Header", "properties": header}}
+        fields["more"] = {
+            "title": "More settings",
+            "properties": {name: fields.pop(name) for name in FOLDED if name in fields},
+        }
     return {"properties": {"name": _NAME, "source": {"title": "Type", "widget": "variants", "variants": schemas}}}
 
 

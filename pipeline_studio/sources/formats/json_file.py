@@ -10,11 +10,12 @@ from typing import BinaryIO
 
 from pipeline_studio.engine.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
+from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
 
 _LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
 _JOB_FIELDS = {"id", "title"}
 _BLOCK_BYTES = 1 << 20
+_MOST_BLANK_LINES = 10_000  # kept while looking for a second record
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -25,7 +26,7 @@ def read_json(stream: BinaryIO) -> Iterator[Record]:
         head.append(line)
         if not line.isspace():
             filled.append(line.strip())
-        if len(filled) == 2:
+        if len(filled) == 2 or len(head) > _MOST_BLANK_LINES:
             break
     if len(filled) == 2 and filled[0].startswith(b"{") and filled[0].endswith(b"}"):
         return _read_lines(itertools.chain(head, lines))
@@ -138,7 +139,7 @@ class _Document:
                 self._text, self._at = self._text[self._at :] + self._decoder.decode(block), 0
             except UnicodeDecodeError as error:
                 self._line += self._text.count("\n", self._at) + block.count(b"\n", 0, error.start)
-                raise self._error("the text is not UTF-8. Save the file as UTF-8") from None
+                raise self._error(NOT_UTF8) from None
         return bool(block)
 
     def _expected(self, what: str) -> Unreadable:
