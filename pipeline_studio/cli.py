@@ -126,9 +126,10 @@ def export() -> None:
     "--fresh-answers", is_flag=True, help="A full resync that pays for new AI answers in place of saved ones."
 )
 @click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
+@click.option("--rebuild", is_flag=True, help="Fill a fresh index, then switch to it.")
 @click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def sync(feed: str, as_json: bool, allow_removals: bool, **extra: bool) -> None:
+def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, **extra: bool) -> None:
     """Sync one feed now."""
     from pipeline_studio.operations.feed_status import failures_of
     from pipeline_studio.operations.feeds import ExtraWork, sync_now
@@ -138,7 +139,7 @@ def sync(feed: str, as_json: bool, allow_removals: bool, **extra: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _progress_bar() as watcher:
-            result = sync_now(feed, ExtraWork(**extra), allow_removals, watcher)
+            result = sync_now(feed, ExtraWork(**extra), rebuild, allow_removals, watcher)
     except AlreadySyncing as error:
         result = Run(feed_id=0, status="failed", message=f"{error}.")
     for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():

@@ -1,5 +1,6 @@
 """Creating, changing and deleting feeds, and asking for their syncs."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from sqlmodel import Session, col, delete, select
@@ -8,8 +9,8 @@ from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
 from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.engine.liquid.filters import slugify
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import adapters
+from pipeline_studio.errors import StopSync, TryAgain, UserError
+from pipeline_studio.operations import adapters, rebuilds
 from pipeline_studio.operations.names import available_name
 from pipeline_studio.operations.specs import FeedSpec
 from pipeline_studio.store import catalog, ledger
@@ -19,6 +20,8 @@ from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, Run, SourceRow, now
 from pipeline_studio.sync import timing
 from pipeline_studio.sync.feed_sync import sync_feed
+from pipeline_studio.sync.plan import configured_destination
+from pipeline_studio.sync.rebuild import drop_state
 from pipeline_studio.sync.report import Watcher
 
 
@@ -30,6 +33,14 @@ def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], fee
     destination = destination_of(session, spec, feed)
     address, filters = destination.address(), spec.filters.model_dump(exclude_defaults=True)
     _require_unclaimed(session, address, feed)
+    if pipeline_id and destination.pipeline_refusal:
+        raise UserError(f"Feed “{name}” cannot have a pipeline. {destination.pipeline_refusal.rstrip('.')}")
+    if feed and feed.rebuild and feed.address != address:
+        if feed.rebuild["stage"] != "discarding":
+            raise UserError(
+                f"The index of “{name}” is being rebuilt. Cancel that, or let it end, before moving the feed"
+            )
+        drop_state(session, feed)
 
     if feed is None:
         feed = Feed(name=name, destination_type=spec.destination.type, destination={}, address=address)
@@ -87,6 +98,9 @@ def delete_feed(feed_id: int) -> None:
         with writing() as session:
             feed = catalog.by_id(session, Feed, feed_id)
             session.delete(feed)
+        if feed.rebuild and feed.rebuild["stage"] != "switching":
+            with suppress(StopSync, TryAgain, UserError):  # a server that is gone must not keep its feed alive
+                configured_destination(feed).rebuild(feed.rebuild["tag"]).discard()
         if feed.destination_type == "builtin":
             BuiltinDestination.model_validate(feed.destination).erase()
 
@@ -109,13 +123,17 @@ def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int 
         feed.next_run_at = now()
 
 
-def sync_now(name: str, extra: ExtraWork, allow_removals: bool, watcher: Watcher | None) -> Run:
+def sync_now(name: str, extra: ExtraWork, rebuild: bool, allow_removals: bool, watcher: Watcher | None) -> Run:
     """One sync, in this process."""
     with reading() as session:
         feed_id = catalog.by_name(session, Feed, name).id
     if any(extra):
         with feed_lock(feed_id), writing() as session:
             _add_work(session, catalog.by_id(session, Feed, feed_id), extra)
+    if rebuild:
+        rebuilds.start_rebuild(feed_id)
+    if allow_removals and rebuilds.allow_switch(feed_id):
+        allow_removals = False  # the consent was for the switch
     return sync_feed(feed_id, allow_removals=allow_removals, watcher=watcher)
 
 

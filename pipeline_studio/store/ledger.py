@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, case, delete, exists, false, func, or_, select, update
+import xxhash
+from sqlalchemy import ColumnElement, Select, and_, case, delete, exists, false, func, or_, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 from sqlmodel import Session
 
@@ -15,6 +16,9 @@ job, row = JOBS.c, LEDGER.c
 
 _PAGE_JOBS = 1_000
 _PAGE_BYTES = 2_000_000
+_PROBES = 6
+_EXAMPLES = 5
+_IDENTITY = ("feed_id", "of_rebuild", "key")
 _RETRY_GENERATION = 0  # older than any feed's
 
 
@@ -41,14 +45,23 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Losses:
+    count: int
+    failed: int
+    digest: str
+    examples: list[str]
+
+
+@dataclass(frozen=True)
 class Ledger:
     feed_id: int
     source_ids: tuple[int, ...]
     generation: int
+    of_rebuild: bool = False
 
     @property
     def _mine(self) -> ColumnElement[bool]:
-        return row.feed_id == self.feed_id
+        return _rows_of(self.feed_id, self.of_rebuild)
 
     def _is_shadowed(self, source_id: int) -> ColumnElement[bool]:
         """Whether an earlier source of the feed has a job with the same identity."""
@@ -89,13 +102,13 @@ class Ledger:
 
     def record(self, rows: list[dict[str, Any]]) -> None:
         new = insert(LEDGER)
-        changed = {name: new.excluded[name] for name in rows[0] if name not in ("feed_id", "key")}
+        changed = {name: new.excluded[name] for name in rows[0] if name not in _IDENTITY}
         with writing() as session:
-            session.connection().execute(new.on_conflict_do_update(["feed_id", "key"], set_=changed), rows)
+            session.connection().execute(new.on_conflict_do_update(_IDENTITY, set_=changed), rows)
 
-    def some_written(self, count: int) -> list[str]:
+    def some_written(self) -> list[str]:
         """Identities from both ends of the ledger, to probe the destination with."""
-        query = select(row.key).where(self._mine, row.state == "written").limit(count // 2)
+        query = select(row.key).where(self._mine, row.state == "written").limit(_PROBES // 2)
         with reading() as session:
             ends = (session.connection().scalars(query.order_by(order)) for order in (row.key, row.key.desc()))
             return list({key for end in ends for key in end})
@@ -119,6 +132,22 @@ class Ledger:
                 .one()
             )
 
+    def lost_by_rebuild(self) -> Losses:
+        """The live documents that the fresh index does not have."""
+        fresh = LEDGER.alias()
+        same_job = and_(fresh.c.feed_id == self.feed_id, fresh.c.of_rebuild == true(), fresh.c.key == row.key)
+        query = select(row.key, row.title, fresh.c.state).select_from(LEDGER.outerjoin(fresh, same_job))
+        query = query.where(self._mine, row.present_since.is_not(None), fresh.c.present_since.is_(None)).order_by(
+            row.key
+        )
+        count, failed, digest, examples = 0, 0, xxhash.xxh3_128(), []
+        with reading() as session:
+            for key, title, state in session.connection().execute(query):
+                count, failed = count + 1, failed + (state == "failed")
+                digest.update(f"{key}\0".encode())
+                examples += [title or key] * (count <= _EXAMPLES) + ["…"] * (count == _EXAMPLES + 1)
+        return Losses(count, failed, digest.hexdigest(), examples)
+
     # Removals
 
     @property
@@ -137,7 +166,7 @@ class Ledger:
         with reading() as session:
             return list(
                 session.connection().scalars(
-                    select(row.title + " (" + row.key + ")").where(self._mine, self._is_held).limit(5)
+                    select(row.title + " (" + row.key + ")").where(self._mine, self._is_held).limit(_EXAMPLES)
                 )
             )
 
@@ -196,9 +225,18 @@ def _page_of_work(query: Select[Any]) -> list[Work]:
     return page
 
 
-def forget(session: Session, feed_id: int) -> int:
+def _rows_of(feed_id: int, of_rebuild: bool) -> ColumnElement[bool]:
+    return and_(row.feed_id == feed_id, row.of_rebuild == of_rebuild)
+
+
+def adopt_rebuild(session: Session, feed_id: int) -> None:
+    forget(session, feed_id)
+    session.connection().execute(update(LEDGER).where(row.feed_id == feed_id).values(of_rebuild=False))
+
+
+def forget(session: Session, feed_id: int, of_rebuild: bool = False) -> int:
     """Empty a feed's ledger. Returns how many documents it knew of."""
-    mine = row.feed_id == feed_id
+    mine = _rows_of(feed_id, of_rebuild)
     documents = session.connection().scalar(select(func.count(row.present_since)).where(mine))
     session.connection().execute(delete(LEDGER).where(mine))
     return documents or 0

@@ -107,6 +107,7 @@ class Feed(SQLModel, table=True):
     generation: int = 1
     ledger_address: str = ""  # where the ledger's documents are; follows `address` as a sync begins
     former_address: str = ""
+    rebuild: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # how far one has got; else empty
     settled_run: int = 0  # the last run that got through its removals
     next_run_at: datetime | None = None
     failures_in_a_row: int = 0
@@ -124,10 +125,11 @@ class LedgerRow(SQLModel, table=True):
     """What a feed last did with a job. Whatever differs from the job store is work to do."""
 
     __tablename__ = "ledger"
-    __table_args__ = (UniqueConstraint("feed_id", "key"),)
+    __table_args__ = (UniqueConstraint("feed_id", "of_rebuild", "key"),)
 
     id: int = Field(default=None, primary_key=True)
     feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE")
+    of_rebuild: bool  # it describes the fresh index, not the live one
     key: str
     title: str  # to name the job after it has left the store
     job_hash: bytes

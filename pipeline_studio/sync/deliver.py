@@ -8,6 +8,7 @@ from typing import Any
 
 from pipeline_studio.destinations.base import Connection, Delivery, Limits
 from pipeline_studio.store.ledger import Work
+from pipeline_studio.store.spending import Spent
 from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
 from pipeline_studio.sync.executors import Chunk, map_chunks
 from pipeline_studio.sync.plan import Plan
@@ -38,6 +39,7 @@ def _deliver_asking(plan: Plan, batch: "_Batch", report: Report) -> int:
     run, recipe, waiting = report.run, plan.recipe, 0
     unanswered: list[tuple[Work, Result]] = []  # failures only if no outage follows
     accounts = StoredAccounts(Payer(plan.feed.id, run.id, plan.feed.fresh_after))
+    accounts.total = Spent(run.ai_calls, run.ai_cached, run.ai_cost)  # a rebuild may have come first
     try:
         with ai_session(accounts) as session:
             pending = itertools.chain.from_iterable(plan.ledger.pending())
@@ -127,6 +129,7 @@ class _Batch:
         earlier_answers = work.answer_ids or () if work.present_since and result.status != "success" else ()
         return {
             "feed_id": self._ledger.feed_id,
+            "of_rebuild": self._ledger.of_rebuild,
             "key": work.key,
             "title": work.title,
             "job_hash": work.job_hash,

@@ -18,11 +18,11 @@ from pipeline_studio.sync import timing
 from pipeline_studio.sync.deliver import deliver
 from pipeline_studio.sync.fetch import Fetched, fetch
 from pipeline_studio.sync.plan import Plan, configured_destination
+from pipeline_studio.sync.rebuild import Rebuilder, rebuild_state
 from pipeline_studio.sync.removals import remove
 from pipeline_studio.sync.report import Report, Watcher
 
 SOURCE = "source"
-_PROBES = 6
 
 log = logging.getLogger(__name__)
 
@@ -93,10 +93,15 @@ class _Sync:
             destination.connect().close()
         stored = sum(self._fetch(source) for source in self._plan.sources)
         report, run = self._report, self._report.run
+        if state := rebuild_state(self._plan.feed):
+            rebuilder = Rebuilder(self._plan, destination, report, state)
+            rebuilder.carry_on()
+            self._holds += rebuilder.holds
+            self._notes += rebuilder.notes
         with closing(destination.connect()) as connection:
             self._refill_if_emptied(connection)
-            run.to_run = self._plan.ledger.count_pending()
-            run.unchanged = max(stored - run.to_run, 0)
+            run.to_run += self._plan.ledger.count_pending()
+            run.unchanged += max(stored - run.to_run, 0)
             report.enter("Delivering")
             if waiting := deliver(self._plan, connection, destination.limits, report):
                 self._holds.append(
@@ -136,7 +141,7 @@ class _Sync:
         return fetched.stored - (run.failed - failed_before)
 
     def _refill_if_emptied(self, connection: Connection) -> None:
-        written = self._plan.ledger.some_written(_PROBES)
+        written = self._plan.ledger.some_written()
         if written and not connection.holds_any(written):
             with writing() as session:
                 feed = catalog.by_id(session, Feed, self._plan.feed.id)

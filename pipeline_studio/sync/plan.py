@@ -19,6 +19,7 @@ class Plan:
     feed: Feed
     sources: list[SourceRow]
     version: Version | None
+    is_rebuild: bool = False
 
     @classmethod
     def of(cls, session: Session, feed: Feed) -> "Plan":
@@ -26,7 +27,7 @@ class Plan:
 
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.feed.id, tuple(source.id for source in self.sources), self.feed.generation)
+        return Ledger(self.feed.id, tuple(source.id for source in self.sources), self.feed.generation, self.is_rebuild)
 
     @property
     def version_id(self) -> int | None:

@@ -59,6 +59,9 @@ def feed_schema(sources: list[str], pipelines: dict[str, bool], every_minutes: i
                 "title": "Pipeline",
                 "description": "Syncs use its latest published version. Changing it runs every job again.",
                 "options": [{"value": None, "label": "None: deliver jobs as they are"}, *attachable],
+                "refusals": {
+                    name: kind.pipeline_refusal for name, kind in DESTINATION_TYPES.items() if kind.pipeline_refusal
+                },
             },
             "every_minutes": {
                 "title": "Schedule",

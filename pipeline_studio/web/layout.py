@@ -120,7 +120,7 @@ def settings_form(state: Any, submit_label: str, *buttons: Any, **props: Any) ->
 
 
 def asking_to_pay(
-    estimate: Any, title: str, what: str, action: str, on_confirm: Any, on_decline: Any, *more: Any
+    estimate: Any, title: str, what: Any, action: str, on_confirm: Any, on_decline: Any, *more: Any, is_open: Any = None
 ) -> Any:
     return rx.dialog.root(
         rx.dialog.content(
@@ -138,7 +138,7 @@ def asking_to_pay(
             ),
             max_width="620px",
         ),
-        open=estimate != "",
+        open=estimate != "" if is_open is None else is_open,
         on_open_change=on_decline,
     )
 

@@ -7,7 +7,7 @@ import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
 import { LiquidEditor } from "./LiquidEditor";
 import { ModelPicker } from "./ModelPicker";
 import { PathPicker } from "./PathPicker";
-import { type ControlProps, isShown, optionsOf, type Schema, simplified, type Values } from "./schema";
+import { type ControlProps, isShown, optionsOf, refusalOf, type Schema, simplified, type Values } from "./schema";
 import { SchemaBuilder } from "./SchemaBuilder";
 
 const CONTROLS: typeof SIMPLE_CONTROLS = {
@@ -32,7 +32,7 @@ export function Fields({ schema, values, onChange, compact }: Props) {
     const changed = { ...values, [name]: value };
     // What the form does not show must not stay behind, unseen.
     const isKept = ([key, each]: [string, unknown]) =>
-      each !== undefined && key in fields && isShown(fields[key], changed);
+      each !== undefined && key in fields && isShown(fields[key], changed) && !refusalOf(fields[key], changed);
     onChange(Object.fromEntries(Object.entries(changed).filter(isKept)));
   }
   return (
@@ -42,7 +42,7 @@ export function Fields({ schema, values, onChange, compact }: Props) {
         .map(([name, field]) => (
           <Field
             key={name}
-            schema={field}
+            schema={refusalOf(field, values) ? { ...field, disabled: true, description: refusalOf(field, values) } : field}
             value={values[name]}
             onChange={(value) => change(name, value)}
             compact={compact}

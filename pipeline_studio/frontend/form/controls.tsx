@@ -105,6 +105,7 @@ export function Choice({ id, schema, value, onChange }: ControlProps) {
   const chosen = options.findIndex((option) => (option.value ?? null) === (value ?? schema.default ?? null));
   return (
     <Select.Root
+      disabled={schema.disabled}
       value={chosen < 0 ? "" : String(chosen)}
       onValueChange={(index) => index && onChange(options[Number(index)].value)}
     >

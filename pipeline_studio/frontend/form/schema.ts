@@ -25,6 +25,9 @@ export interface Schema {
   options?: Option[];
   variants?: Record<string, Schema>;
   hidden_when?: Record<string, unknown[]>;
+  /** By the type of the form's destination, why this choice cannot be made. */
+  refusals?: Record<string, string>;
+  disabled?: boolean;
   shown_with?: string;
   shown_without?: string;
 }
@@ -56,6 +59,8 @@ export function isShown(field: Schema, values: Values): boolean {
   if (field.shown_without) return !values[field.shown_without];
   return !Object.entries(field.hidden_when ?? {}).some(([name, hiding]) => hiding.includes(values[name]));
 }
+
+export const refusalOf = (field: Schema, values: Values): string | undefined => field.refusals?.[values.destination?.type];
 
 export function optionsOf(schema: Schema): Option[] | undefined {
   const unset = schema.nullable ? [{ value: undefined, label: schema.placeholder ?? "Any" }] : [];

@@ -55,6 +55,7 @@ def _content() -> Any:
         ),
         _failures_dialog(),
         _resync_dialog(),
+        _rebuild_dialog(),
         Ticker.create(milliseconds=rx.cond(card.is_busy, 500, 3000), on_tick=FeedState.refresh),
     )
 
@@ -87,6 +88,7 @@ def _destination_card() -> Any:
 
 
 def _notices() -> Any:
+    switch = rx.button("Switch to the fresh index", color_scheme="red", on_click=FeedState.allow_switch)
     held = rx.fragment(
         rx.el.ul(rx.foreach(totals.held_examples, lambda example: rx.el.li(example, dir="auto"))),
         rx.button(
@@ -96,7 +98,15 @@ def _notices() -> Any:
         ),
     )
     return rx.fragment(
-        rx.cond(card.message, notice(FeedState.line.color, rx.el.p(card.message), rx.cond(totals.held, held))),
+        rx.cond(
+            card.message,
+            notice(
+                FeedState.line.color,
+                rx.el.p(card.message),
+                rx.cond(totals.held, held),
+                rx.cond(card.awaits_switch, switch),
+            ),
+        ),
         rx.cond(
             totals.by_older_versions,
             notice(
@@ -132,6 +142,22 @@ def _resync_dialog() -> Any:
     )
 
 
+def _rebuild_dialog() -> Any:
+    question = FeedState.rebuild_question
+    answers = FeedState.confirm_rebuild, FeedState.decline_rebuild
+    return asking_to_pay(
+        FeedState.rebuild_estimate, "Rebuild the index?", question, "Rebuild", *answers, is_open=question != ""
+    )
+
+
+def _rebuild_button() -> Any:
+    return rx.cond(
+        card.is_rebuilding,
+        rx.button("Cancel rebuild", on_click=FeedState.cancel_rebuild, variant="soft", color_scheme="gray"),
+        rx.button("Rebuild index", on_click=FeedState.ask_about_rebuild, disabled=card.is_busy, variant="soft"),
+    )
+
+
 def _buttons() -> Any:
     return rx.el.div(
         rx.button(rx.icon("refresh-cw", size=15), "Sync now", on_click=FeedState.sync_now, disabled=card.is_busy),
@@ -146,6 +172,7 @@ def _buttons() -> Any:
             totals.failed,
             rx.button("Retry failed", on_click=FeedState.retry_failed, disabled=card.is_busy, variant="soft"),
         ),
+        rx.cond(card.can_rebuild, _rebuild_button()),
         rx.cond(card.is_builtin, link_button("Search", f"/feeds/{FeedState.line.id}/search", "search", variant="soft")),
         rx.spacer(),
         rx.cond(~card.is_busy, rx.el.span(card.next_run, class_name="muted small")),

@@ -10,7 +10,7 @@ import reflex as rx
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.operations import estimates, feed_status, feeds
+from pipeline_studio.operations import estimates, feed_status, feeds, rebuilds
 from pipeline_studio.operations.feeds import ExtraWork
 from pipeline_studio.store import spending
 from pipeline_studio.store.catalog import NotFound
@@ -60,6 +60,9 @@ class Card:
     percent: int = 0
     message: str = ""
     held_run: int = 0
+    can_rebuild: bool = False
+    is_rebuilding: bool = False
+    awaits_switch: bool = False
 
 
 @dataclass
@@ -94,6 +97,8 @@ def _card(view: feed_status.FeedView) -> Card:
     feed, run = view.feed, view.runs[0] if view.runs else None
     card = Card(DESTINATION_TYPES[feed.destination_type].label, feed.address, feed.former_address)
     card.is_builtin, card.pipeline_id = feed.destination_type == "builtin", feed.pipeline_id or 0
+    card.can_rebuild = DESTINATION_TYPES[feed.destination_type].can_rebuild
+    card.is_rebuilding, card.awaits_switch = feed.rebuild.get("stage") == "filling", bool(feed.rebuild.get("shown"))
     card.next_run = f"Next sync {when(feed.next_run_at)}" if feed.next_run_at else "Syncs only on request"
     if run and run.status == "running":
         card.is_busy, card.percent = True, 100 * run.done // max(run.to_run, run.done, 1)
@@ -127,6 +132,9 @@ class FeedState(rx.State):
     failures_heading: str = ""
     resync_estimate: str = ""
     wants_fresh_answers: bool = False
+    rebuild_question: str = ""
+    rebuild_estimate: str = ""
+    _foreign_shown: int = 0
     _totals_stand_for: str = ""
 
     @rx.event
@@ -185,6 +193,36 @@ class FeedState(rx.State):
     @rx.event
     def decline_resync(self) -> None:
         self.resync_estimate = ""
+
+    @rx.event
+    async def ask_about_rebuild(self) -> None:
+        self._foreign_shown = foreign = await to_thread(rebuilds.foreign_documents, self.line.id)
+        estimate = await to_thread(estimates.estimate_feed, self.line.id)
+        self.rebuild_estimate = encode(describe_estimate(estimate)).decode() if estimate else ""
+        self.rebuild_question = (
+            "Every job goes into a fresh index with this one's settings, which then takes its place with no downtime. "
+            f"Documents that this feed did not write are dropped: there are {foreign:,}."
+        )
+
+    @rx.event
+    async def confirm_rebuild(self) -> None:
+        self.rebuild_question = ""
+        await to_thread(rebuilds.start_rebuild, self.line.id, self._foreign_shown)
+        await self._request()
+
+    @rx.event
+    def decline_rebuild(self) -> None:
+        self.rebuild_question = ""
+
+    @rx.event
+    async def allow_switch(self) -> None:
+        await to_thread(rebuilds.allow_switch, self.line.id)
+        await self._request()
+
+    @rx.event
+    async def cancel_rebuild(self) -> None:
+        await to_thread(rebuilds.cancel_rebuild, self.line.id)
+        await self._request()
 
     @rx.event
     async def retry_failed(self) -> None:

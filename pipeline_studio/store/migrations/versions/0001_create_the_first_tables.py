@@ -77,6 +77,7 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("ledger_address", sqlmodel.AutoString(), nullable=False),
         sa.Column("former_address", sqlmodel.AutoString(), nullable=False),
+        sa.Column("rebuild", sa.JSON(), nullable=False),
         sa.Column("settled_run", sa.Integer(), nullable=False),
         sa.Column("next_run_at", sqlmodel.UTCDateTime(), nullable=True),
         sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
@@ -149,6 +150,7 @@ def upgrade() -> None:
         "ledger",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("of_rebuild", sa.Boolean(), nullable=False),
         sa.Column("key", sqlmodel.AutoString(), nullable=False),
         sa.Column("title", sqlmodel.AutoString(), nullable=False),
         sa.Column("job_hash", sa.LargeBinary(), nullable=False),
@@ -164,7 +166,7 @@ def upgrade() -> None:
         sa.Column("removal_confirmed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_ledger_feed_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
-        sa.UniqueConstraint("feed_id", "key", name=op.f("uq_ledger_feed_id_key")),
+        sa.UniqueConstraint("feed_id", "of_rebuild", "key", name=op.f("uq_ledger_feed_id_of_rebuild_key")),
     )
     op.create_table(
         "run",
