@@ -44,6 +44,12 @@ def test_the_starters_fill_their_fields(studio, starter, fields, name):
     assert not any("https" in each.get("slug", "") for each in result.documents)
 
 
+def test_a_spreadsheets_false_is_not_remote(studio):
+    records = [{"location": {"city": "Lyon"}, "is_remote": each} for each in (True, "TRUE", "False", False, None)]
+    result = studio.run({"name": "p", **starters()["liquid-remap"].graph.as_data()}, records)
+    assert [each["place"] for each in result.documents] == ["Remote", "Remote", "Lyon", "Lyon", "Lyon"]
+
+
 def test_run_imports_no_library_that_its_file_does_not_need(studio):
     studio.jobs_file.write_text("id,title\n1,Cook\n")
     command = ["-X", "importtime", "-m", "pipeline_studio", "run", studio.write_project(pipelines=[chain()])]

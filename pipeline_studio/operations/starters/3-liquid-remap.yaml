@@ -8,10 +8,11 @@ pipelines:
         config:
           template: |
             {%- assign place = data.location.city | default: data.location.country -%}
+            {%- assign remote = data.is_remote | downcase -%}
             {
               "jobTitle": "{{ data.title }}",
               "employer": {{ data.company.name | json }},
-              "place": "{% if data.is_remote %}Remote{% else %}{{ place }}{% endif %}",
+              "place": "{% if remote == 'true' %}Remote{% else %}{{ place }}{% endif %}",
               "tags": {{ data.tags | json }},
               "summary": "{{ data.description | plain_text | truncate_words: 40 }}",
               "applyUrl": {{ data.apply_url | json }},
