@@ -128,14 +128,19 @@ def export() -> None:
 @click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
 @click.option("--rebuild", is_flag=True, help="Fill a fresh index, then switch to it.")
 @click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
+@click.option("--allow-scan", is_flag=True, help="Pay for the Jobo scan that a held sync quoted.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, **extra: bool) -> None:
+def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_scan: bool, **extra: bool) -> None:
     """Sync one feed now."""
     from pipeline_studio.operations.feed_status import failures_of
     from pipeline_studio.operations.feeds import ExtraWork, sync_now
     from pipeline_studio.store.locks import AlreadySyncing
     from pipeline_studio.store.tables import Run
 
+    if allow_scan:
+        from pipeline_studio.operations.sources import approve_spending_for
+
+        approve_spending_for(feed)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with _progress_bar() as watcher:

@@ -28,15 +28,22 @@ def for_form(stored: Document) -> Document:
 
 
 def from_form(given: Document, stored: Document) -> Document:
-    """A form's values, with each secret that the user left alone filled in."""
+    """A form's values, with each secret that the user left alone filled in. It never goes to another server."""
+    filled = given
 
     def keep(name: str, token: str) -> None:
-        nonlocal given
+        nonlocal filled
         if _flat(given).get(name) == SAVED_SECRET:
-            given = with_value(given, _path(name), unseal(token))
+            filled = with_value(filled, _path(name), unseal(token))
 
     replacing_secrets(stored, keep)
-    return given
+    if filled != given and _servers(given) != _servers(for_form(stored)):
+        raise UserError("The address names another server, so enter its secrets again")
+    return filled
+
+
+def _servers(settings: Document) -> list[str]:
+    return ["/".join(str(settings.get(name, "")).strip().split("/")[:3]) for name in ("url", "base_url")]
 
 
 def from_environment(settings: Document) -> tuple[Document, dict[str, str]]:

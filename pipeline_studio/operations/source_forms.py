@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import UserError
@@ -62,14 +61,8 @@ class FilledForm:
                 each.get("name", "").strip(): each.get("value", "") for each in values["headers"] if each
             }
         settings = adapters.from_form(values, stored)
-        if settings != values and _servers(values) != _servers(stored):
-            raise UserError("The address names another server, so enter its secrets again")
         placeholders = adapters.still_true(old.placeholders, stored, values) if old else {}
         return cls(kind, settings, placeholders, upload, new_secret, old.settings.get("path", "") if old else "")
 
     def source(self) -> Source:
         return adapters.parse_adapter(SOURCE_TYPES, self.type, self.settings, "Source")
-
-
-def _servers(settings: Document) -> list[tuple[str, ...]]:
-    return [urlsplit(str(settings.get(name, "")).strip())[:2] for name in ("url", "base_url")]

@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.fields import fields_of
 from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.engine.paths import parse_path, paths_in, read_path
+from pipeline_studio.engine.paths import parse_path, read_path
 from pipeline_studio.engine.values import as_text, is_empty
 from pipeline_studio.errors import JobError, TryAgain, UserError
 from pipeline_studio.operations.source_forms import FilledForm
@@ -94,7 +95,7 @@ def _id_faults(source: Source, sample: list[tuple[str, Document]]) -> list[str]:
 def _fields(source: Source, jobs: list[Document]) -> list[FieldPreview]:
     chosen = {each.casefold() for each in source.id_fields}
     fields = []
-    for path in dict.fromkeys(path for job in jobs[:_JOBS_SHOWN] for path in paths_in(job)):
+    for path in fields_of(jobs[:_JOBS_SHOWN]):
         values = [read_path(job, parse_path(path)) for job in jobs]
         if any(isinstance(value, dict | list) for value in values) or all(map(is_empty, values)):
             continue

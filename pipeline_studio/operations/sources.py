@@ -103,6 +103,13 @@ def approve_spending(source_id: int, question: str) -> bool:
     return bool(view.feeds)
 
 
+def approve_spending_for(feed_name: str) -> None:
+    """Consent to what the feed's sources asked in its last sync."""
+    for view in list_sources():
+        if view.question and feed_name in (feed.name for feed in view.feeds):
+            approve_spending(view.row.id, view.question)
+
+
 def refresh_source(source_id: int) -> str:
     """Read the source now, so that its jobs can be tested with. Returns what happened."""
     first_failure, failures = "", 0

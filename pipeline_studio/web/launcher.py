@@ -109,8 +109,9 @@ def _build(project: Path, folder: Path) -> None:
             command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False
         )
     if finished.returncode:
+        print("\n".join(log.read_text(errors="replace").splitlines()[-8:]), file=sys.stderr)
         raise UserError(
-            f"The dashboard could not be built. That needs the npm registry once; check the network. The log is {log}"
+            f"The dashboard could not be built. The build needs to reach the npm registry. Its log is {log}"
         )
     shutil.rmtree(folder / ".web" / "node_modules")
     (folder / "built").touch()
