@@ -104,7 +104,8 @@ class Rebuilder:
             return True
         with writing() as session:
             change_state(catalog.by_id(session, Feed, self._plan.feed.id), shown=loss)
-        own = f"{counted(losses.count, 'document')} of this feed that failed or were left out ({', '.join(losses.examples)})"
+        examples = ", ".join(losses.examples)
+        own = f"{counted(losses.count, 'document')} of this feed that failed or were left out ({examples})"
         parts = [own] * bool(losses.count) + [f"{counted(loss.foreign, 'document')} that it did not write"] * bool(
             loss.foreign
         )

@@ -134,7 +134,7 @@ def test_secrets_reach_no_page_log_file_or_export(page, dashboard, studio, meili
     expect(output(page)).to_contain_text("No such key: [key]")
     page.goto("/sources")
     press(page, "Edit jobs")
-    expect(page.get_by_role("dialog")).to_contain_text("Authorization")
+    expect(page.get_by_label("Header name")).to_have_value("Authorization")
     page.goto("/feeds/2")
     press(page, "Save settings")  # with the key left as it is
     expect(page.get_by_text("Saved.")).to_be_visible()

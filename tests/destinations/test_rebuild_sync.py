@@ -53,8 +53,8 @@ def test_it_says_what_would_be_lost_and_consent_covers_only_that(studio, target)
 
     studio.write_jobs(numbered(1, 0))
     assert "2 documents of this feed" in studio.sync("--allow-removals")["message"]
-    assert "1 document of this feed" in studio.sync()["message"]  # the live index has since lost the third
-    assert studio.sync("--allow-removals")["status"] == "succeeded"
+    # The live index has since lost the third document by an ordinary removal, so the consent fits again.
+    assert studio.sync()["status"] == "succeeded"
     assert [each["location"] for each in target.documents()] == ["Lyon"]
 
 

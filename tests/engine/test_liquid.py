@@ -175,6 +175,7 @@ def test_a_job_fails_with_the_place_and_the_cause(template, words):
         ('{\n"a": "{{ data.t | slugfy }}"}', "line 2: there is no filter “slugfy”. Did you mean “slugify”?"),
         ("{% include '/etc/passwd' %}", "cannot load other files"),
         ("{\n{% if data.t %}}", "line 2"),
+        ('{\n"a": "{{ data.t ",\n"b": "{{ data.u }}"}', "line 2: this {{ is not closed. Add }}"),
         (" ", "it is empty"),
     ],
 )

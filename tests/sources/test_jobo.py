@@ -46,6 +46,13 @@ def test_the_first_scan_waits_with_its_price(studio, jobo):
     assert (studio.sync().pick("status", "written"), len(jobo.billed)) == (("succeeded", 1200), 1200)
 
 
+def test_a_scan_is_allowed_from_the_command_line_only_after_its_quote(studio, jobo):
+    jobo.post("a", "b")
+    studio.set_up(source=jobo.settings(backfill_limit=0))
+    assert studio.sync("--allow-scan")["status"] == "held"
+    assert studio.sync("--allow-scan")["status"] == "succeeded"
+
+
 def test_a_job_keeps_its_fields_and_gains_the_shape(studio, jobo):
     jobo.post("z", company=None, description=None, locations=[], qualifications=None)
     jobo.post("a")

@@ -50,7 +50,9 @@ class FilterChain(FilteredExpression):
                 LookupError,
                 AttributeError,
             ) as error:
-                raise RenderError(f"{each.name}: {_reason(error)}", each.token.start_index) from None
+                raise RenderError(
+                    f"{each.name}: {_reason(error).removeprefix(f'{each.name}: ')}", each.token.start_index
+                ) from None
             if type(value) is not str or len(value) > MAX_TEMPLATE_OUTPUT:
                 _require_bounded(value, each.token.start_index)
                 if isinstance(value, str) and not keeps_kind:

@@ -21,6 +21,7 @@ from pipeline_studio.errors import JobError, SettingError
 
 _ENVIRONMENT = StudioEnvironment()
 _CONTEXT_BYTES = 30
+_UNCLOSED = re.compile(r"\{[{%](?=(?:(?!\}\}|%\}|\{[{%]).)*+(?:\{[{%]|\Z))", re.DOTALL)
 _COMPUTED = ("size", "first", "last")  # Liquid gives these for any list
 
 
@@ -32,6 +33,11 @@ class JsonTemplate:
             self._template = _ENVIRONMENT.from_string(source)
             check_template(self._template)
         except LiquidError as error:
+            if unclosed := _UNCLOSED.search(source):
+                message = f"this {unclosed[0]} is not closed. Add {'}}' if unclosed[0] == '{{' else '%}'}"
+                raise SettingError(
+                    self._on_line(unclosed.start(), message), self._line(unclosed.start()), None
+                ) from None
             token = error.token if error.token and error.token.start_index >= 0 else None
             line = self._line(token.start_index if token else len(source.rstrip()))
             raise SettingError(self._explain(error), line, token.value if token else None) from None

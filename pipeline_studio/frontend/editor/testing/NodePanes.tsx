@@ -90,7 +90,7 @@ function Advice({ hasJob, scope }: { hasJob: boolean; scope: string }) {
   if (hasJob)
     return (
       <p className="muted">
-        This node runs once it is connected, and it and the nodes before it are mended and have given their results.
+        Not run: this node, or one before it, has a problem or is waiting for an AI answer.
       </p>
     );
   if (scope === PINNED)

@@ -93,13 +93,19 @@ function Entry({
   );
 }
 
+/** By the first letter outside markup; the browser would take the first of a tag's name. */
+function directionOf(text: string) {
+  const letter = /\p{L}/u.exec(text.slice(0, 2000).replace(/<[^<>]*>|&\w+;/g, ""))?.[0] ?? "";
+  return /[\p{Script=Hebrew}\p{Script=Arabic}]/u.test(letter) ? "rtl" : "ltr";
+}
+
 function Leaf({ value }: { value: unknown }) {
   const [isWhole, setWhole] = useState(false);
   if (typeof value !== "string") return <span className="tree-literal">{toJson(value)}</span>;
   const isCut = !isWhole && value.length > SHORT_TEXT;
   return (
     <>
-      "<bdi>{isCut ? value.slice(0, SHORT_TEXT) : value}</bdi>
+      "<bdi dir={directionOf(value)}>{isCut ? value.slice(0, SHORT_TEXT) : value}</bdi>
       {isCut && (
         <button className="text-button" aria-label="Show the whole text" onClick={() => setWhole(true)}>
           …

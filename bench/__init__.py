@@ -1,0 +1,1 @@
+"""Benchmarks. Run each from the repository's root: `.venv/bin/python -m bench.NAME`."""
