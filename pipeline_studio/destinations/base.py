@@ -43,6 +43,9 @@ class Connection:
         """False when none of these written documents is there. Always true where nobody can tell."""
         return True
 
+    def configure(self) -> None:
+        """Bring the index's own settings in line with the destination's. A sync calls it before it writes."""
+
     def close(self) -> None:
         pass
 

@@ -49,7 +49,7 @@ def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], fee
     if feed.every_minutes != spec.every_minutes:
         feed.every_minutes = spec.every_minutes
         feed.next_run_at = timing.next_regular_run(feed)
-    feed.ai_budget = spec.ai_budget
+    feed.ai_budget, feed.max_age_days = spec.ai_budget, spec.max_age_days
     feed.name, feed.pipeline_id, feed.filters, feed.address = name, pipeline_id, filters, address
     feed.destination_type, feed.destination = spec.destination.type, sealed(destination)
     feed.placeholders = adapters.storable_placeholders(placeholders, feed.destination)

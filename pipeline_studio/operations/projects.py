@@ -92,4 +92,6 @@ def feed_settings(session: Session, feed: Feed) -> Document:
         settings["pipeline"] = catalog.by_id(session, Pipeline, feed.pipeline_id).name
     if feed.filters:
         settings["filters"] = feed.filters
+    if feed.max_age_days:
+        settings["max_age_days"] = feed.max_age_days
     return settings | {"every_minutes": feed.every_minutes, "ai_budget": feed.ai_budget}

@@ -103,6 +103,14 @@ class Source(Settings):
         """Where the jobs come from, in a few words."""
         raise NotImplementedError
 
+    def completed(self, job: Document) -> Document:
+        """The job with what the source's settings add to it."""
+        return job
+
+    def job_settings(self) -> object:
+        """The settings that `identity` and `completed` depend on, as JSON. A change has every record read again."""
+        return [self.id_fields, self.id_prefix]
+
     def identity(self, job: Document, part_prefix: str = "") -> str:
         pieces = [self._id_piece(job, field) for field in self.id_fields]
         if len(pieces) > 1:

@@ -98,6 +98,7 @@ class Feed(SQLModel, table=True):
     pipeline_id: int | None = Field(default=None, foreign_key="pipeline.id")
     filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     every_minutes: int | None = None
+    max_age_days: int | None = None
     ai_budget: float = 10.0  # US dollars a month
     fresh_after: datetime | None = None  # the user asked that older AI answers not be reused
     destination_type: str
@@ -213,6 +214,20 @@ class Spending(SQLModel, table=True):
     calls: int
     reused: int
     cost: float  # with the reservations of calls in flight
+
+
+class Credential(SQLModel, table=True):
+    """A login session or an API token. Only its digest is kept."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = Field(default=None, primary_key=True)
+    kind: str  # session or token
+    name: str = ""
+    digest: str = Field(unique=True)
+    created_at: datetime = Field(default_factory=now)
+    used_at: datetime | None = None
+    expires_at: datetime | None = None
 
 
 ANSWERS: Table = SQLModel.metadata.tables["answer"]

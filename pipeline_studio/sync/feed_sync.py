@@ -99,6 +99,7 @@ class _Sync:
             self._holds += rebuilder.holds
             self._notes += rebuilder.notes
         with closing(destination.connect()) as connection:
+            connection.configure()
             self._refill_if_emptied(connection)
             run.to_run += self._plan.ledger.count_pending()
             run.unchanged += max(stored - run.to_run, 0)

@@ -109,7 +109,7 @@ class _Fetch:
 
     def _store(self, part: Part, records: list[Record]) -> None:
         # The same bytes give the same job only under the same settings and conversions.
-        recipe = [SHAPE_VERSION, part.name, self._source.id_fields, self._source.id_prefix]
+        recipe = [SHAPE_VERSION, part.name, self._source.job_settings()]
         seed = xxhash.xxh3_64_intdigest(encode(recipe))
         raw_hashes = [xxhash.xxh3_128_digest(record.raw, seed) for record in records]
         known = jobs.find_by_raw_hash(self._source_id, raw_hashes)
@@ -148,7 +148,7 @@ class _Fetch:
             self._faults += 1
             self._on_failure(f"{part.name} {place}".strip(), title_of(job or {}), str(error))
             return None
-        return jobs.new_row(self._source_id, key, part.name, raw_hash, job)
+        return jobs.new_row(self._source_id, key, part.name, raw_hash, self._source.completed(job))
 
     def _not_read(self, part_name: str, reason: Exception | str) -> None:
         if part_name not in self._unread_parts or len(self._fetched.errors) < _ERRORS_SHOWN:

@@ -80,6 +80,7 @@ class Rebuilder:
         plan, limits, rows = self._plan, self._destination.limits, self._plan.ledger
         self._fresh.prepare()
         with closing(self._fresh.connect()) as connection:
+            connection.configure()
             if (written := rows.some_written()) and not connection.holds_any(written):
                 with writing() as session:
                     ledger.forget(session, plan.feed.id, of_rebuild=True)

@@ -5,7 +5,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.layout import empty_state, frame, link_button
-from pipeline_studio.web.pages import feed, feeds, pipelines, search, settings, sources
+from pipeline_studio.web.pages import feed, feed_form, feeds, pipelines, search, settings, sources
 from pipeline_studio.web.state.feed import FeedState
 from pipeline_studio.web.state.feed_form import FeedFormState
 from pipeline_studio.web.state.feeds import FeedsState
@@ -31,7 +31,7 @@ def add_pages(app: rx.App) -> None:
     routes: list[tuple[str, str, Any, Any]] = [
         ("/", "Outbound feeds", feeds.feed_list, FeedsState.load),
         ("/feeds", "Outbound feeds", feeds.feed_list, FeedsState.load),
-        ("/feeds/new", "New feed", feeds.new_feed, FeedFormState.load),
+        ("/feeds/new", "New feed", feed_form.new_feed, FeedFormState.load),
         ("/feeds/[feed_id]", "Feed", feed.feed_page, [FeedState.load, FeedFormState.load]),
         ("/feeds/[feed_id]/search", "Search", search.search_page, SearchState.load),
         ("/pipelines", "Pipelines", pipelines.pipeline_list, PipelinesState.load),

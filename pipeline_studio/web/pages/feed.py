@@ -14,7 +14,7 @@ from pipeline_studio.web.layout import (
     notice,
     table,
 )
-from pipeline_studio.web.pages.feeds import feed_form
+from pipeline_studio.web.pages.feed_form import feed_form
 from pipeline_studio.web.state.feed import RUN_COUNTS, FailureLine, FeedState, RunLine
 
 card, totals = FeedState.card, FeedState.totals

@@ -4,17 +4,14 @@ import reflex as rx
 
 from pipeline_studio.web.components import Ticker
 from pipeline_studio.web.layout import (
-    asking_to_pay,
     badge,
     confirming,
     empty_state,
     frame,
     header,
     link_button,
-    settings_form,
     table,
 )
-from pipeline_studio.web.state.feed_form import FeedFormState
 from pipeline_studio.web.state.feeds import FeedLine, FeedsState
 
 
@@ -79,35 +76,4 @@ def _row(line: FeedLine) -> Any:
         rx.el.td(badge(line.status, line.color)),
         rx.el.td(line.last_sync, class_name="muted"),
         rx.el.td(line.schedule, class_name="muted"),
-    )
-
-
-def feed_form(submit_label: str) -> Any:
-    what = "This pipeline asks a model about each job. From the next sync on, that is billed to your key."
-    return rx.fragment(
-        settings_form(FeedFormState, submit_label, on_test=FeedFormState.check),
-        asking_to_pay(
-            FeedFormState.estimate,
-            "Run these jobs through AI?",
-            what,
-            "Accept and save",
-            FeedFormState.confirm,
-            FeedFormState.decline,
-        ),
-    )
-
-
-def new_feed() -> Any:
-    return frame(
-        "/feeds",
-        header(
-            "New feed", "Choose the jobs, what happens to them, and where they go.", back=("Outbound feeds", "/feeds")
-        ),
-        rx.cond(
-            FeedFormState.has_sources,
-            rx.el.div(feed_form("Create feed"), class_name="card padded narrow"),
-            empty_state(
-                "database", "Add a source first", "A feed needs jobs to send.", link_button("Go to sources", "/sources")
-            ),
-        ),
     )

@@ -11,7 +11,7 @@ from pipeline_studio.engine.documents import Document, decode, encode
 from pipeline_studio.operations import feed_forms, pipelines, sources
 from pipeline_studio.store.catalog import NotFound
 from pipeline_studio.web.estimate_wording import describe_estimate
-from pipeline_studio.web.forms import feed_schema
+from pipeline_studio.web.feed_schema import feed_schema
 from pipeline_studio.web.state.base import FormState, id_in_path
 from pipeline_studio.web.state.feed import FeedState
 

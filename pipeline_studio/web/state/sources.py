@@ -13,7 +13,7 @@ from pipeline_studio.errors import UserError
 from pipeline_studio.operations import sources
 from pipeline_studio.operations.source_forms import source_form
 from pipeline_studio.sources import SOURCE_TYPES
-from pipeline_studio.web.forms import source_schema
+from pipeline_studio.web.source_schema import source_schema
 from pipeline_studio.web.state.base import FormState, Link, feed_links
 from pipeline_studio.web.wording import when
 
