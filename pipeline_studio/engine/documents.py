@@ -49,4 +49,9 @@ def title_of(document: Document) -> str:
     if not isinstance(title, str):
         named = (key for key in document if "title" in key.lower() or key.lower() in ("name", "headline"))
         title = next((document[key] for key in named if isinstance(document[key], str)), "")
-    return str(title[:200])
+    return without_nul(title[:200])
+
+
+def without_nul(text: str) -> str:
+    """For text on its way to a column. PostgreSQL refuses that character."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")

@@ -82,7 +82,7 @@ def _trimmed(secret: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
-def _checked_url(text: str) -> str:
+def checked_url(text: str) -> str:
     url = urlsplit(text.strip())
     if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
         raise ValueError("write a full address that starts with http:// or https://")
@@ -92,4 +92,4 @@ def _checked_url(text: str) -> str:
 
 
 Key = Annotated[SecretStr, AfterValidator(_trimmed)]  # a secret that travels in an HTTP header
-WebAddress = Annotated[str, AfterValidator(_checked_url)]
+WebAddress = Annotated[str, AfterValidator(checked_url)]

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from pipeline_studio.engine.ai.endpoint import Endpoint, catalogue, find_model
 from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Usage
-from pipeline_studio.engine.documents import Document, decode, encode
+from pipeline_studio.engine.documents import decode, encode
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.ai import Ai
 from pipeline_studio.engine.validation import require_valid
@@ -49,11 +49,11 @@ def estimate_feed(feed_id: int, draft: Graph | None = None, fresh: bool = False)
         version = catalog.latest_version(session, feed.pipeline_id)
         sources, left = catalog.sources_of(session, feed_id), spending.budget_left(session.connection(), feed_id)
     graph = draft or (Graph.model_validate(version.graph) if version else None)
-    return estimate(graph, feed.filters, sources, left, now() if fresh else feed.fresh_after) if graph else None
+    return estimate(graph, feed, sources, left, now() if fresh else feed.fresh_after) if graph else None
 
 
 def estimate(
-    graph: Graph, filters: Document, sources: list[SourceRow], budget_left: float, fresh_after: datetime | None
+    graph: Graph, feed: Feed, sources: list[SourceRow], budget_left: float, fresh_after: datetime | None
 ) -> Estimate | None:
     require_valid(graph)
     nodes = ai_nodes(graph)
@@ -63,7 +63,11 @@ def estimate(
     sample = list(sampling.spread([source.id for source in sources], SAMPLE).values())
     jobs = max(sum(source.job_count for source in sources), len(sample))
     tally = _Tally(graph, nodes, endpoint)
-    asyncio.run(tally.run(Recipe(encode(graph.as_data()), encode(filters)), SavedAnswersOnly(fresh_after), sample))
+    asyncio.run(
+        tally.run(
+            Recipe.of_feed(graph.as_data(), feed.filters, feed.max_age_days), SavedAnswersOnly(fresh_after), sample
+        )
+    )
     scale = jobs / max(len(sample), 1)
     typical = {node: answers.typical_usage(kind.task()) for node, kind in nodes.items() if tally.prompt_bytes[node]}
     calls = {node: len(tally.prompt_bytes[node]) * scale for node in typical}

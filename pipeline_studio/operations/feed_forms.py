@@ -59,9 +59,7 @@ def estimate_form(feed_id: int, values: Document) -> Estimate | None:
         session.rollback()
     if not plan.version or plan.ledger == before:
         return None
-    return estimate(
-        Graph.model_validate(plan.version.graph), plan.feed.filters, plan.sources, left, plan.feed.fresh_after
-    )
+    return estimate(Graph.model_validate(plan.version.graph), plan.feed, plan.sources, left, plan.feed.fresh_after)
 
 
 def check_destination(feed_id: int, values: Document) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy import true
 from sqlmodel import Session, col, select
 
 from pipeline_studio.store import catalog
@@ -42,8 +43,28 @@ def _view(session: Session, feed: Feed, runs: int) -> FeedView:
     return FeedView(Plan.of(session, feed), pipeline.name if pipeline else None, list(latest))
 
 
-def failures_of(run_id: int, limit: int) -> list[Failure]:
+def failures_of(run_id: int, limit: int, offset: int = 0, cause: int | None = None) -> list[Failure]:
+    query = select(Failure).where(Failure.run_id == run_id, true() if cause is None else Failure.cause == cause)
     with reading() as session:
-        return list(
-            session.exec(select(Failure).where(Failure.run_id == run_id).order_by(col(Failure.id)).limit(limit))
-        )
+        return list(session.exec(query.order_by(col(Failure.id)).offset(offset).limit(limit)))
+
+
+@dataclass(frozen=True)
+class FailureGroup:
+    node: str
+    reason: str  # the first job's
+    count: int
+    jobs: list[Failure]  # the first few; none once the run is old
+
+
+def failure_groups(run_id: int, jobs_each: int) -> list[FailureGroup]:
+    """A run's failures by node and cause, the most common first."""
+    with reading() as session:
+        run = session.get(Run, run_id)
+    if not run:
+        raise catalog.NotFound("This run is no longer in the push log")
+    groups = (
+        FailureGroup(node, reason, count, failures_of(run_id, jobs_each, cause=place))
+        for place, (node, reason, count) in enumerate(run.causes)
+    )
+    return sorted(groups, key=lambda group: -group.count)

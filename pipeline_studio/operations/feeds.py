@@ -11,18 +11,21 @@ from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.engine.liquid.filters import slugify
 from pipeline_studio.errors import StopSync, TryAgain, UserError
 from pipeline_studio.operations import adapters, rebuilds
+from pipeline_studio.operations.feed_controls import cancel_sync
 from pipeline_studio.operations.names import available_name
 from pipeline_studio.operations.specs import FeedSpec
-from pipeline_studio.store import catalog, ledger
+from pipeline_studio.store import catalog, removals
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, Run, SourceRow, now
 from pipeline_studio.sync import timing
 from pipeline_studio.sync.feed_sync import sync_feed
-from pipeline_studio.sync.plan import configured_destination
+from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.rebuild import drop_state
 from pipeline_studio.sync.report import Watcher
+
+_SECONDS_TO_CANCEL = 15
 
 
 def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], feed: Feed | None) -> Feed:
@@ -44,7 +47,12 @@ def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], fee
 
     if feed is None:
         feed = Feed(name=name, destination_type=spec.destination.type, destination={}, address=address)
-    elif (feed.pipeline_id, feed.filters, feed.address) != (pipeline_id, filters, address):
+    elif (feed.pipeline_id, feed.filters, feed.max_age_days, feed.address) != (
+        pipeline_id,
+        filters,
+        spec.max_age_days,
+        address,
+    ):
         feed.generation += 1
     if feed.every_minutes != spec.every_minutes:
         feed.every_minutes = spec.every_minutes
@@ -93,8 +101,9 @@ def _require_unclaimed(session: Session, address: str, feed: Feed | None) -> Non
 
 
 def delete_feed(feed_id: int) -> None:
-    """Documents at another service stay there; a built-in index goes with its feed."""
-    with feed_lock(feed_id):
+    """Cancels its sync first. Documents at another service stay there; a built-in index goes with its feed."""
+    cancel_sync(feed_id)
+    with feed_lock(feed_id, _SECONDS_TO_CANCEL):
         with writing() as session:
             feed = catalog.by_id(session, Feed, feed_id)
             session.delete(feed)
@@ -119,7 +128,7 @@ def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int 
         feed = catalog.by_id(session, Feed, feed_id)
         _add_work(session, feed, extra or ExtraWork())
         if confirm_run:
-            ledger.confirm_removals(session, feed_id, confirm_run)
+            removals.confirm(session, feed_id, confirm_run)
         feed.next_run_at = now()
 
 
@@ -143,4 +152,4 @@ def _add_work(session: Session, feed: Feed, extra: ExtraWork) -> None:
     if extra.fresh_answers:
         feed.fresh_after = now()
     if extra.retry_failed:
-        ledger.retry_failed(session, feed.id)
+        Plan.of(session, feed).ledger.retry_failed(session)

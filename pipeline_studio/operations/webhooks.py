@@ -27,13 +27,12 @@ def admit(name: str, token: str) -> tuple[int, WebhookSource]:
 def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int]:
     """Store the request whole or not at all, and have the source's feeds sync."""
     changes = source.changes(body)
-    rows = [jobs.new_row(source_id, key, PART, b"", job) for key, job in changes.jobs.items()]
+    rows = [jobs.NewJob.of(source_id, key, PART, b"", source.completed(job)) for key, job in changes.jobs.items()]
     with writing() as session:
         row = catalog.by_id(session, SourceRow, source_id)
-        if rows:
-            jobs.save(session, source_id, rows)
+        jobs.save(session, source_id, rows)
         deleted = jobs.remove_by_identity(session, source_id, changes.deleted)
-        row.job_count, row.fetched_at = jobs.count(session, source_id), now()
+        row.fetched_at = now()
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
         with suppress(catalog.NotFound):  # deleted meanwhile

@@ -3,11 +3,10 @@
 from datetime import datetime, timedelta
 
 from pyroaring import BitMap64
-from sqlalchemy import Connection, bindparam, delete, func, select, update
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from pipeline_studio.engine.ai.questions import Answer, Usage
-from pipeline_studio.engine.documents import decode, encode
+from pipeline_studio.engine.documents import decode, encode, without_nul
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import ANSWERS, LEDGER, now
 
@@ -20,10 +19,8 @@ _USAGE = [answer[name] for name in Usage._fields]
 _FIND = select(answer.id, answer.value, answer.raw, answer.saved_at, answer.idle_since, *_USAGE).where(
     answer.key == bindparam("key")
 )
-_NEW = insert(ANSWERS)
-_SAVE = _NEW.on_conflict_do_update(
-    ["key"], set_={each.name: each for each in _NEW.excluded if each.name != "id"}
-).returning(answer.id)
+_REPLACE = update(ANSWERS).where(answer.key == bindparam("known_key")).returning(answer.id)
+_ADD = insert(ANSWERS).returning(answer.id)
 
 
 def find(key: bytes, saved_after: datetime | None = None) -> Answer | None:
@@ -38,8 +35,10 @@ def find(key: bytes, saved_after: datetime | None = None) -> Answer | None:
 
 
 def save(connection: Connection, key: bytes, task: bytes, new: Answer) -> int:
-    row = {"key": key, "task": task, "value": encode(new.value), "raw": new.raw, "saved_at": now(), "idle_since": None}
-    return int(connection.execute(_SAVE, row | new.usage._asdict()).scalar_one())
+    row = {"task": task, "value": encode(new.value), "raw": without_nul(new.raw), "saved_at": now(), "idle_since": None}
+    row |= new.usage._asdict()
+    saved = connection.scalar(_REPLACE, row | {"known_key": key}) or connection.scalar(_ADD, row | {"key": key})
+    return int(saved or 0)
 
 
 def typical_usage(task: bytes) -> Usage | None:
@@ -47,7 +46,7 @@ def typical_usage(task: bytes) -> Usage | None:
     latest = select(*_USAGE).where(answer.task == task).order_by(answer.id.desc()).limit(_SAMPLE).subquery()
     with reading() as session:
         means = session.connection().execute(select(*map(func.avg, latest.c))).one()
-    return None if None in means else Usage._make(means)
+    return None if None in means else Usage._make(map(float, means))
 
 
 def prune() -> int:

@@ -1,20 +1,20 @@
-"""Connections and transactions. Writes are short, and none spans a network call."""
+"""Connections and transactions, on SQLite or PostgreSQL. Writes are short, and none spans a network call."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session
 
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
-from pipeline_studio.store.locks import setup_lock
+from pipeline_studio.store.upgrade import upgrade
 
-MIGRATIONS = Path(__file__).parent / "migrations"
+URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 16384",
@@ -28,59 +28,79 @@ _PRAGMAS = (
 
 @contextmanager
 def reading() -> Iterator[Session]:
-    with Session(_engine(), expire_on_commit=False) as session:
+    with Session(engine(), expire_on_commit=False) as session:
         yield session
 
 
 @contextmanager
 def writing() -> Iterator[Session]:
     """A transaction that holds the write lock from its start, and commits unless it raises."""
-    with Session(_engine().execution_options(writes=True), expire_on_commit=False) as session, session.begin():
+    with Session(engine().execution_options(writes=True), expire_on_commit=False) as session, session.begin():
         yield session
 
 
-def _engine() -> Engine:
-    return _open(os.environ.get("PIPELINE_STUDIO_DATABASE_URL", ""), os.environ.get("PIPELINE_STUDIO_HOME"))
+def insert_many(
+    session: Session, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]], unique: Sequence[str] = ()
+) -> None:
+    """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are."""
+    mark = "%s" if is_postgresql() else "?"
+    statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({', '.join([mark] * len(columns))})"
+    if unique:
+        replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
+        statement += f" ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}"
+    if rows:
+        session.connection().exec_driver_sql(statement, list(rows))
+
+
+def is_postgresql() -> bool:
+    return engine().dialect.name == "postgresql"
+
+
+def engine() -> Engine:
+    return _open(os.environ.get(URL_VARIABLE, ""), os.environ.get("PIPELINE_STUDIO_HOME"))
 
 
 @cache
 def _open(url: str, home: str | None) -> Engine:
-    if url and not url.startswith("sqlite:///"):
-        raise UserError("PIPELINE_STUDIO_DATABASE_URL must name a SQLite file: sqlite:////path/to/studio.sqlite")
-    location = make_url(url) if url else make_url("sqlite://").set(database=str(home_folder() / "studio.sqlite"))
-    engine = create_engine(location, hide_parameters=True, max_overflow=-1)
-    event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", _begin)
-    with setup_lock():
-        _migrate(engine)
-    return engine
+    location = _location(url)
+    is_sqlite = location.drivername == "sqlite"
+    opened = create_engine(location, hide_parameters=True, max_overflow=-1, pool_pre_ping=not is_sqlite)
+    if is_sqlite:
+        event.listen(opened, "connect", _configure_sqlite)
+    event.listen(opened, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
+    try:
+        upgrade(opened)
+    except DBAPIError as error:
+        reason = str(error.orig).strip().splitlines()[0]
+        raise UserError(f"The database {location.set(query={})} cannot be opened: {reason}") from None
+    return opened
 
 
-def _configure(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # `_begin` starts transactions, not the driver
+def _location(url: str) -> URL:
+    if not url:
+        return make_url("sqlite://").set(database=str(home_folder() / "studio.sqlite"))
+    try:
+        location = make_url(url)
+        if location.get_backend_name() in ("postgresql", "postgres"):
+            return location.set(drivername="postgresql+psycopg")
+        if location.drivername == "sqlite" and location.database:
+            return location
+    except (ArgumentError, ValueError):
+        pass
+    raise UserError(f"Write {URL_VARIABLE} as postgresql://user:password@host/name or sqlite:////path/studio.sqlite")
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # we start transactions, not the driver
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _begin(connection: Connection) -> None:
+def _begin_on_sqlite(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
 
 
-def _migrate(engine: Engine) -> None:
-    # A migration's file name starts with its revision, so an up-to-date database needs no Alembic import.
-    known = sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    with engine.connect() as connection:
-        is_new = not inspect(connection).has_table("alembic_version")
-        current = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))
-    if current == known[-1]:
-        return
-    if current and current not in known:
-        raise UserError(f"{engine.url.database} was written by a newer Pipeline Studio. Upgrade this one to open it")
-
-    from alembic import command
-    from alembic.config import Config
-
-    with engine.execution_options(writes=True).begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(config, "head")
+def _begin_on_postgresql(connection: Connection) -> None:
+    # One writer at a time, as on SQLite: the budget and the order of changes rest on that.
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(0, 0)")

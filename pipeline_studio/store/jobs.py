@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, or_, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
 from sqlmodel import select as select_one
 
 from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
-from pipeline_studio.store.database import reading, writing
-from pipeline_studio.store.tables import JOBS, Job
+from pipeline_studio.store import changes
+from pipeline_studio.store.database import insert_many, reading
+from pipeline_studio.store.tables import JOBS, SOURCES, Job
 
 _PAGE = 5_000
+_MOST_WORDS = 10
 job = JOBS.c
 
 
@@ -22,32 +23,60 @@ class StoredJob(NamedTuple):
     title: str
 
 
-def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, tuple[int, str]]:
-    """The row id and identity of the stored jobs that came from these very records."""
-    query = select(job.raw_hash, job.id, job.key).where(job.source_id == source_id, job.raw_hash.in_(raw_hashes))
+class NewJob(NamedTuple):
+    source_id: int
+    key: str
+    part: str
+    raw_hash: bytes
+    hash: bytes
+    title: str
+    size: int
+    body: bytes
+
+    @classmethod
+    def of(cls, source_id: int, key: str, part: str, raw_hash: bytes, document: Document) -> "NewJob":
+        body = encode(document)
+        return cls(source_id, key, part, raw_hash, content_hash(document), title_of(document), len(body), body)
+
+
+def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
+    """The row ids of the stored jobs that came from these very records."""
+    query = select(job.raw_hash, job.id).where(job.source_id == source_id, job.raw_hash.in_(raw_hashes))
     with reading() as session:
-        return {raw_hash: (job_id, key) for raw_hash, job_id, key in session.connection().execute(query)}
+        return dict(session.connection().execute(query).all())
 
 
-def new_row(source_id: int, key: str, part: str, raw_hash: bytes, document: Document) -> dict[str, Any]:
-    return {
-        "source_id": source_id,
-        "key": key,
-        "part": part,
-        "raw_hash": raw_hash,
-        "hash": content_hash(document),
-        "title": title_of(document),
-        "body": encode(document),
-    }
+def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, int]:
+    query = select(job.key, job.id).where(job.source_id == source_id, job.key.in_(keys))
+    return dict(session.connection().execute(query).all())
 
 
-def save(session: Session, source_id: int, rows: list[dict[str, Any]]) -> list[int]:
-    """Add or replace these jobs, and return their row ids."""
-    new = insert(JOBS)
-    replaced = {name: new.excluded[name] for name in ("part", "raw_hash", "hash", "title", "body")}
-    saved = select(job.id).where(job.source_id == source_id, job.key.in_([row["key"] for row in rows]))
-    session.connection().execute(new.on_conflict_do_update(["source_id", "key"], set_=replaced), rows)
-    return list(session.connection().scalars(saved))
+def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> None:
+    """Add or replace these jobs, no two of which have one identity."""
+    keys = [each.key for each in new_jobs]
+    _count(session, source_id, len(keys) - len(row_ids(session, source_id, keys)))
+    insert_many(session, JOBS, NewJob._fields, new_jobs, unique=("source_id", "key"))
+    changes.note(session, source_id, keys)
+
+
+def remove(session: Session, source_id: int, which: ColumnElement[bool]) -> int:
+    """Returns how many there were."""
+    these = and_(job.source_id == source_id, which)
+    changes.note_selected(session, source_id, select(job.key).where(these))
+    removed = session.connection().execute(delete(JOBS).where(these)).rowcount
+    _count(session, source_id, -removed)
+    return removed
+
+
+def remove_by_identity(session: Session, source_id: int, keys: Sequence[str]) -> int:
+    return remove(session, source_id, job.key.in_(keys))
+
+
+def _count(session: Session, source_id: int, more: int) -> None:
+    source = SOURCES.c
+    session.connection().execute(
+        update(SOURCES).where(source.id == source_id).values(job_count=source.job_count + more)
+    )
 
 
 def ids_and_parts(source_id: int) -> Iterator[tuple[int, str]]:
@@ -62,25 +91,27 @@ def ids_and_parts(source_id: int) -> Iterator[tuple[int, str]]:
         after = page[-1].id
 
 
-def remove(job_ids: Sequence[int]) -> None:
-    with writing() as session:
-        session.connection().execute(delete(JOBS).where(job.id.in_(job_ids)))
+def count(session: Session, source_id: int, part: str | None = None) -> int:
+    of_part = true() if part is None else job.part == part
+    return session.connection().scalar(select(func.count()).where(job.source_id == source_id, of_part)) or 0
 
 
-def remove_by_identity(session: Session, source_id: int, keys: Sequence[str]) -> int:
-    """Returns how many of them were there."""
-    return session.connection().execute(delete(JOBS).where(job.source_id == source_id, job.key.in_(keys))).rowcount
-
-
-def count(session: Session, source_id: int) -> int:
-    return session.connection().scalar(select(func.count()).where(job.source_id == source_id)) or 0
+def holds_words(table: Table, text: str) -> ColumnElement[bool]:
+    """Whether each word of the text is in the row's title or identity."""
+    # SQLite folds only ASCII, so the usual spellings of other words are tried in turn.
+    words = text.replace("\0", " ").split()[:_MOST_WORDS]
+    spellings = ({word} if word.isascii() else {word, word.lower(), word.title(), word.upper()} for word in words)
+    columns: tuple[Any, ...] = (table.c.title, table.c.key)
+    tests = (
+        or_(*(column.icontains(each, autoescape=True) for column in columns for each in same)) for same in spellings
+    )
+    return and_(true(), *tests)
 
 
 def search(source_id: int, text: str, limit: int) -> list[StoredJob]:
     """The source's first jobs whose title or identity holds the text."""
-    query = select(job.id, job.key, job.title).where(job.source_id == source_id).order_by(job.id).limit(limit)
-    for word in text.split()[:10]:
-        query = query.where(or_(job.title.contains(word, autoescape=True), job.key.contains(word, autoescape=True)))
+    query = select(job.id, job.key, job.title).where(job.source_id == source_id, holds_words(JOBS, text))
+    query = query.order_by(job.id).limit(limit)
     with reading() as session:
         return [StoredJob(*row) for row in session.connection().execute(query)]
 

@@ -1,39 +1,78 @@
-"""Locks between processes. They are the system's file locks, so they die with their holder."""
+"""Locks between processes. They die with their holder: the system's file locks, or PostgreSQL's advisory locks."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from filelock import BaseFileLock, FileLock, Timeout
+from sqlalchemy.exc import OperationalError
 
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
+from pipeline_studio.store.database import engine, is_postgresql
+
+_KINDS = {"feed": 1, "source": 2, "chunks": 3}  # PostgreSQL names a lock by numbers
+_LOCK_NOT_AVAILABLE = "55P03"
+_BUSY = "A sync of this feed is running. Try again when it has ended"
 
 
 class AlreadySyncing(UserError):
     pass
 
 
-@contextmanager
-def feed_lock(feed_id: int, wait_seconds: float = 0.5) -> Iterator[None]:
+def feed_lock(feed_id: int, wait_seconds: float = 0.5) -> AbstractContextManager[None]:
     """Held for a whole sync. The short wait outlasts anyone who is only checking for one."""
-    lock = _lock(f"feed-{feed_id}")
+    return _lock("feed", feed_id, wait_seconds)
+
+
+def source_lock(source_id: int) -> AbstractContextManager[None]:
+    return _lock("source", source_id, None)
+
+
+def chunk_lock(feed_id: int) -> AbstractContextManager[None]:
+    """Shared by the cluster's workers, for as long as each may write to the feed's destination."""
+    return _advisory_lock("chunks", feed_id, None, "pg_advisory_lock_shared")
+
+
+def wait_for_chunks(feed_id: int) -> None:
+    if is_postgresql():
+        with _advisory_lock("chunks", feed_id, None):
+            pass
+
+
+def setup_lock() -> BaseFileLock:
+    return FileLock(home_folder("locks") / "set-up")
+
+
+def _lock(kind: str, number: int, wait_seconds: float | None) -> AbstractContextManager[None]:
+    return (_advisory_lock if is_postgresql() else _file_lock)(kind, number, wait_seconds)
+
+
+@contextmanager
+def _file_lock(kind: str, number: int, wait_seconds: float | None) -> Iterator[None]:
+    lock = FileLock(home_folder("locks") / f"{kind}-{number}")
     try:
         lock.acquire(timeout=wait_seconds)
     except Timeout:
-        raise AlreadySyncing("A sync of this feed is running. Try again when it has ended") from None
+        raise AlreadySyncing(_BUSY) from None
     try:
         yield
     finally:
         lock.release()
 
 
-def source_lock(source_id: int) -> BaseFileLock:
-    return _lock(f"source-{source_id}")
-
-
-def setup_lock() -> BaseFileLock:
-    return _lock("set-up")
-
-
-def _lock(name: str) -> BaseFileLock:
-    return FileLock(home_folder("locks") / name)
+@contextmanager
+def _advisory_lock(
+    kind: str, number: int, wait_seconds: float | None, function: str = "pg_advisory_lock"
+) -> Iterator[None]:
+    milliseconds = 0 if wait_seconds is None else max(round(wait_seconds * 1000), 1)  # 0 waits for ever
+    with engine().connect() as connection:
+        connection.detach()  # so that leaving closes it, which frees the lock
+        try:
+            connection.exec_driver_sql(f"SET lock_timeout = {milliseconds}")
+            connection.exec_driver_sql(f"SELECT {function}({_KINDS[kind]}, {number:d})")
+        except OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+                raise AlreadySyncing(_BUSY) from None
+            raise
+        connection.commit()
+        yield

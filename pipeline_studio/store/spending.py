@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import FEEDS, SPENDING, now
@@ -50,6 +50,17 @@ def add(connection: Connection, line_id: int, more: Spent) -> None:
 def of_run(connection: Connection, run_id: int) -> Spent:
     sums = (func.coalesce(func.sum(line[name]), 0) for name in Spent._fields)
     return Spent._make(connection.execute(select(*sums).where(line.run_id == run_id)).one())
+
+
+def roll_up(connection: Connection) -> None:
+    """Past months keep one line for each feed and node."""
+    groups = (line.feed_id, line.node, line.month)
+    sums = (func.sum(line[name]).label(name) for name in Spent._fields)
+    is_past = line.month < this_month()
+    totals = connection.execute(select(*groups, *sums).where(is_past).group_by(*groups)).mappings().all()
+    connection.execute(delete(SPENDING).where(is_past))
+    if totals:
+        connection.execute(insert(SPENDING), [dict(each) for each in totals])
 
 
 def by_node(feed_id: int) -> dict[str, Spent]:

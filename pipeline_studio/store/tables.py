@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, Column, Index, Table, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, UniqueConstraint, false, text
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -13,6 +13,12 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+_HAS_END = text("ends_at IS NOT NULL")
+
+
+def _large_id() -> Any:
+    """For tables that may use up 32 bits. SQLite's own INTEGER has 64."""
+    return Field(default=None, sa_column=Column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True))
 
 
 def now() -> datetime:
@@ -37,6 +43,7 @@ class SourceRow(SQLModel, table=True):
     job_count: int = 0
     fetched_at: datetime | None = None
     error: str = ""
+    failing: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # by file or board: since when, and why
 
 
 class Job(SQLModel, table=True):
@@ -45,18 +52,29 @@ class Job(SQLModel, table=True):
     __table_args__ = (
         UniqueConstraint("source_id", "key"),
         # These two answer a fetch's and a sync's questions without touching the bodies.
-        Index(None, "source_id", "raw_hash", "key"),
-        Index(None, "source_id", "id", "key", "hash", "part", "title"),
+        Index(None, "source_id", "raw_hash"),
+        Index(None, "source_id", "id", "key", "hash", "size", "part", "title"),
     )
 
-    id: int = Field(default=None, primary_key=True)
+    id: int = _large_id()
     source_id: int = Field(foreign_key="source.id", ondelete="CASCADE")
     key: str
     part: str
     raw_hash: bytes  # of the record as the source gave it
     hash: bytes  # of the content, whatever its key order
     title: str
+    size: int
     body: bytes
+
+
+class Change(SQLModel, table=True):
+    """An identity that feeds should look at again. It spares a sync the look at all the others."""
+
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = _large_id()
+    source_id: int
+    key: str
 
 
 class Pipeline(SQLModel, table=True):
@@ -110,8 +128,13 @@ class Feed(SQLModel, table=True):
     former_address: str = ""
     rebuild: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # how far one has got; else empty
     settled_run: int = 0  # the last run that got through its removals
+    caught_up: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the last change that left no work
     next_run_at: datetime | None = None
     failures_in_a_row: int = 0
+    is_paused_by_user: bool = False
+    troubles: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # what needs attention, by kind
+    alerted: list[str] = Field(default_factory=list, sa_type=JSON)  # the kinds that the alert webhook knows of
+    failed_before_spike: int | None = None
 
 
 class FeedSource(SQLModel, table=True):
@@ -126,9 +149,12 @@ class LedgerRow(SQLModel, table=True):
     """What a feed last did with a job. Whatever differs from the job store is work to do."""
 
     __tablename__ = "ledger"
-    __table_args__ = (UniqueConstraint("feed_id", "of_rebuild", "key"),)
+    __table_args__ = (
+        UniqueConstraint("feed_id", "of_rebuild", "key"),
+        Index(None, "feed_id", "ends_at", sqlite_where=_HAS_END, postgresql_where=_HAS_END),
+    )
 
-    id: int = Field(default=None, primary_key=True)
+    id: int = _large_id()
     feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE")
     of_rebuild: bool  # it describes the fresh index, not the live one
     key: str
@@ -142,8 +168,28 @@ class LedgerRow(SQLModel, table=True):
     node: str = ""
     error: str = ""
     answer_ids: list[int] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))  # never pruned
+    ends_at: int | None = Field(default=None, sa_type=BigInteger)  # when the job expires, in Unix seconds
     held_by: int | None = None  # the run that showed this removal and asked
-    removal_confirmed: bool = False
+    removal_confirmed: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+
+
+class Hidden(SQLModel, table=True):
+    """A job that the user keeps out of a feed."""
+
+    feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
+    key: str = Field(primary_key=True)
+    title: str
+    hidden_at: datetime = Field(default_factory=now)
+
+
+class Departure(SQLModel, table=True):
+    """A document that was removed lately, after its job had left the source."""
+
+    id: int = _large_id()
+    feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE", index=True)
+    key: str
+    title: str
+    removed_at: datetime = Field(index=True)
 
 
 class Run(SQLModel, table=True):
@@ -156,6 +202,8 @@ class Run(SQLModel, table=True):
     status: str = Field(default="running", index=True)
     message: str = ""
     stage: str = ""
+    stage_started_at: datetime = Field(default_factory=now)
+    is_cancel_requested: bool = False
     started_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
     version: int | None = None
@@ -171,6 +219,16 @@ class Run(SQLModel, table=True):
     ai_calls: int = 0
     ai_cached: int = 0
     ai_cost: float = 0.0
+    causes: list[list[Any]] = Field(default_factory=list, sa_type=JSON)  # of its failures: node, cause and count
+
+
+class ChunkStart(SQLModel, table=True):
+    """A cluster's worker has begun this chunk of a run."""
+
+    __tablename__ = "chunk_start"
+
+    run_id: int = Field(primary_key=True, foreign_key="run.id", ondelete="CASCADE")
+    first_job: int = Field(primary_key=True, sa_type=BigInteger)
 
 
 class Failure(SQLModel, table=True):
@@ -182,6 +240,7 @@ class Failure(SQLModel, table=True):
     title: str
     node: str
     reason: str
+    cause: int  # its place in the run's causes
 
 
 class SavedAnswer(SQLModel, table=True):
@@ -231,6 +290,10 @@ class Credential(SQLModel, table=True):
 
 
 ANSWERS: Table = SQLModel.metadata.tables["answer"]
+CHANGES: Table = SQLModel.metadata.tables["change"]
+DEPARTURES: Table = SQLModel.metadata.tables["departure"]
+HIDDEN: Table = SQLModel.metadata.tables["hidden"]
+SOURCES: Table = SQLModel.metadata.tables["source"]
 FEEDS: Table = SQLModel.metadata.tables["feed"]
 SPENDING: Table = SQLModel.metadata.tables["spending"]
 JOBS: Table = SQLModel.metadata.tables["job"]

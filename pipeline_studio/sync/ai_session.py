@@ -93,9 +93,9 @@ class AiSession:
 
 
 @contextmanager
-def ai_session(accounts: StoredAccounts) -> Iterator[AiSession]:
+def ai_session(accounts: StoredAccounts, endpoint: Endpoint | None = None) -> Iterator[AiSession]:
     """However it is left, the calls in flight end first and their answers are saved."""
-    endpoint = current_endpoint()
+    endpoint = endpoint or current_endpoint()
     service = AiService(endpoint, accounts)
     with start_blocking_portal() as portal:
         try:

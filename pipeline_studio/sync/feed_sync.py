@@ -2,27 +2,32 @@
 
 import logging
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 
+from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, select
 
 from pipeline_studio.destinations.base import Connection
+from pipeline_studio.engine.documents import without_nul
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.errors import JobError, StopSync, TryAgain, UserError
-from pipeline_studio.store import catalog, ledger, spending
-from pipeline_studio.store.database import writing
-from pipeline_studio.store.locks import feed_lock
+from pipeline_studio.store import catalog, changes, ledger, pruning, removals, spending
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.locks import feed_lock, wait_for_chunks
 from pipeline_studio.store.tables import Feed, Run, SourceRow, now
 from pipeline_studio.sync import timing
+from pipeline_studio.sync.alerts import send_alerts
 from pipeline_studio.sync.deliver import deliver
 from pipeline_studio.sync.fetch import Fetched, fetch
 from pipeline_studio.sync.plan import Plan, configured_destination
-from pipeline_studio.sync.rebuild import Rebuilder, rebuild_state
-from pipeline_studio.sync.removals import remove
+from pipeline_studio.sync.rebuild import Rebuilder, RebuildState, rebuild_state
+from pipeline_studio.sync.removals import pull_hidden, remove
 from pipeline_studio.sync.report import Report, Watcher
+from pipeline_studio.sync.troubles import Ending, note_troubles
 
 SOURCE = "source"
+_CANCELLED = "Cancelled. The next sync goes on where this one stopped"
+_INTERRUPTED = "The sync was interrupted. The next one goes on where it stopped."
 
 log = logging.getLogger(__name__)
 
@@ -36,17 +41,20 @@ def sync_feed(feed_id: int, *, allow_removals: bool = False, watcher: Watcher | 
 def sync_feed_if_due(feed_id: int) -> Run | None:
     with feed_lock(feed_id):
         with writing() as session:  # another scheduler may have got here first
-            is_due = timing.is_due(catalog.by_id(session, Feed, feed_id))
+            feed = catalog.by_id(session, Feed, feed_id)
+            is_due = timing.is_due(feed) and not feed.is_paused_by_user
         return _Sync(feed_id, False, None).run() if is_due else None
 
 
 def close_interrupted_runs(session: Session, feed_id: int) -> bool:
-    """Call with the feed's lock held: whatever is still marked as running has died."""
+    """Call with the feed's lock held: whatever is still marked as running has died. True if that was not asked for."""
     runs = session.exec(select(Run).where(Run.feed_id == feed_id, Run.status == "running")).all()
     for run in runs:
-        run.status, run.message = "failed", "The sync was interrupted. The next one goes on where it stopped."
+        run.status, run.message = (
+            ("cancelled", f"{_CANCELLED}.") if run.is_cancel_requested else ("failed", _INTERRUPTED)
+        )
         run.ai_calls, run.ai_cached, run.ai_cost = spending.of_run(session.connection(), run.id)
-    return bool(runs)
+    return any(run.status == "failed" for run in runs)
 
 
 class _Sync:
@@ -57,7 +65,7 @@ class _Sync:
             _follow_address(session, feed)
             feed.next_run_at = timing.next_regular_run(feed)
             # Where a held run has shown removals, the user's consent covers only those.
-            self._allow_all = allow_removals and not ledger.confirm_removals(session, feed_id)
+            self._allow_all = allow_removals and not removals.confirm(session, feed_id)
             self._plan = Plan.of(session, feed)
             run = Run(
                 feed_id=feed_id, stage="Starting", version=self._plan.version.number if self._plan.version else None
@@ -67,44 +75,49 @@ class _Sync:
         self._errors: list[str] = []
         self._notes: list[str] = []
         self._holds: list[str] = []
-        self._try_again = self._source_may_recover = False
+        self._stop = ""  # the error that ended the run, if only the user can mend it
+        self._try_again = self._source_may_recover = self._has_clashes = self._has_ended = False
 
     def run(self) -> Run:
         cancelled = False
         try:
             self._work()
+            self._has_ended = True
         except KeyboardInterrupt:
             cancelled = True
-            self._notes.append("Cancelled. The next sync goes on where this one stopped")
-        except (TryAgain, BrokenExecutor) as error:
+            self._notes.append(_CANCELLED)
+        except (TryAgain, BrokenExecutor, OperationalError) as error:
             self._try_again = True
-            self._errors += [str(error) if isinstance(error, TryAgain) else "A worker process died"]
+            self._errors.append(_passing_fault(error))
             self._notes.append("Jobs stay waiting")
         except (StopSync, JobError, UserError) as error:
-            self._errors.append(str(error))
+            self._stop = str(error)
         except Exception as error:
             log.exception("The sync of “%s” broke", self._plan.feed.name)
-            self._errors.append(f"Unexpected {type(error).__name__}: {getattr(error, 'orig', error)!s:.300}")
+            self._stop = f"Unexpected {type(error).__name__}: {getattr(error, 'orig', error)!s:.300}"
         return self._finish(cancelled)
 
     def _work(self) -> None:
-        destination = configured_destination(self._plan.feed)
+        self._destination = destination = configured_destination(self._plan.feed)
+        report, run = self._report, self._report.run
+        wait_for_chunks(run.feed_id)  # a killed sync's may still be writing
         if timing.is_paused(self._plan.feed):
             destination.connect().close()
+        report.between_steps = self._pull_hidden
         stored = sum(self._fetch(source) for source in self._plan.sources)
-        report, run = self._report, self._report.run
+        with reading() as session:
+            latest_change = changes.latest(session)
+        stored -= sum(self._list_clashes(source) for source in self._plan.sources[1:])
         if state := rebuild_state(self._plan.feed):
-            rebuilder = Rebuilder(self._plan, destination, report, state)
-            rebuilder.carry_on()
-            self._holds += rebuilder.holds
-            self._notes += rebuilder.notes
+            self._rebuild(state)
         with closing(destination.connect()) as connection:
             connection.configure()
             self._refill_if_emptied(connection)
-            run.to_run += self._plan.ledger.count_pending()
-            run.unchanged += max(stored - run.to_run, 0)
-            report.enter("Delivering")
-            if waiting := deliver(self._plan, connection, destination.limits, report):
+            try:
+                waiting = deliver(self._plan, destination, connection, report, "Delivering")
+            finally:
+                run.unchanged += max(stored - run.to_run, 0)
+            if waiting:
                 self._holds.append(
                     f"The AI budget of ${self._plan.feed.ai_budget:,g} for this month is reached, with "
                     f"{counted(waiting, 'job')} waiting. Raise the feed's ai_budget, or wait for next month"
@@ -114,9 +127,15 @@ class _Sync:
                 self._holds.append(
                     f"This sync would remove {counted(held, 'document')}, so it waits for you to allow that"
                 )
+        if not (waiting or held or self._has_clashes):
+            rows = self._plan.ledger
+            with writing() as session:
+                changes.move_on(
+                    catalog.by_id(session, Feed, run.feed_id), rows.generation, rows.source_ids, latest_change
+                )
 
     def _fetch(self, source: SourceRow) -> int:
-        """Returns how many of the source's stored jobs belong to the feed."""
+        """Returns how many jobs the source has in the store."""
         report, run = self._report, self._report.run
         read_before = run.read
 
@@ -135,11 +154,28 @@ class _Sync:
             self._errors.append(f"Source “{source.name}”: {'; '.join(fetched.errors)}")
             self._source_may_recover |= fetched.is_worth_retrying
             self._notes.append("Nothing is removed for what could not be read")
-        failed_before = run.failed
-        for key, title in self._plan.ledger.shadowed(source.id):
-            mend = f"an earlier source of this feed has a job with this id. Give “{source.name}” an id_prefix"
-            report.fail(key, title, SOURCE, mend)
-        return fetched.stored - (run.failed - failed_before)
+        return fetched.stored
+
+    def _list_clashes(self, source: SourceRow) -> int:
+        clashes = self._plan.ledger.shadowed(source.id)
+        mend = f"an earlier source of this feed has a job with this id. Give “{source.name}” an id_prefix"
+        for key, title in clashes:
+            self._report.fail(key, title, SOURCE, mend)
+        self._has_clashes |= bool(clashes)
+        return len(clashes)
+
+    def _rebuild(self, state: RebuildState) -> None:
+        rebuilder = Rebuilder(self._plan, self._destination, self._report, state)
+        self._plan = self._plan.with_feed(caught_up={})  # a switch gives the feed another ledger
+        rebuilder.carry_on()
+        self._holds += rebuilder.holds
+        self._notes += rebuilder.notes
+
+    def _pull_hidden(self) -> None:
+        """A hidden job does not wait for the end of a long sync. If this fails, the removals try again."""
+        with suppress(TryAgain, StopSync):
+            pulled = pull_hidden(self._plan.ledger, self._destination, self._report.pulled)
+            self._report.run.removed += pulled
 
     def _refill_if_emptied(self, connection: Connection) -> None:
         written = self._plan.ledger.some_written()
@@ -149,21 +185,36 @@ class _Sync:
                 # After an edit since this sync began, its rows must stay older than the feed's generation.
                 generation = feed.generation + 1
                 feed.generation = generation + (feed.generation != self._plan.feed.generation)
-            self._plan = replace(self._plan, feed=self._plan.feed.model_copy(update={"generation": generation}))
+            self._plan = self._plan.with_feed(generation=generation)
             self._notes.append("The destination had lost its documents, so it is filled again")
 
     def _finish(self, cancelled: bool) -> Run:
-        run = self._report.run
-        statuses = {"failed": self._errors, "cancelled": cancelled, "held": self._holds, "partial": run.failed}
+        run, errors = self._report.run, self._errors + [self._stop] * bool(self._stop)
+        statuses = {"failed": errors, "cancelled": cancelled, "held": self._holds, "partial": run.failed}
         run.status = next((status for status, applies in statuses.items() if applies), "succeeded")
         if run.failed:
             self._notes.append(f"{counted(run.failed, 'job')} failed")
         if run.duplicates:
             self._notes.append(f"{counted(run.duplicates, 'record')} repeated an id; the last of each was used")
-        run.message = " ".join(
-            f"{sentence.rstrip('.')}." for sentence in dict.fromkeys(self._errors + self._holds + self._notes)
-        )
+        run.message = _sentences(errors + self._holds + self._notes)
         run.finished_at, run.stage, run.ai_cost = now(), "", round(run.ai_cost, 10)
+        log.info(
+            "Feed “%s” %s: %d written, %d removed. %s",
+            self._plan.feed.name,
+            run.status,
+            run.written,
+            run.removed,
+            run.message,
+        )
+        try:
+            self._record_end(cancelled)
+        except OperationalError as error:  # the next sync finds this one interrupted
+            run.status, run.message = "failed", _sentences([_passing_fault(error), "Jobs stay waiting"])
+        return run
+
+    def _record_end(self, cancelled: bool) -> None:
+        run = self._report.run
+        ending = Ending(run, _sentences(self._holds), _sentences([self._stop]), self._has_ended)
         with writing() as session:
             feed = catalog.by_id(session, Feed, run.feed_id)
             if self._try_again:
@@ -172,8 +223,20 @@ class _Sync:
                 timing.retry_while_retries_last(feed)
             elif not cancelled:
                 feed.failures_in_a_row = 0
+            note_troubles(session, feed, ending)
         self._report.save()
-        return run
+        pruning.after_sync(run.feed_id)
+        send_alerts(run.feed_id)
+
+
+def _passing_fault(error: Exception) -> str:
+    if isinstance(error, OperationalError):
+        return f"Pipeline Studio's database failed: {str(error.orig).splitlines()[0]}"
+    return str(error) if isinstance(error, TryAgain) else "A worker process died"
+
+
+def _sentences(parts: list[str]) -> str:
+    return without_nul(" ".join(f"{part.rstrip('.')}." for part in dict.fromkeys(parts) if part))
 
 
 def _follow_address(session: Session, feed: Feed) -> None:

@@ -1,13 +1,13 @@
 """A feed's settings as they stood when a sync began. Later edits leave work for the next one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlmodel import Session
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.store import catalog
+from pipeline_studio.store import catalog, changes
 from pipeline_studio.store.ledger import Ledger
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import Feed, SourceRow, Version
@@ -25,9 +25,14 @@ class Plan:
     def of(cls, session: Session, feed: Feed) -> "Plan":
         return cls(feed, catalog.sources_of(session, feed.id), catalog.latest_version(session, feed.pipeline_id))
 
+    def with_feed(self, **changed: Any) -> "Plan":
+        return replace(self, feed=Feed(**self.feed.model_dump() | changed))
+
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.feed.id, tuple(source.id for source in self.sources), self.feed.generation, self.is_rebuild)
+        source_ids = tuple(source.id for source in self.sources)
+        place = None if self.is_rebuild else changes.place_of(self.feed, source_ids)
+        return Ledger(self.feed.id, source_ids, self.feed.generation, self.is_rebuild, place)
 
     @property
     def version_id(self) -> int | None:
@@ -35,7 +40,7 @@ class Plan:
 
     @property
     def recipe(self) -> Recipe:
-        return Recipe(encode(self.version.graph) if self.version else None, encode(self.feed.filters))
+        return Recipe.of_feed(self.version.graph if self.version else None, self.feed.filters, self.feed.max_age_days)
 
 
 def configured_destination(feed: Feed) -> Destination:

@@ -15,6 +15,7 @@ from pipeline_studio.engine.settings import Settings
 from pipeline_studio.errors import StopSync, TryAgain
 from pipeline_studio.store import catalog, ledger
 from pipeline_studio.store.database import writing
+from pipeline_studio.store.removals import Removals
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.deliver import deliver
 from pipeline_studio.sync.plan import Plan
@@ -84,11 +85,10 @@ class Rebuilder:
             if (written := rows.some_written()) and not connection.holds_any(written):
                 with writing() as session:
                     ledger.forget(session, plan.feed.id, of_rebuild=True)
-            self._report.run.to_run += rows.count_pending()
-            self._report.enter("Filling a fresh index")
-            deliver(plan, connection, limits, self._report)
-            rows.tidy()
-            make_removals(rows, connection, limits, self._report, only_confirmed=False)
+            deliver(plan, self._destination, connection, self._report, "Filling a fresh index")
+            removals = Removals(rows)
+            removals.tidy()
+            make_removals(removals, connection, limits, self._report, only_allowed=False)
         if waiting := rows.count_pending():
             self.holds.append(f"The rebuild switches once no job waits, and {waiting:,} still do")
             return "filling"
@@ -130,7 +130,7 @@ class Rebuilder:
         with writing() as session:
             feed = catalog.by_id(session, Feed, self._plan.feed.id)
             ledger.adopt_rebuild(session, feed.id)
-            feed.rebuild, feed.settled_run = {}, self._report.run.id
+            feed.rebuild, feed.caught_up, feed.settled_run = {}, {}, self._report.run.id
         self.notes.append("The index was rebuilt")
 
     def _discard(self) -> None:

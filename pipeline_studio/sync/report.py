@@ -2,43 +2,107 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 from sqlalchemy import update
 from sqlmodel import col
 
+from pipeline_studio.engine.causes import cause_of
+from pipeline_studio.engine.documents import without_nul
+from pipeline_studio.errors import TryAgain
 from pipeline_studio.store.database import writing
-from pipeline_studio.store.tables import Failure, Run
+from pipeline_studio.store.tables import Failure, Run, now
 
+CANCELLING = "Cancelling"
 FAILURES_KEPT = 1_000  # for each run; the ledger has every job's
+_KEPT_OF_ANY_CAUSE = 20
+_MOST_CAUSES = 100
+_OTHER_CAUSES = ("", "other causes")
 _SECONDS_BETWEEN_SAVES = 0.5
+_SUMMED = ("done", "unchanged", "filtered", "written", "ai_calls", "ai_cached", "ai_cost")
 
 Watcher = Callable[[Run], None]
+Failed = tuple[str, str, str, str]  # identity, title, node, reason
 
 
-class Report:
-    def __init__(self, run: Run, watcher: Watcher | None = None) -> None:
+class Cancelled(KeyboardInterrupt):
+    """The user pressed Cancel, which ends a sync as Ctrl-C does."""
+
+
+class Tally:
+    """The counts of some of a run's work."""
+
+    def __init__(self, run: Run) -> None:
         self.run = run
+        self.failures: list[Failed] = []
+        self.pulled: set[str] = set()  # hidden during this run, so what it read of their rows no longer holds
+
+    def fail(self, *failed: str) -> None:
+        key, title, node, reason = map(without_nul, failed)
+        self.failures.append((key, title, node, reason))
+
+    def progress(self) -> None:
+        pass
+
+
+class Report(Tally):
+    def __init__(self, run: Run, watcher: Watcher | None = None) -> None:
+        super().__init__(run)
+        self.between_steps: Callable[[], None] | None = None
         self._watcher = watcher
-        self._unsaved_failures: list[Failure] = []
+        self._causes: dict[tuple[str, str], int] = {}
+        self._unsaved: list[Failure] = []
         self._saved_at = time.monotonic()
 
-    def fail(self, key: str, title: str, node: str, reason: str) -> None:
+    def fail(self, *failed: str) -> None:
+        key, title, node, reason = map(without_nul, failed)
+        cause: Any = (node, cause_of(reason))
+        is_other = cause not in self._causes and len(self._causes) >= _MOST_CAUSES
+        place = self._causes.setdefault(_OTHER_CAUSES if is_other else cause, len(self._causes))
+        if place == len(self.run.causes):
+            self.run.causes.append([*_OTHER_CAUSES, 0] if is_other else [node, reason, 0])
+        self.run.causes[place][-1] += 1
         self.run.failed += 1
-        if self.run.failed <= FAILURES_KEPT:
-            self._unsaved_failures.append(Failure(run_id=self.run.id, key=key, title=title, node=node, reason=reason))
+        if self.run.failed <= FAILURES_KEPT or self.run.causes[place][-1] <= _KEPT_OF_ANY_CAUSE:
+            self._unsaved.append(
+                Failure(run_id=self.run.id, key=key, title=title, node=node, reason=reason, cause=place)
+            )
+
+    def add(self, tally: Tally) -> None:
+        for name in _SUMMED:
+            setattr(self.run, name, getattr(self.run, name) + getattr(tally.run, name))
+        for failed in tally.failures:
+            self.fail(*failed)
 
     def enter(self, stage: str) -> None:
-        self.run.stage = stage
+        self.run.stage, self.run.stage_started_at = stage, now()
+        self._saved_at = 0
         self.progress()
 
     def progress(self) -> None:
+        """Called between steps. Raises Cancelled if the user has asked for that."""
         if self._watcher:
             self._watcher(self.run)
-        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+        if time.monotonic() - self._saved_at < _SECONDS_BETWEEN_SAVES:
+            return
+        is_cancel_requested = self.save()
+        if is_cancel_requested is None:
+            raise TryAgain("The connection to the database broke, and another sync took over")
+        if is_cancel_requested:
+            self.run.stage = CANCELLING
             self.save()
+            raise Cancelled
+        if self.between_steps:
+            self.between_steps()
 
-    def save(self) -> None:
+    def save(self) -> bool | None:
+        """Returns whether the user wants the run cancelled; None if it has been closed."""
+        this = update(Run).where(col(Run.id) == self.run.id, col(Run.status) == "running")
+        values = self.run.model_dump(exclude={"is_cancel_requested"})
         with writing() as session:
-            session.connection().execute(update(Run).where(col(Run.id) == self.run.id).values(self.run.model_dump()))
-            session.add_all(self._unsaved_failures)
-        self._unsaved_failures, self._saved_at = [], time.monotonic()
+            is_cancel_requested = session.connection().scalar(
+                this.values(values).returning(col(Run.is_cancel_requested))
+            )
+            session.add_all(self._unsaved)
+        self._unsaved, self._saved_at = [], time.monotonic()
+        return is_cancel_requested

@@ -1,12 +1,14 @@
 """The work of one chunk. The same functions run in this process and in workers, so they touch no database."""
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Oracle
-from pipeline_studio.engine.documents import Document, content_hash, decode, encode, title_of
+from pipeline_studio.engine.documents import Document, content_hash, decode, encode, title_of, without_nul
+from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
@@ -22,6 +24,12 @@ class Recipe(NamedTuple):
 
     graph: bytes | None
     filters: bytes = b"{}"
+    expires_jobs: bool = False  # a feed does; `run` does not
+    max_age_days: int | None = None
+
+    @classmethod
+    def of_feed(cls, graph: Document | None, filters: Document, max_age_days: int | None) -> "Recipe":
+        return cls(encode(graph) if graph else None, encode(filters), True, max_age_days)
 
 
 class Result(NamedTuple):
@@ -30,6 +38,7 @@ class Result(NamedTuple):
     output_hash: bytes | None
     node: str
     reason: str
+    ends_at: int | None = None
     answer_ids: tuple[int, ...] = ()
     may_be_outage: bool = False
 
@@ -63,58 +72,64 @@ class Printout:
 
 
 class Transformer:
-    """A feed's filters, then its pipeline."""
+    """A feed's expiry and filters, then its pipeline."""
 
     def __init__(self, recipe: Recipe) -> None:
         filters = JobFilters.model_validate(decode(recipe.filters))
-        self._filters = filters if filters.is_set() else None
+        self._recipe, self._filters = recipe, filters if filters.is_set() else None
         self._runner = Runner(Graph.model_validate(decode(recipe.graph))) if recipe.graph else None
         self.waits = bool(self._runner and self._runner.waits)
 
     def run(self, job: Document) -> Outcome:
-        return self._stopped_by_filters(job) or (self._runner.run(job) if self._runner else Outcome("success", job))
+        return self.kept_out(job) or (self._runner.run(job) if self._runner else Outcome("success", job))
 
     async def run_async(self, job: Document, consultation: Consultation, trace: Trace | None = None) -> Outcome:
         """Raises JobWaits if a call that the job needs may not be made."""
         if not self._runner:
             return self.run(job)
-        return self._stopped_by_filters(job) or await self._runner.run_async(job, consultation, trace)
+        return self.kept_out(job) or await self._runner.run_async(job, consultation, trace)
 
-    def _stopped_by_filters(self, job: Document) -> Outcome | None:
+    def kept_out(self, job: Document) -> Outcome | None:
+        """What becomes of a job that does not reach the pipeline."""
         try:
+            if self._recipe.expires_jobs and (end := end_of(job, self._recipe.max_age_days)) and end <= time.time():
+                return Outcome("filtered", None, EXPIRY, EXPIRED)
             reason = self._filters and self._filters.rejection(job)
         except JobError as error:
             return Outcome("failed", None, FEED_FILTERS, str(error))
         return Outcome("filtered", None, FEED_FILTERS, reason) if reason else None
+
+    def result(self, job: Document, outcome: Outcome) -> Result:
+        status, document, node, reason = outcome
+        is_kept_out = node in (EXPIRY, FEED_FILTERS) or status == "filtered"
+        ends_at = None if is_kept_out else end_of(job, self._recipe.max_age_days)
+        if document is None:
+            return Result(status, None, None, node, without_nul(reason), ends_at)
+        return Result(status, encode(document), content_hash(document), node, without_nul(reason), ends_at)
 
 
 transformer = lru_cache(maxsize=8)(Transformer)
 
 
 def transform_stored(recipe: Recipe, bodies: list[bytes]) -> list[Result]:
-    run = transformer(recipe).run
-    return [_result(run(decode(body))) for body in bodies]
+    compiled = transformer(recipe)
+    return [compiled.result(job, compiled.run(job)) for job in map(decode, bodies)]
 
 
 async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | None:
     """None for a job that waits."""
-    consultation = Consultation(oracle)
+    job, consultation = decode(body), Consultation(oracle)
     try:
-        outcome = await transformer(recipe).run_async(decode(body), consultation)
+        outcome = await transformer(recipe).run_async(job, consultation)
     except JobWaits:
         return None
     exchanges = consultation.exchanges.values()
     answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
-    return _result(outcome)._replace(
-        answer_ids=answer_ids, may_be_outage=any(each.went_unanswered for each in exchanges)
+    return (
+        transformer(recipe)
+        .result(job, outcome)
+        ._replace(answer_ids=answer_ids, may_be_outage=any(each.went_unanswered for each in exchanges))
     )
-
-
-def _result(outcome: Outcome) -> Result:
-    status, document, node, reason = outcome
-    if document is None:
-        return Result(status, None, None, node, reason)
-    return Result(status, encode(document), content_hash(document), node, reason)
 
 
 def transform_records(recipe: Recipe, records: list[Record]) -> Printout:

@@ -7,13 +7,14 @@ import pytest
 
 from pipeline_studio.store.ledger import Ledger
 from pipeline_studio.store.locks import feed_lock
+from pipeline_studio.store.removals import Removals
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
 
-def sync_breaking_before_the_commit(studio, method, call):
+def sync_breaking_before_the_commit(studio, owner, method, call):
     """The destination has confirmed, and the process is stopped before the ledger hears of it."""
-    real, calls = getattr(Ledger, method), []
+    real, calls = getattr(owner, method), []
 
     def breaking(*arguments):
         calls.append(method)
@@ -22,7 +23,7 @@ def sync_breaking_before_the_commit(studio, method, call):
         real(*arguments)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Ledger, method, breaking)
+        patch.setattr(owner, method, breaking)
         assert studio.sync()["status"] == "cancelled"
 
 
@@ -31,7 +32,7 @@ def test_a_write_in_doubt_is_undone_when_the_job_reverts_or_leaves(studio):
     studio.set_up([a, b])
     studio.sync()
     studio.write_jobs([a | {"title": "Briefly"}, b, c])
-    sync_breaking_before_the_commit(studio, "record", call=2)
+    sync_breaking_before_the_commit(studio, Ledger, "record", call=2)
     assert len(studio.delivered()) == 3
 
     studio.write_jobs([a, b])
@@ -44,7 +45,7 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
     studio.set_up([a, b])
     studio.sync()
     studio.write_jobs([a])
-    sync_breaking_before_the_commit(studio, "removed", call=1)
+    sync_breaking_before_the_commit(studio, Removals, "removed", call=1)
     assert studio.delivered() == {"j0": a}
 
     studio.write_jobs([a, b])

@@ -17,6 +17,13 @@ _JOB_FIELDS = {"id", "title"}
 _BLOCK_BYTES = 1 << 20
 _MOST_BLANK_LINES = 10_000  # kept while looking for a second record
 _SPACE = re.compile(r"[ \t\r\n]*")
+# Each takes text up to and with the next mark; failing that, all that the block has.
+_OUTSIDE_TEXT = re.compile(r'(?=.)[^"\[\]{}]*+(.?)', re.DOTALL)
+_IN_TEXT = re.compile(r'(?=[^\\]|\\.)(?:[^"\\]++|\\.)*+("?)', re.DOTALL)
+
+
+class _TooMuch(Unreadable):
+    """A value is too large or too deep to parse."""
 
 
 def read_json(stream: BinaryIO) -> Iterator[Record]:
@@ -61,7 +68,30 @@ class _Document:
 
     def _items(self) -> Iterator[Record]:
         for _ in self._members("]"):
-            yield Record(self._line, self._value().encode())
+            line = self._line
+            try:
+                value = self._value()
+            except _TooMuch:
+                value = self._start_of_skipped_value()
+            yield Record(line, value.encode())
+
+    def _start_of_skipped_value(self) -> str:
+        """Moves past a value that cannot be parsed. Enough of it is kept to be refused as a record."""
+        kept, size, depth, is_in_text = [], 0, 0, False
+        while True:
+            end, has_ended = self._at, False
+            while not has_ended and (mark := (_IN_TEXT if is_in_text else _OUTSIDE_TEXT).match(self._text, end)):
+                end, is_in_text = mark.end(), is_in_text != (mark[1] == '"')
+                depth += (mark[1] in ("[", "{")) - (mark[1] in ("]", "}"))
+                has_ended = depth == 0 and not is_in_text
+            if size <= MAX_JOB_BYTES:
+                kept.append(self._text[self._at : end])
+                size += len(kept[-1])
+            self._advance(end)
+            if has_ended:
+                return "".join(kept)
+            if not self._read_more():
+                raise self._error(_CUT_SHORT)
 
     def _object(self) -> Iterator[Record]:
         """The jobs of a reply such as {"jobs": [...]}; any other object is itself one job."""
@@ -100,11 +130,11 @@ class _Document:
             try:
                 end = self._scan(self._text, self._at)[1]
             except RecursionError:
-                raise self._error(TOO_DEEP) from None
+                raise _TooMuch(self._error(TOO_DEEP)) from None
             except json.JSONDecodeError as error:
                 cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._text) - len("-Infinity")
                 if cut_off and len(self._text) - self._at > MAX_JOB_BYTES:
-                    raise self._error(TOO_LARGE) from None
+                    raise _TooMuch(self._error(TOO_LARGE)) from None
                 if cut_off and self._read_more():
                     continue
                 self._advance(error.pos)

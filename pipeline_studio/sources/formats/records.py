@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,21 +16,38 @@ from pipeline_studio.sources.shapes import to_job_shape
 TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
 NOT_UTF8 = "the text is not UTF-8. Save the file as UTF-8"
 TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"
+_LEADING_BYTES = 100_000
+_TEXT = rb'"(?:[^"\\]++|\\.)*+"'
+_LEADING_FIELDS = re.compile(rb"\s*\{((?:\s*%s\s*:\s*(?:%s|[-+.\w]++)\s*,)++)" % (_TEXT, _TEXT))
 
 
 class Unreadable(UserError):
     """Part of a source could not be read, so nobody knows which jobs it held."""
 
 
+class PastLimit(JobError):
+    """A record that is too large or too deep. Its first plain fields may still say which job it is."""
+
+    def __init__(self, message: str, raw: bytes) -> None:
+        super().__init__(message)
+        self.fields: Document = {}
+        if leading := _LEADING_FIELDS.match(raw, 0, _LEADING_BYTES):
+            with suppress(Unreadable):
+                self.fields = _decode(b"{%s}" % leading[1].rstrip()[:-1])
+
+
 def parse_job(raw: bytes) -> Document | None:
     """The job that a pipeline gets for this record, or None for one that its publisher unlisted."""
     if len(raw) > MAX_JOB_BYTES:
-        raise Unreadable(TOO_LARGE)
-    record = parse_json(raw)
+        raise PastLimit(TOO_LARGE, raw)
+    try:
+        record = _decode(raw)
+    except RecursionError:
+        raise PastLimit(TOO_DEEP, raw) from None
     if not isinstance(record, dict):
         raise JobError(f"the record is {kind_of(record)}, not a JSON object")
     if _is_deeper(record, MAX_NESTING):
-        raise Unreadable(TOO_DEEP)
+        raise PastLimit(TOO_DEEP, raw)
     return to_job_shape(record)
 
 

@@ -29,6 +29,14 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_answer_task"), ["task"], unique=False)
 
     op.create_table(
+        "change",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("source_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_change")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "credential",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
@@ -69,6 +77,7 @@ def upgrade() -> None:
         sa.Column("job_count", sa.Integer(), nullable=False),
         sa.Column("fetched_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("error", sa.String(), nullable=False),
+        sa.Column("failing", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_source")),
         sa.UniqueConstraint("name", name=op.f("uq_source_name")),
         sqlite_autoincrement=True,
@@ -92,8 +101,13 @@ def upgrade() -> None:
         sa.Column("former_address", sa.String(), nullable=False),
         sa.Column("rebuild", sa.JSON(), nullable=False),
         sa.Column("settled_run", sa.Integer(), nullable=False),
+        sa.Column("caught_up", sa.JSON(), nullable=False),
         sa.Column("next_run_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
+        sa.Column("is_paused_by_user", sa.Boolean(), nullable=False),
+        sa.Column("troubles", sa.JSON(), nullable=False),
+        sa.Column("alerted", sa.JSON(), nullable=False),
+        sa.Column("failed_before_spike", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["pipeline_id"], ["pipeline.id"], name=op.f("fk_feed_pipeline_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_feed")),
         sa.UniqueConstraint("address", name=op.f("uq_feed_address")),
@@ -102,13 +116,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "job",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("source_id", sa.Integer(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("part", sa.String(), nullable=False),
         sa.Column("raw_hash", sa.LargeBinary(), nullable=False),
         sa.Column("hash", sa.LargeBinary(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("body", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["source_id"], ["source.id"], name=op.f("fk_job_source_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_job")),
@@ -116,13 +131,11 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("job", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_job_source_id_id_key_hash_part_title"),
-            ["source_id", "id", "key", "hash", "part", "title"],
+            batch_op.f("ix_job_source_id_id_key_hash_size_part_title"),
+            ["source_id", "id", "key", "hash", "size", "part", "title"],
             unique=False,
         )
-        batch_op.create_index(
-            batch_op.f("ix_job_source_id_raw_hash_key"), ["source_id", "raw_hash", "key"], unique=False
-        )
+        batch_op.create_index(batch_op.f("ix_job_source_id_raw_hash"), ["source_id", "raw_hash"], unique=False)
 
     op.create_table(
         "pin",
@@ -151,6 +164,20 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "departure",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_departure_feed_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_departure")),
+    )
+    with op.batch_alter_table("departure", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_departure_feed_id"), ["feed_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_departure_removed_at"), ["removed_at"], unique=False)
+
+    op.create_table(
         "feed_source",
         sa.Column("feed_id", sa.Integer(), nullable=False),
         sa.Column("source_id", sa.Integer(), nullable=False),
@@ -160,8 +187,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("feed_id", "source_id", name=op.f("pk_feed_source")),
     )
     op.create_table(
+        "hidden",
+        sa.Column("feed_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("hidden_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_hidden_feed_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("feed_id", "key", name=op.f("pk_hidden")),
+    )
+    op.create_table(
         "ledger",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("feed_id", sa.Integer(), nullable=False),
         sa.Column("of_rebuild", sa.Boolean(), nullable=False),
         sa.Column("key", sa.String(), nullable=False),
@@ -175,12 +211,22 @@ def upgrade() -> None:
         sa.Column("node", sa.String(), nullable=False),
         sa.Column("error", sa.String(), nullable=False),
         sa.Column("answer_ids", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("ends_at", sa.BigInteger(), nullable=True),
         sa.Column("held_by", sa.Integer(), nullable=True),
-        sa.Column("removal_confirmed", sa.Boolean(), nullable=False),
+        sa.Column("removal_confirmed", sa.Boolean(), server_default=sa.text("0"), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_ledger_feed_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
         sa.UniqueConstraint("feed_id", "of_rebuild", "key", name=op.f("uq_ledger_feed_id_of_rebuild_key")),
     )
+    with op.batch_alter_table("ledger", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_ledger_feed_id_ends_at"),
+            ["feed_id", "ends_at"],
+            unique=False,
+            sqlite_where=sa.text("ends_at IS NOT NULL"),
+            postgresql_where=sa.text("ends_at IS NOT NULL"),
+        )
+
     op.create_table(
         "run",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -188,6 +234,8 @@ def upgrade() -> None:
         sa.Column("status", sa.String(), nullable=False),
         sa.Column("message", sa.String(), nullable=False),
         sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("stage_started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("is_cancel_requested", sa.Boolean(), nullable=False),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("version", sa.Integer(), nullable=True),
@@ -203,6 +251,7 @@ def upgrade() -> None:
         sa.Column("ai_calls", sa.Integer(), nullable=False),
         sa.Column("ai_cached", sa.Integer(), nullable=False),
         sa.Column("ai_cost", sa.Float(), nullable=False),
+        sa.Column("causes", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_run_feed_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
         sqlite_autoincrement=True,
@@ -212,6 +261,13 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_run_status"), ["status"], unique=False)
 
     op.create_table(
+        "chunk_start",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("first_job", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_chunk_start_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "first_job", name=op.f("pk_chunk_start")),
+    )
+    op.create_table(
         "failure",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -219,6 +275,7 @@ def upgrade() -> None:
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("node", sa.String(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("cause", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_failure_run_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_failure")),
     )

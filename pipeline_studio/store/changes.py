@@ -1,0 +1,58 @@
+"""The log of changed identities, and how far each feed has got through it.
+
+It only narrows the comparison of store and ledger. A feed with no place in it compares everything.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Select, delete, func, literal, select
+from sqlmodel import Session
+from sqlmodel import select as select_rows
+
+from pipeline_studio.store.database import insert_many
+from pipeline_studio.store.tables import CHANGES, Feed, Run
+
+_MOST_KEPT = 100_000
+change = CHANGES.c
+
+
+def note(session: Session, source_id: int, keys: Iterable[str]) -> None:
+    insert_many(session, CHANGES, ("source_id", "key"), [(source_id, key) for key in keys])
+
+
+def note_selected(session: Session, source_id: int, keys: Select[Any]) -> None:
+    session.connection().execute(
+        CHANGES.insert().from_select(["key", "source_id"], keys.add_columns(literal(source_id)))
+    )
+
+
+def latest(session: Session) -> int:
+    return session.connection().scalar(select(func.max(change.id))) or 0
+
+
+def keys_after(change_id: int, source_ids: Sequence[int]) -> Select[Any]:
+    return select(change.key).where(change.id > change_id, change.source_id.in_(source_ids))
+
+
+def place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
+    """The change up to which the feed, with these settings, has no work left."""
+    return feed.caught_up["change"] if feed.caught_up.get("for") == [feed.generation, *source_ids] else None
+
+
+def move_on(feed: Feed, generation: int, source_ids: Sequence[int], change_id: int) -> None:
+    feed.caught_up = {"for": [generation, *source_ids], "change": change_id}
+
+
+def prune(session: Session) -> None:
+    """Drop what every feed has seen. A feed that has fallen far behind loses its place instead."""
+    newest = oldest_needed = latest(session)
+    syncing = set(session.exec(select_rows(Run.feed_id).where(Run.status == "running")))
+    for feed in session.exec(select_rows(Feed)):
+        place = feed.caught_up.get("change", 0)
+        if feed.id in syncing or (feed.caught_up and newest - place <= _MOST_KEPT):
+            oldest_needed = min(oldest_needed, place)
+        else:
+            feed.caught_up = {}
+    # The newest stays, so that `latest` never goes back.
+    session.connection().execute(delete(CHANGES).where(change.id <= oldest_needed, change.id < newest))

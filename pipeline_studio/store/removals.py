@@ -1,0 +1,112 @@
+"""The ledger's rows whose documents must go: their jobs have left, are filtered, have expired or are hidden."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, and_, case, delete, exists, func, literal, or_, select, true, update
+from sqlmodel import Session
+
+from pipeline_studio.engine.expiry import EXPIRED, EXPIRY
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.ledger import Ledger, job, row
+from pipeline_studio.store.tables import DEPARTURES, LEDGER, now
+
+_PRESENT = row.present_since.is_not(None)
+
+
+@dataclass(frozen=True)
+class Removals:
+    ledger: Ledger
+
+    @property
+    def _candidates(self) -> ColumnElement[bool]:
+        return and_(self.ledger.mine, self.ledger.may_differ(row.key))
+
+    @property
+    def _has_left(self) -> ColumnElement[bool]:
+        return ~exists().where(job.source_id.in_(self.ledger.source_ids), job.key == row.key).correlate(LEDGER)
+
+    @property
+    def _is_hidden(self) -> ColumnElement[bool]:
+        return self.ledger.is_hidden(row.key)
+
+    @property
+    def _is_gone(self) -> ColumnElement[bool]:
+        return or_(self._has_left, self._is_hidden)
+
+    @property
+    def _is_due(self) -> ColumnElement[bool]:
+        return and_(_PRESENT, or_(row.state == "filtered", self._is_gone))
+
+    @property
+    def _is_allowed(self) -> ColumnElement[bool]:
+        return or_(row.removal_confirmed, self._is_hidden)
+
+    def tidy(self) -> None:
+        """Mark expired jobs. Drop the rows that stand for nothing, and the marks of jobs that are back."""
+        has_ended = row.ends_at <= int(now().timestamp())
+        expired = update(LEDGER).values(state="filtered", node=EXPIRY, error=EXPIRED, ends_at=None)
+        no_mark = update(LEDGER).values(held_by=None, removal_confirmed=False)
+        with writing() as session:
+            execute = session.connection().execute
+            self.ledger.look_again(session, has_ended)
+            execute(expired.where(self.ledger.mine, has_ended))
+            execute(delete(LEDGER).where(self._candidates, ~_PRESENT, self._is_gone))
+            execute(no_mark.where(self._candidates, row.held_by.is_not(None), ~self._is_due))
+
+    def share(self, up_to_run: int) -> tuple[int, int]:
+        """Of the documents present since that run or earlier: how many would go unasked, and how many there are.
+
+        The second count stops at twice the first, which is all that a guard needs to know.
+        """
+        counted = and_(self.ledger.mine, row.present_since <= up_to_run, ~self._is_allowed)
+        with reading() as session:
+            scalar = session.connection().scalar
+            due = scalar(select(func.count()).where(counted, self._candidates, self._is_due)) or 0
+            some = select(row.id).where(counted).limit(2 * due).subquery()
+            return due, scalar(select(func.count()).select_from(some)) or 0
+
+    def hold(self, run_id: int) -> int:
+        unasked = update(LEDGER).where(self._candidates, self._is_due, ~self._is_allowed)
+        with writing() as session:
+            return session.connection().execute(unasked.values(held_by=run_id)).rowcount
+
+    def due(self, batch: int, only_allowed: bool) -> Iterator[list[str]]:
+        """The documents to remove, each batch committed as in doubt. Call `removed` once it is confirmed."""
+        return self._in_doubt(and_(self._candidates, self._is_due, self._is_allowed if only_allowed else true()), batch)
+
+    def hidden(self, batch: int) -> Iterator[list[str]]:
+        return self._in_doubt(and_(self.ledger.mine, _PRESENT, self._is_hidden), batch)
+
+    def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:
+        after = ""
+        while True:
+            with reading() as session:
+                query = select(row.key).where(which, row.key > after).order_by(row.key).limit(batch)
+                keys = list(session.connection().scalars(query))
+            if not keys:
+                return
+            # Without an output hash, a job that comes back is written again.
+            state = case((row.state == "filtered", "filtered"), else_="in_doubt")
+            these = update(LEDGER).where(self.ledger.mine, row.key.in_(keys))
+            with writing() as session:
+                session.connection().execute(these.values(output_hash=None, state=state))
+            yield keys
+            after = keys[-1]
+
+    def removed(self, keys: Sequence[str]) -> None:
+        these = and_(self.ledger.mine, row.key.in_(keys))
+        departed = select(row.feed_id, row.key, row.title, literal(now(), DEPARTURES.c.removed_at.type))
+        departed = departed.where(these, self._has_left, ~row.of_rebuild)
+        with writing() as session:
+            execute = session.connection().execute
+            execute(DEPARTURES.insert().from_select(["feed_id", "key", "title", "removed_at"], departed))
+            execute(delete(LEDGER).where(these, or_(row.state != "filtered", self._is_gone)))
+            execute(update(LEDGER).where(these).values(present_since=None, held_by=None, removal_confirmed=False))
+
+
+def confirm(session: Session, feed_id: int, run_id: int | None = None) -> int:
+    """Allow the removals that a run (by default, any) showed. Returns how many."""
+    shown = row.held_by.is_not(None) if run_id is None else row.held_by == run_id
+    allowed = update(LEDGER).where(row.feed_id == feed_id, shown).values(removal_confirmed=True)
+    return session.connection().execute(allowed).rowcount
