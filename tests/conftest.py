@@ -1,8 +1,12 @@
+import os
 import uuid
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pipeline_studio.store.database import engine
+from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
 from tests.support.studio import Studio
 
@@ -42,10 +46,52 @@ def opensearch():
 def postgresql():
     server = PostgreSQL()
     with server.running():
+        server.do("ALTER SYSTEM SET fsync = off")  # many tests make all the tables anew
+        server.do("SELECT pg_reload_conf()")
         yield server
+
+
+@pytest.fixture
+def gatekeeper():
+    with Gatekeeper().running() as server:
+        yield server
+        server.release()
 
 
 @pytest.fixture
 def index():
     """A name that no other test's index or table has."""
     return f"jobs_{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_database(request):
+    """A function that points the product at an empty database. SQLite's is in the data folder."""
+
+    def point_at_one(patch):
+        if request.param == "postgresql":
+            server, name = request.getfixturevalue("postgresql"), f"studio_{uuid.uuid4().hex}"
+            server.do(f"CREATE SCHEMA {name}")
+            patch.setenv("PIPELINE_STUDIO_DATABASE_URL", f"{server.url}?options=-csearch_path%3D{name}")
+
+    return point_at_one
+
+
+@pytest.fixture
+def database(new_database, own_data_folder, monkeypatch):
+    new_database(monkeypatch)
+    yield
+    engine().dispose()
+
+
+@pytest.fixture
+def screenshot(request):
+    """For a look at the page in the middle of a browser test."""
+
+    def take(name):
+        if folder := os.environ.get("PIPELINE_STUDIO_TEST_SCREENSHOTS"):
+            request.getfixturevalue("page").screenshot(
+                path=Path(folder) / f"{name}.png", full_page=True, animations="disabled"
+            )
+
+    return take

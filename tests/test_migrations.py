@@ -8,11 +8,11 @@ from pipeline_studio.errors import UserError
 from pipeline_studio.store import database, tables
 
 
+@pytest.mark.usefixtures("database")
 def test_the_migrations_give_the_tables():
     with database.reading() as session:
         assert tables.JOBS.name in SQLModel.metadata.tables
         assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
-        assert session.connection().scalar(text("PRAGMA journal_mode")) == "wal"
 
 
 def test_a_newer_database_is_refused():

@@ -108,3 +108,10 @@ def written_document(feed_id: int, key: str) -> Document | None:
         document = asyncio.run(transformer.run_async(job_now, Consultation(SavedAnswersOnly()))).document
         return document if content_hash(document) == entry.output_hash else None
     return None
+
+
+def stored_ids(plan: Plan, keys: list[str]) -> dict[str, int]:
+    """The job store's row for each of these identities that the feed still has."""
+    with reading() as session:
+        found = [jobs.row_ids(session, source.id, keys) for source in reversed(plan.sources)]
+    return {key: job_id for each in found for key, job_id in each.items()}

@@ -30,7 +30,7 @@ class Alerts(Settings):
     url: SecretStr | None = Field(
         None,
         title="Alert webhook",
-        description="It gets JSON with a text field, as Slack's incoming webhooks take it. Stored encrypted.",
+        description="It gets JSON with a text field, as Slack's incoming webhooks take it.",
     )
 
     @field_validator("url")

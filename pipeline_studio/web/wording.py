@@ -40,6 +40,12 @@ def dollars(amount: float) -> str:
     return "under $0.0001" if 1e-12 < amount < 0.1 else f"${max(amount, 0):,.2f}"
 
 
+def ai_text(calls: int, reused: int, cost: float) -> str:
+    if not (calls or reused or cost):
+        return ""
+    return f"{counted(calls, 'AI call')} for {dollars(cost)}; {counted(reused, 'saved answer')} reused."
+
+
 def schedule_text(minutes: int | None) -> str:
     if not minutes:
         return "Only on request"

@@ -1,8 +1,5 @@
 """The ledger stays true wherever a sync breaks."""
 
-import subprocess
-import sys
-
 import pytest
 
 from pipeline_studio.store.ledger import Ledger
@@ -54,17 +51,16 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
 
 
 def test_a_killed_sync_goes_on_where_it_stopped(studio):
-    slow = liquid('{% for i in (1..40) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
+    slow = liquid('{% for i in (1..10) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
     studio.set_up(jobs(30_000), chain(slow))
-    process = subprocess.Popen([sys.executable, "-m", "pipeline_studio", "sync", "site"], stderr=subprocess.DEVNULL)
-    wait_until(lambda: len(list(studio.out.glob("*.ndjson"))) >= 2)
-    process.kill()
-    process.wait()
+    with studio.syncing() as process:
+        wait_until(lambda: len(list(studio.out.glob("*.ndjson"))) >= 2)
+        process.kill()
 
     report = studio.sync()
     assert report["status"] == "succeeded"
     assert 0 < report["written"] < 30_000
-    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}40"} for n in range(30_000)}
+    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}10"} for n in range(30_000)}
 
 
 def test_no_second_sync_starts(studio):

@@ -1,10 +1,18 @@
+import json
+from contextlib import contextmanager
 from datetime import timedelta
 
-from pipeline_studio.operations.feed_status import get_feed
-from pipeline_studio.operations.feeds import request_sync
-from pipeline_studio.store.tables import now
+from sqlmodel import select
+
+from pipeline_studio.operations import feed_controls
+from pipeline_studio.operations.feed_status import get_feed, list_feeds
+from pipeline_studio.operations.feeds import delete_feed, request_sync
+from pipeline_studio.store import pruning
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.tables import Change, Departure, Failure, Run, now
 from pipeline_studio.sync.scheduler import Scheduler
 from pipeline_studio.sync.timing import is_paused
+from tests.support.clock import days_later
 from tests.support.servers import Meilisearch, wait_until
 from tests.support.studio import jobs
 
@@ -20,18 +28,12 @@ def minutes_to_next_run(feed_id):
 def test_a_due_feed_runs_once_even_with_two_schedulers(studio):
     studio.set_up(jobs(3), every_minutes=30)
     studio.set_up(name="manual", every_minutes=None, destination={"type": "builtin"})
-    schedulers = [Scheduler(), Scheduler()]
-    for scheduler in schedulers:
-        scheduler.start()
-    try:
+    with scheduling(), scheduling():
         wait_until(lambda: statuses(1) == ["succeeded"])
         assert statuses(2) == []
         request_sync(2)
         wait_until(lambda: statuses(2) == ["succeeded"])
         assert (statuses(1), minutes_to_next_run(1), len(studio.delivered())) == (["succeeded"], 30, 3)
-    finally:
-        for scheduler in schedulers:
-            scheduler.stop()
 
 
 def test_an_unreachable_destination_is_retried_then_paused_then_resumed(studio):
@@ -46,3 +48,89 @@ def test_an_unreachable_destination_is_retried_then_paused_then_resumed(studio):
     with server.running():
         assert studio.sync().pick("status", "written") == ("succeeded", 3)
     assert (minutes_to_next_run(1), is_paused(get_feed(1).feed)) == (600, False)
+
+
+@contextmanager
+def scheduling():
+    scheduler = Scheduler()
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.stop()
+
+
+def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper):
+    gatekeeper.hold()
+    studio.set_up(jobs(3), destination=gatekeeper.settings())
+    with scheduling():
+        wait_until(lambda: gatekeeper.is_holding_one)
+        studio.set_up(name="other")
+        wait_until(lambda: statuses(2) == ["succeeded"])
+        assert statuses(1) == ["running"]
+        feed_controls.cancel_sync(1)
+        wait_until(lambda: statuses(1) == ["cancelled"])
+    assert (get_feed(1).standing()[1], minutes_to_next_run(1)) == (3, 15)
+
+
+def test_a_shutdown_cancels_and_the_next_start_goes_on(studio, gatekeeper):
+    gatekeeper.hold()
+    studio.set_up(jobs(3), destination=gatekeeper.settings(), every_minutes=None)
+    request_sync(1)
+    with scheduling():
+        wait_until(lambda: gatekeeper.is_holding_one)
+    assert statuses(1) == ["cancelled"]
+    gatekeeper.release()
+    with scheduling():
+        wait_until(lambda: statuses(1) == ["succeeded", "cancelled"])
+
+
+def test_runs_missed_in_downtime_come_once_unless_paused(studio):
+    with days_later(-3):
+        studio.set_up(jobs(3))
+        studio.set_up(name="paused", destination={"type": "builtin"})
+    feed_controls.pause(2)
+    request_sync(2)
+    with scheduling():
+        wait_until(lambda: statuses(1) == ["succeeded"])
+        assert (statuses(2), minutes_to_next_run(1)) == ([], 15)
+        feed_controls.resume(2)
+        wait_until(lambda: statuses(2) == ["succeeded"])
+    assert statuses(1) == ["succeeded"]
+
+
+def test_a_killed_sync_is_noticed_and_retried(studio, gatekeeper):
+    gatekeeper.hold()
+    studio.set_up(jobs(3), destination=gatekeeper.settings())
+    with studio.syncing() as process:
+        wait_until(lambda: gatekeeper.is_holding_one)
+        process.kill()
+    with scheduling():
+        wait_until(lambda: statuses(1) == ["failed"])
+    assert minutes_to_next_run(1) == 1
+
+
+def test_a_command_line_sync_obeys_hide_and_then_delete(studio, gatekeeper):
+    gatekeeper.seconds = 0.3
+    studio.set_up(jobs(20_000), destination=gatekeeper.settings())
+    with studio.syncing() as process:
+        wait_until(lambda: "j0" in gatekeeper.documents)
+        feed_controls.hide(1, "j0")
+        wait_until(lambda: "j0" not in gatekeeper.documents)
+        assert statuses(1) == ["running"]
+        delete_feed(1)
+        assert json.loads(process.communicate()[0])["status"] == "cancelled"
+    assert list_feeds() == []
+
+
+def test_old_runs_and_their_traces_are_pruned(studio, monkeypatch):
+    monkeypatch.setattr(pruning, "RUNS_KEPT", 5)
+    monkeypatch.setattr(pruning, "RUNS_THAT_KEEP_FAILURES", 2)
+    studio.set_up([])
+    for day in range(8):
+        studio.write_jobs([*jobs(5, start=day), {"title": "No id"}])
+        with days_later(day * 20):
+            studio.sync()
+    with reading() as session:
+        counts = [len(session.exec(select(table)).all()) for table in (Run, Failure, Departure, Change)]
+    assert counts == [5, 2, 2, 1]

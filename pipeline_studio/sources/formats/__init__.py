@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.csv_file import read_csv
+from pipeline_studio.sources.formats.gzip_file import Gunzipped
 from pipeline_studio.sources.formats.json_file import read_json
 from pipeline_studio.sources.formats.records import Unreadable
 
@@ -45,7 +46,7 @@ def read_stream(stream: io.BufferedReader) -> Iterator[Record]:
 
 def _unpacked(stream: io.BufferedReader) -> Iterator[Record]:
     if stream.peek().startswith(_GZIP_MARK):
-        stream = io.BufferedReader(gzip.GzipFile(fileobj=stream), BUFFER_BYTES)
+        stream = io.BufferedReader(Gunzipped(stream), BUFFER_BYTES)
     if stream.peek().startswith(_ZIP_MARK):
         from pipeline_studio.sources.formats.zip_file import read_zip
 

@@ -3,6 +3,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.components import Ticker
+from pipeline_studio.web.feed_card import LostBoard
 from pipeline_studio.web.layout import (
     asking_to_pay,
     badge,
@@ -12,12 +13,14 @@ from pipeline_studio.web.layout import (
     header,
     link_button,
     notice,
-    table,
 )
 from pipeline_studio.web.pages.feed_form import feed_form
-from pipeline_studio.web.state.feed import RUN_COUNTS, FailureLine, FeedState, RunLine
+from pipeline_studio.web.pages.job_lookup import job_lookup
+from pipeline_studio.web.pages.push_log import push_log
+from pipeline_studio.web.state.feed import FeedState
 
 card, totals = FeedState.card, FeedState.totals
+_CANNOT_START = card.is_busy | card.is_paused
 
 
 def feed_page() -> Any:
@@ -49,11 +52,10 @@ def _content() -> Any:
             back=("Outbound feeds", "/feeds"),
         ),
         rx.el.div(
-            rx.el.div(_destination_card(), _push_log(), class_name="stack"),
+            rx.el.div(_destination_card(), job_lookup(), push_log(), class_name="stack"),
             rx.el.section(rx.el.h2("Settings"), feed_form("Save settings"), class_name="card padded"),
             class_name="feed-columns",
         ),
-        _failures_dialog(),
         _resync_dialog(),
         _rebuild_dialog(),
         Ticker.create(milliseconds=rx.cond(card.is_busy, 500, 3000), on_tick=FeedState.refresh),
@@ -69,22 +71,38 @@ def _destination_card() -> Any:
     )
     progress = rx.el.div(
         rx.progress(value=card.percent, aria_label="Progress of the sync"),
-        rx.el.span(card.stage, class_name="muted small"),
+        rx.el.div(rx.el.strong(card.stage), rx.el.span(card.pace, class_name="muted"), class_name="spread small"),
+        rx.el.div(card.so_far, class_name="muted small"),
         class_name="stack tight",
     )
     return rx.el.section(
         rx.el.div(
             rx.el.div(rx.el.h2(card.label), rx.el.div(card.address, class_name="muted small clipped")),
-            badge(FeedState.line.status, FeedState.line.color),
+            rx.el.div(
+                badge(FeedState.line.status, FeedState.line.color),
+                rx.cond(~card.is_busy, rx.el.div(card.next_run, class_name="muted small")),
+                class_name="card-status",
+            ),
             class_name="spread",
         ),
-        rx.el.dl(*(rx.el.div(rx.el.dt(name), rx.el.dd(f"{count:,}")) for name, count in figures), class_name="figures"),
+        rx.el.dl(*(_figure(name, count) for name, count in figures), class_name="figures"),
         rx.cond(card.is_busy, progress, _notices()),
         rx.cond(totals.spend, _spend()),
         _buttons(),
         class_name="card padded stack",
         aria_label="Destination",
     )
+
+
+def _figure(name: str, count: Any) -> Any:
+    return rx.el.div(rx.el.dt(name), rx.el.dd(rx.cond(totals.is_known, f"{count:,}", "…")))
+
+
+def _lost_board(board: LostBoard) -> Any:
+    remove = rx.button(
+        "Remove its jobs", color_scheme="red", on_click=FeedState.remove_lost_board(board.source_id, board.part)
+    )
+    return notice("amber", board.text, remove)
 
 
 def _notices() -> Any:
@@ -115,6 +133,7 @@ def _notices() -> Any:
                 "Full resync rebuilds them.",
             ),
         ),
+        rx.foreach(totals.lost_boards, _lost_board),
         rx.cond(card.former_address, notice("gray", f"What this feed wrote to {card.former_address} was left there.")),
     )
 
@@ -154,93 +173,34 @@ def _rebuild_button() -> Any:
     return rx.cond(
         card.is_rebuilding,
         rx.button("Cancel rebuild", on_click=FeedState.cancel_rebuild, variant="soft", color_scheme="gray"),
-        rx.button("Rebuild index", on_click=FeedState.ask_about_rebuild, disabled=card.is_busy, variant="soft"),
+        rx.button("Rebuild index", on_click=FeedState.ask_about_rebuild, disabled=_CANNOT_START, variant="soft"),
     )
 
 
 def _buttons() -> Any:
     return rx.el.div(
-        rx.button(rx.icon("refresh-cw", size=15), "Sync now", on_click=FeedState.sync_now, disabled=card.is_busy),
+        rx.button(rx.icon("refresh-cw", size=15), "Sync now", on_click=FeedState.sync_now, disabled=_CANNOT_START),
         rx.button(
             "Full resync",
             on_click=FeedState.full_resync(False),
-            disabled=card.is_busy,
+            disabled=_CANNOT_START,
             variant="soft",
             title="Run and write every job again, in place",
         ),
         rx.cond(
             totals.failed,
-            rx.button("Retry failed", on_click=FeedState.retry_failed, disabled=card.is_busy, variant="soft"),
+            rx.button("Retry failed", on_click=FeedState.retry_failed, disabled=_CANNOT_START, variant="soft"),
         ),
         rx.cond(card.can_rebuild, _rebuild_button()),
         rx.cond(card.is_builtin, link_button("Search", f"/feeds/{FeedState.line.id}/search", "search", variant="soft")),
         rx.spacer(),
-        rx.cond(~card.is_busy, rx.el.span(card.next_run, class_name="muted small")),
+        rx.cond(card.is_busy, rx.button("Cancel", on_click=FeedState.cancel, variant="soft", color_scheme="red")),
+        rx.cond(
+            card.is_paused,
+            rx.button(rx.icon("play", size=15), "Resume", on_click=FeedState.resume),
+            rx.button(
+                rx.icon("pause", size=15), "Pause", on_click=FeedState.pause, variant="soft", color_scheme="gray"
+            ),
+        ),
         class_name="actions",
-    )
-
-
-def _push_log() -> Any:
-    counts = tuple(name.title() for name in RUN_COUNTS)
-    return rx.el.section(
-        rx.el.h2("Push log"),
-        rx.cond(
-            FeedState.runs,
-            table(["Sync", *counts], rx.foreach(FeedState.runs, _run), numeric=counts),
-            empty_state("history", "Nothing has been pushed yet", "Press Sync now to send the first jobs."),
-        ),
-        class_name="stack tight push-log",
-        aria_label="Push log",
-    )
-
-
-def _run(run: RunLine) -> Any:
-    see_failures = rx.el.button(
-        "See the failed jobs", on_click=FeedState.show_failures(run.id, run.failed), class_name="text-button"
-    )
-    return rx.fragment(
-        rx.el.tr(
-            rx.el.td(
-                badge(run.status, run.color),
-                rx.el.div(f"{run.started} · {run.took}", title=run.exact_start, class_name="muted small"),
-            ),
-            rx.foreach(
-                run.counts, lambda count: rx.el.td(count, class_name=rx.cond(count == "0", "number muted", "number"))
-            ),
-        ),
-        rx.cond(
-            run.message,
-            rx.el.tr(
-                rx.el.td(run.message, " ", rx.cond(run.failed, see_failures), col_span=len(RUN_COUNTS) + 1),
-                class_name="remark",
-            ),
-        ),
-    )
-
-
-def _failures_dialog() -> Any:
-    return rx.dialog.root(
-        rx.dialog.content(
-            rx.dialog.title(FeedState.failures_heading),
-            rx.dialog.description(
-                "A failed job keeps its earlier document. It runs again when it changes, or on Retry failed.",
-                size="2",
-                margin_bottom="12px",
-            ),
-            table(["Job", "Where", "Why"], rx.foreach(FeedState.failures, _failure)),
-            rx.el.div(
-                rx.dialog.close(rx.button("Close", variant="soft", color_scheme="gray")), class_name="dialog-actions"
-            ),
-            max_width="900px",
-        ),
-        open=FeedState.failures.length() > 0,
-        on_open_change=FeedState.hide_failures,
-    )
-
-
-def _failure(failure: FailureLine) -> Any:
-    return rx.el.tr(
-        rx.el.td(rx.el.div(failure.title, dir="auto"), rx.el.div(failure.key, class_name="muted small")),
-        rx.el.td(failure.node),
-        rx.el.td(failure.reason),
     )

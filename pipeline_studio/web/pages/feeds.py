@@ -24,6 +24,7 @@ def feed_list() -> Any:
             "Each feed keeps one index in step with its sources.",
             link_button("New feed", "/feeds/new", "plus"),
         ),
+        rx.cond(FeedsState.troubled, _attention()),
         rx.cond(FeedsState.demo_feed, _welcome()),
         rx.cond(
             FeedsState.lines,
@@ -34,6 +35,19 @@ def feed_list() -> Any:
             ),
         ),
         Ticker.create(milliseconds=3000, on_tick=FeedsState.load),
+    )
+
+
+def _attention() -> Any:
+    def item(line: FeedLine) -> Any:
+        link = rx.el.a(line.name, href=f"/feeds/{line.id}", class_name="text-button")
+        return rx.el.li(link, rx.el.p(line.trouble, class_name="small"))
+
+    return rx.el.section(
+        rx.el.h2(rx.icon("triangle-alert", size=16), "Needs attention"),
+        rx.el.ul(rx.foreach(FeedsState.troubled, item)),
+        class_name="card attention",
+        aria_label="Needs attention",
     )
 
 

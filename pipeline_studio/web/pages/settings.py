@@ -3,7 +3,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.layout import empty_state, frame, header, notice, settings_form, table
-from pipeline_studio.web.state.settings import SettingsState, SpendLine
+from pipeline_studio.web.state.settings import AlertsState, SettingsState, SpendLine
 
 _FIGURES = ("Calls", "Answers reused", "Cost")
 
@@ -18,14 +18,32 @@ def settings_page() -> Any:
     )
     return frame(
         "/settings",
-        header("Settings", "The service that AI nodes ask. Its key is stored encrypted, and never shown again."),
-        rx.el.section(
-            rx.el.h2("AI service"),
-            rx.cond(SettingsState.overridden, overridden),
-            form,
-            class_name="card padded narrow stack tight",
+        header("Settings", "Keys and addresses here are stored encrypted, and never shown again."),
+        rx.el.div(
+            rx.el.section(
+                rx.el.h2("AI service"),
+                rx.cond(SettingsState.overridden, overridden),
+                form,
+                class_name="card padded stack tight",
+            ),
+            _alerts(),
+            class_name="two-columns",
         ),
         rx.el.section(rx.el.h2("AI spend"), spend, class_name="stack tight", aria_label="AI spend"),
+    )
+
+
+def _alerts() -> Any:
+    return rx.el.section(
+        rx.el.h2("Alerts"),
+        rx.el.p(
+            "One is sent when a feed pauses, stops, is held, has a spike of failures or a source that keeps failing, "
+            "and another when it recovers.",
+            class_name="muted small",
+        ),
+        settings_form(AlertsState, "Save alerts", on_test=AlertsState.check, test_label="Send a test alert"),
+        class_name="card padded stack tight",
+        aria_label="Alerts",
     )
 
 

@@ -1,14 +1,15 @@
 """What the pages' states share."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Iterable
+from asyncio import to_thread
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import reflex as rx
 from reflex.event import EventSpec
 
-from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.engine.documents import Document, decode, encode
 from pipeline_studio.errors import UserError
 from pipeline_studio.store.tables import Feed
 
@@ -61,3 +62,10 @@ class FormState(rx.State, mixin=True):
         finally:
             self.is_saving = False
         yield events
+
+    async def _saved(self, save: Callable[[Document], None], values: str, then: Any) -> Any:
+        await to_thread(save, decode(values))
+        return [then, rx.toast.success("Saved.")]
+
+    async def _checked(self, check: Callable[[Document], str], values: str) -> None:
+        self.form_success = await to_thread(check, decode(values))

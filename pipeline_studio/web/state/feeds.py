@@ -1,4 +1,4 @@
-"""The feed list, and the form for a new feed."""
+"""The feed list."""
 
 from asyncio import to_thread
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ class FeedLine:
     status: str = ""
     color: str = "gray"
     last_sync: str = ""
+    trouble: str = ""
 
 
 def feed_line(view: feed_status.FeedView) -> FeedLine:
@@ -31,6 +32,8 @@ def feed_line(view: feed_status.FeedView) -> FeedLine:
         DESTINATION_TYPES[feed.destination_type].label,
     ]
     status, color = ("Paused", "red") if is_paused(feed) else status_of(run)
+    if feed.is_paused_by_user and not (run and run.status == "running"):
+        status, color = "Paused", "gray"
     return FeedLine(
         feed.id,
         feed.name,
@@ -39,11 +42,13 @@ def feed_line(view: feed_status.FeedView) -> FeedLine:
         status,
         color,
         when(run.started_at) if run else "",
+        " ".join(feed.troubles.values()) or (run.message if run and run.status == "failed" else ""),
     )
 
 
 class FeedsState(rx.State):
     lines: list[FeedLine] = []
+    troubled: list[FeedLine] = []
     is_loaded: bool = False
     demo_feed: int = 0
     demo_pipeline: int = 0
@@ -55,6 +60,7 @@ class FeedsState(rx.State):
         intact = [view.feed for view in views if view.feed.id == demo_feed and view.feed.destination_type == "builtin"]
         self.demo_feed, self.demo_pipeline = (intact[0].id, intact[0].pipeline_id or 0) if intact else (0, 0)
         self.lines, self.is_loaded = [feed_line(view) for view in views], True
+        self.troubled = [line for line in self.lines if line.trouble]
 
     @rx.event
     async def remove_demo(self) -> Any:

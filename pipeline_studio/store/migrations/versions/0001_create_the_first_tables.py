@@ -213,7 +213,7 @@ def upgrade() -> None:
         sa.Column("answer_ids", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("ends_at", sa.BigInteger(), nullable=True),
         sa.Column("held_by", sa.Integer(), nullable=True),
-        sa.Column("removal_confirmed", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("removal_confirmed", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.ForeignKeyConstraint(["feed_id"], ["feed.id"], name=op.f("fk_ledger_feed_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
         sa.UniqueConstraint("feed_id", "of_rebuild", "key", name=op.f("uq_ledger_feed_id_of_rebuild_key")),

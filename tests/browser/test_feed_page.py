@@ -1,0 +1,110 @@
+"""Seeing what a feed does, and stepping in."""
+
+import re
+
+from playwright.sync_api import expect
+
+from pipeline_studio.sync.fetch import fetch
+from tests.browser.actions import follow, output, press, sync
+from tests.support.clock import days_later
+from tests.support.receiver import Listener
+from tests.support.servers import wait_until
+from tests.support.source_servers import Boards, Reply
+from tests.support.studio import chain, jobs, keep, liquid
+
+PIPELINE = chain(keep("team", "not_equals", "legal"), liquid('{"name": "{{ data.title }}", "pay": {{ data.pay }}}'))
+
+
+def card(page):
+    return page.get_by_role("region", name="Destination")
+
+
+def test_progress_cancel_pause_and_resume(page, studio, gatekeeper, screenshot):
+    gatekeeper.seconds = 0.5
+    studio.set_up(jobs(20_000), destination=gatekeeper.settings(), every_minutes=None)
+    page.goto("/feeds/2")
+    press(page, "Sync now")
+    expect(card(page)).to_contain_text(
+        re.compile(r"Delivering: [\d,]+ of 20,000 jobs[\d,]+ jobs/s, .* left[\d,]+ written")
+    )
+    screenshot("progress")
+    press(card(page), "Cancel")
+    expect(card(page)).to_contain_text("Cancelled. The next sync goes on")
+    expect(card(page)).to_contain_text(f"Waiting{20_000 - len(gatekeeper.documents):,}")
+
+    press(page, "Pause")
+    expect(page.get_by_role("button", name="Sync now")).to_be_disabled()
+    gatekeeper.seconds = 0
+    press(page, "Resume")
+    expect(card(page)).to_contain_text("Documents20,000Waiting0")
+    expect(page.get_by_role("img", name="Jobs written").locator("> div")).to_have_count(2)
+
+
+def test_a_failed_job_opens_in_the_editor(page, studio, screenshot):
+    studio.set_up(
+        jobs(20) + [each | {"pay": f"up to {each['id']}"} for each in jobs(12, start=20)], PIPELINE, every_minutes=None
+    )
+    page.goto("/feeds/2")
+    sync(page, status="Some jobs failed")
+    follow(page, "Outbound feeds")
+    expect(page.get_by_role("region", name="Needs attention")).to_contain_text("12 jobs failed in one sync")
+    screenshot("attention")
+    follow(page, "site")
+    press(page, "See the failed jobs")
+    expect(page.get_by_role("dialog")).to_contain_text("12 jobs at “n2”")
+    screenshot("failures")
+    press(page, "Show 7 more")
+    page.get_by_role("listitem").filter(has_text="Job 31").get_by_role("link").click()
+    expect(page.get_by_title("Find a job")).to_have_text("Job 31")
+    expect(output(page)).to_contain_text("up to j31")
+
+
+def test_a_job_is_found_hidden_and_unhidden(page, studio, screenshot):
+    kept, legal, broken, gone = jobs(4)
+    legal["team"], broken["pay"] = "legal", "lots"
+    studio.set_up([kept, legal, broken, gone], PIPELINE, every_minutes=None)
+    studio.sync()
+    studio.write_jobs([kept, legal, broken])
+    studio.sync()
+    page.goto("/feeds/2")
+    lookup = page.get_by_role("region", name="Where is this job?")
+    lookup.get_by_label("Id or title").fill("job")
+    stories = ["as version 1 built it", "team not equals", "stands outside quotes", "it left its source"]
+    expect(lookup.get_by_role("listitem")).to_contain_text(stories)
+    press(lookup, "Document")
+    expect(lookup.locator("pre")).to_contain_text('"name": "Job 0"')
+    screenshot("lookup")
+
+    press(lookup.get_by_role("listitem").first, "Hide")
+    expect(card(page)).to_contain_text("Documents0")
+    assert studio.delivered() == {}
+    lookup.get_by_role("radio", name="Hidden").click()
+    expect(lookup.get_by_role("listitem")).to_have_count(1)
+    press(lookup, "Unhide")
+    wait_until(studio.delivered)
+
+
+def test_a_board_gone_for_a_week_offers_its_removal(page, studio):
+    with Boards() as boards:
+        addresses = [boards.publish("lever", name, [1, 2]) for name in ("oakum", "skerry")]
+        studio.set_up(source={"type": "job_boards", "boards": addresses}, every_minutes=None)
+        studio.sync()
+        boards.faults[boards.PATHS["lever"].format("oakum")] = [Reply(status=404)] * 9
+        with days_later(-8):
+            fetch(2, on_failure=print)
+        page.goto("/feeds/2")
+        assert sync(page, "Remove its jobs", status="Failed")["removed"] == 2
+        expect(card(page)).not_to_contain_text("has been gone")
+
+
+def test_the_alert_webhook_is_tried_and_saved(page, screenshot):
+    with Listener().running() as listener:
+        page.goto("/settings")
+        alerts = page.get_by_role("region", name="Alerts")
+        alerts.get_by_label("Alert webhook").fill(f"{listener.url}/hook")
+        press(alerts, "Save alerts")
+        expect(alerts.get_by_label("Alert webhook")).not_to_have_value(f"{listener.url}/hook")
+        press(alerts, "Send a test alert")
+        expect(alerts).to_contain_text("took a test alert")
+        assert listener.heard() == [("test", "test")]
+        screenshot("settings")

@@ -1,0 +1,56 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from pipeline_studio.operations import job_lookup
+from tests.support.clock import days_later
+from tests.support.studio import chain, jobs, liquid
+
+
+def in_days(days):
+    return (datetime.now(UTC) + timedelta(days=days)).isoformat()
+
+
+def test_jobs_go_as_time_passes_though_they_never_changed(studio):
+    closing, ageing, lasting, over, *_ = records = jobs(8)
+    closing["expires_at"], ageing["published_at"], lasting["published_at"] = in_days(2), in_days(-25), in_days(-1)
+    over["expires_at"] = in_days(-1)
+    studio.set_up(records, chain(liquid('{"t": "{{ data.title }}"}')), max_age_days=30)
+    assert studio.sync().pick("written", "filtered") == (7, 1)
+    with days_later(3):
+        assert studio.sync().pick("written", "removed") == (0, 1)
+    with days_later(6):
+        assert studio.sync().pick("written", "removed") == (0, 1)
+        assert studio.sync("--full")["written"] == 5
+        assert sorted(studio.delivered()) == ["j2", "j4", "j5", "j6", "j7"]
+        (found,) = job_lookup.find(1, "j0")
+        assert (found.state, found.node) == ("filtered", "feed expiry")
+
+        closing["expires_at"] = in_days(20)
+        studio.set_up(records, chain(liquid('{"t": "{{ data.title }}"}')), max_age_days=60)
+        studio.sync()
+        assert len(studio.delivered()) == 7
+
+
+def test_mass_expiry_is_held(studio):
+    studio.set_up(jobs(20, expires_at=in_days(1)) + jobs(1, start=20))
+    studio.sync()
+    with days_later(2):
+        assert studio.sync().pick("status", "removed") == ("held", 0)
+        assert studio.sync().pick("status", "removed") == ("held", 0)
+        assert studio.sync("--allow-removals").pick("status", "removed") == ("succeeded", 20)
+
+
+@pytest.mark.parametrize(
+    "value", [None, "", 0, "0", "0000-00-00", "1970-01-01T00:00:00Z", "until filled", in_days(0)[:10]]
+)
+def test_a_job_with_no_real_end_or_on_its_last_day_stays(studio, value):
+    studio.set_up(jobs(1, expires_at=value), max_age_days=1)
+    assert studio.sync()["written"] == 1
+
+
+def test_an_ambiguous_end_fails_the_job(studio):
+    studio.set_up(jobs(1, expires_at="03/04/2099"))
+    report = studio.sync()
+    assert report["failed"] == 1
+    assert "expires_at" in report.errors

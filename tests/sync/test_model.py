@@ -1,0 +1,197 @@
+"""Whatever is edited, and wherever syncs break, one clean sync leaves the destination as a naive model says."""
+
+import json
+import os
+import tempfile
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import time_machine
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from sqlalchemy import event
+from sqlmodel import Session
+
+from pipeline_studio.destinations import file
+from pipeline_studio.destinations.base import Limits
+from pipeline_studio.errors import TryAgain, UserError
+from pipeline_studio.operations import feed_controls, feeds, webhooks
+from pipeline_studio.store import database
+from pipeline_studio.sync import report
+from pipeline_studio.sync.feed_sync import sync_feed
+from pipeline_studio.sync.fetch import fetch
+from tests.support.studio import Studio, chain, keep, liquid
+
+SECRET = "0123456789abcdef"
+START = datetime(2030, 1, 1, tzinfo=UTC)
+keys = st.sampled_from("abcdef")
+contents = st.fixed_dictionaries(
+    {
+        "pay": st.integers(0, 3),
+        "is_remote": st.booleans(),
+        "note": st.integers(0, 1),
+        "ends": st.sampled_from([0, 0, 2, 5]),
+    }
+)
+PIPELINES = {
+    None: lambda job: job,
+    "plain": lambda job: {"pay": job["pay"]},
+    "well paid": lambda job: {"double": job["pay"] * 2} if job["pay"] > 1 else None,
+}
+GRAPHS = [
+    chain(liquid('{"pay": {{ data.pay }}}'), name="plain"),
+    chain(keep("pay", "gt", 1), liquid('{"double": {{ data.pay | times: 2 }}}'), name="well paid"),
+]
+
+
+class Killed(BaseException):
+    """No code of the sync catches it, so nothing more is recorded."""
+
+
+class Board(RuleBasedStateMachine):
+    new_database = None
+
+    def __init__(self):
+        super().__init__()
+        self.exits = ExitStack()
+        self.studio = Studio(Path(self.exits.enter_context(tempfile.TemporaryDirectory())))
+        self.patch = self.exits.enter_context(pytest.MonkeyPatch.context())
+        self.patch.setenv("PIPELINE_STUDIO_HOME", str(self.studio.folder / "home"))
+        self.new_database(self.patch)
+        self.clock = self.exits.enter_context(time_machine.travel(START))
+        self.patch.setattr(file.FileDestination, "limits", Limits(batch_documents=2))
+        self.patch.setattr(report, "_SECONDS_BETWEEN_SAVES", 0)
+        self.filed, self.posted, self.hidden, self.day = {}, {}, set(), 0
+        self.feed = {"source": ["file", "hook"], "pipeline": None, "filters": {}, "out": 0}
+        self.studio.write_jobs([])
+        sources = [
+            {"name": "file", "type": "file", "path": "jobs.ndjson"},
+            {"name": "hook", "type": "webhook", "secret": SECRET},
+        ]
+        self.studio.apply(sources=sources, pipelines=GRAPHS)
+        self.edit_feed({})
+
+    def teardown(self):
+        with self.exits:
+            self.a_clean_sync_matches_the_model()
+            database.engine().dispose()
+
+    def job(self, key, content):
+        end = START + timedelta(days=content["ends"], hours=-12)
+        return {"id": key, **content, "expires_at": end.isoformat() if content["ends"] else None}
+
+    @rule(changes=st.dictionaries(keys, st.none() | contents, min_size=1))
+    def edit_file(self, changes):
+        self.filed = {key: each for key, each in (self.filed | changes).items() if each}
+        self.studio.write_jobs([self.job(*each) for each in self.filed.items()])
+
+    @rule(key=keys, content=st.none() | contents)
+    def post(self, key, content):
+        self.posted = {key: each for key, each in (self.posted | {key: content}).items() if each}
+        body = {"jobs": [self.job(key, content)]} if content else {"delete": [key]}
+        webhooks.receive(*webhooks.admit("hook", SECRET), json.dumps(body).encode())
+
+    @rule(
+        change=st.one_of(
+            st.fixed_dictionaries({"pipeline": st.sampled_from(list(PIPELINES))}),
+            st.fixed_dictionaries({"filters": st.sampled_from([{}, {"is_remote": True}])}),
+            st.fixed_dictionaries(
+                {"source": st.sampled_from([["file"], ["hook"], ["file", "hook"], ["hook", "file"]])}
+            ),
+            st.just({"out": "another"}),
+        )
+    )
+    def edit_feed(self, change):
+        self.feed |= {"out": self.feed["out"] + 1} if "out" in change else change
+        feed = {name: value for name, value in self.feed.items() if name != "out"}
+        feed |= {"name": "site", "destination": {"type": "file", "path": f"out{self.feed['out']}"}}
+        assert self.studio.apply(feeds=[feed]).exit_code == 0
+
+    @rule(key=keys)
+    def hide_or_unhide(self, key):
+        with suppress(UserError):  # the feed does not know that job
+            (feed_controls.unhide if key in self.hidden else feed_controls.hide)(1, key)
+            self.hidden ^= {key}
+
+    @rule()
+    def let_days_pass(self):
+        self.day += 2
+        self.clock.shift(timedelta(days=2))
+
+    @rule()
+    def another_feed_reads_the_file(self):
+        fetch(1, on_failure=print)
+
+    @rule()
+    def ask_for_a_full_resync(self):
+        feeds.request_sync(1, feeds.ExtraWork(full=True))
+
+    @rule(step=st.integers(0, 30), fault=st.sampled_from([Killed, KeyboardInterrupt, TryAgain]), allow=st.booleans())
+    def break_a_sync(self, step, fault, allow):
+        def breaking():
+            raise fault("broken on purpose")
+
+        with suppress(Killed, KeyboardInterrupt, TryAgain):
+            self.sync_with(breaking, step, allow, also_at_commits=True)
+
+    @rule(step=st.integers(0, 6), data=st.data())
+    def edit_during_a_sync(self, step, data):
+        key = data.draw(keys)
+        edits = [
+            lambda: self.post(key, data.draw(st.none() | contents)),
+            lambda: self.hide_or_unhide(key),
+            lambda: self.edit_feed({"pipeline": data.draw(st.sampled_from(list(PIPELINES)))}),
+            lambda: self.edit_feed({"out": "another"}),
+            lambda: (self.edit_file({key: data.draw(st.none() | contents)}), self.another_feed_reads_the_file()),
+        ]
+        self.sync_with(edits[data.draw(st.integers(0, len(edits) - 1))], step, allow=True, also_at_commits=False)
+
+    def sync_with(self, happening, step, allow, also_at_commits):
+        """It happens at that step: just before or after a write to the destination, or before a commit."""
+        steps, add_file = iter(range(1000)), file._Folder._add_file
+
+        def take_step(*_):
+            if next(steps) == step:
+                happening()
+
+        def stepping(folder, lines):
+            take_step()
+            add_file(folder, lines)
+            take_step()
+
+        with pytest.MonkeyPatch.context() as patch, ExitStack() as exits:
+            patch.setattr(file._Folder, "_add_file", stepping)
+            if also_at_commits:
+                event.listen(Session, "before_commit", take_step)
+                exits.callback(event.remove, Session, "before_commit", take_step)
+            sync_feed(1, allow_removals=allow)
+
+    @rule()
+    def a_clean_sync_matches_the_model(self):
+        run = sync_feed(1)
+        if run.status == "held":
+            run = sync_feed(1, allow_removals=True)
+        assert run.status in ("succeeded", "partial"), run.message  # partial: both sources have the id
+        assert self.studio.delivered(self.studio.folder / f"out{self.feed['out']}") == self.expected()
+
+    def expected(self):
+        jobs = {}
+        for source in reversed(self.feed["source"]):
+            jobs |= self.filed if source == "file" else self.posted
+        documents = {
+            key: PIPELINES[self.feed["pipeline"]](self.job(key, content))
+            for key, content in jobs.items()
+            if key not in self.hidden
+            and (content["is_remote"] or not self.feed["filters"])
+            and not 0 < content["ends"] <= self.day
+        }
+        return {key: document for key, document in documents.items() if document is not None}
+
+
+def test_the_destination_equals_the_model(new_database):
+    Board.new_database = staticmethod(new_database)
+    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 20))
+    run_state_machine_as_test(Board, settings=settings(max_examples=examples, stateful_step_count=25))

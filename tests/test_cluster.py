@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from pipeline_studio.operations.feed_status import get_feed
+from tests.support.cluster import cluster
+from tests.support.openrouter import COST, KEY, OpenRouter, ai
+from tests.support.servers import free_port, wait_until
+from tests.support.studio import branches, chain, jobs, liquid
+
+on_postgresql = pytest.mark.parametrize("new_database", ["postgresql"], indirect=True)
+BUDGET = 20 * COST
+PIPELINE = chain(liquid('{"name": "{{ data.title }}"}'))
+
+
+@pytest.fixture
+def workers(database, tmp_path, monkeypatch):
+    with cluster(tmp_path) as (address, processes):
+        monkeypatch.setenv("PIPELINE_STUDIO_CLUSTER", address)
+        yield processes
+
+
+@on_postgresql
+def test_a_worker_is_killed_and_the_destination_ends_exact(studio, workers, gatekeeper):
+    expected = {f"j{n}": {"name": f"Job {n}"} for n in range(6_000)}
+    studio.set_up(jobs(6_000), PIPELINE, destination=gatekeeper.settings())
+    gatekeeper.hold()
+    with studio.syncing() as process:
+        wait_until(lambda: len(gatekeeper.documents) == 1_000)  # a batch from each worker
+        workers[0].kill()
+        gatekeeper.release()
+        report = json.loads(process.communicate()[0])
+    assert (report["status"], report["written"], gatekeeper.documents) == ("succeeded", 6_000, expected)
+
+    assert get_feed(1).standing()[1] == 1_000  # the chunk that ran twice
+    studio.write_jobs(jobs(5_999))
+    assert studio.sync().pick("written", "removed") == (1_000, 1)
+    assert (studio.sync()["written"], len(gatekeeper.documents)) == (0, 5_999)
+
+
+@on_postgresql
+def test_workers_share_answers_and_the_budget_and_leave_files_to_the_coordinator(studio, workers, monkeypatch):
+    with OpenRouter().running() as openrouter:
+        monkeypatch.setenv("OPENROUTER_BASE_URL", openrouter.url)
+        monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+        records = jobs(40, text="x" * 200_000)  # several chunks
+        pipeline = branches([liquid("{}")], [liquid('{"t": "{{ data.title }}"}'), ai(maxTokens=100)])
+        studio.set_up(records, pipeline, ai_budget=BUDGET)
+        first = studio.sync()
+        assert first["status"] == "held"
+        assert 0 < first["written"] < 40
+        assert first["ai_cost"] <= BUDGET
+
+        studio.set_up(records, pipeline)
+        assert studio.sync("--full").pick("status", "written", "ai_cached") == ("succeeded", 40, first["ai_calls"])
+        assert (len(openrouter.requests), len(studio.delivered())) == (40, 40)
+
+
+def test_a_cluster_that_cannot_be_used_says_why(studio, database, monkeypatch, request):
+    monkeypatch.setenv("PIPELINE_STUDIO_CLUSTER", f"tcp://127.0.0.1:{free_port()}")
+    monkeypatch.setattr("pipeline_studio.sync.cluster._SECONDS_TO_CONNECT", 0.5)
+    studio.set_up(jobs(1))
+    assert ("to PostgreSQL" if "sqlite" in request.node.name else "cannot be reached") in studio.sync()["message"]
