@@ -44,7 +44,7 @@ def test_workers_share_answers_and_the_budget_and_leave_files_to_the_coordinator
         monkeypatch.setenv("OPENROUTER_BASE_URL", openrouter.url)
         monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
         records = jobs(40, text="x" * 200_000)  # several chunks
-        pipeline = branches([liquid("{}")], [liquid('{"t": "{{ data.title }}"}'), ai(maxTokens=100)])
+        pipeline = branches([liquid("{}")], [liquid('{"t": "{{ data.title }}"}'), ai(maxTokens=1000)])
         studio.set_up(records, pipeline, ai_budget=BUDGET)
         first = studio.sync()
         assert first["status"] == "held"

@@ -64,9 +64,7 @@ class Scheduler:
                 child.process.wait(max(deadline - time.monotonic(), 0))
             child.process.kill()
             child.process.wait()
-            with writing() as session:
-                if feed := session.get(Feed, feed_id):
-                    feed.next_run_at = now()
+            _resume_at_next_start(feed_id)
 
     def _tick(self) -> None:
         self._reap()
@@ -97,6 +95,13 @@ class Scheduler:
                 if status > 0:  # it could not even record a run, so it would fail again at once
                     log.error("The sync of feed %d could not start; it is tried again in a minute", feed_id)
                     self._not_before[feed_id] = time.monotonic() + _SECONDS_AFTER_A_CRASH
+
+
+def _resume_at_next_start(feed_id: int) -> None:
+    with writing() as session:
+        run = session.exec(select(Run).where(Run.feed_id == feed_id).order_by(col(Run.id).desc()).limit(1)).first()
+        if run and run.status in ("running", "cancelled") and not run.is_cancel_requested:
+            catalog.by_id(session, Feed, feed_id).next_run_at = now()
 
 
 def _hasten_cancel(child: _Child) -> None:
