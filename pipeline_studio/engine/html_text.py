@@ -2,18 +2,19 @@
 
 import html
 import re
+from collections.abc import Iterator
 
 # Every branch matches once it has begun (at worst to the end), so no text is scanned twice.
 _REST_OF_TAG = r"""[^>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+')?+[^>=]*+)*+>?"""
-_MARKUP = re.compile(
-    rf"""<(?:(?=[sS])(?i:script\b.*?(?:</script\s*>|\Z)|style\b.*?(?:</style\s*>|\Z))
-         | /?[a-zA-Z]{_REST_OF_TAG}
-         | !--.*?(?:-->|\Z)
-         | [!?][^>]*+>?)""",
-    re.DOTALL | re.VERBOSE,
-)
+_ANY_MARKUP = rf"""(?:(?=[sS])(?i:script\b.*?(?:</script\s*>|\Z)|style\b.*?(?:</style\s*>|\Z))
+                    | /?[a-zA-Z]{_REST_OF_TAG}
+                    | !--.*?(?:-->|\Z)
+                    | [!?][^>]*+>?)"""
 _INLINE = "a|abbr|b|bdi|bdo|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr"
-_WORD_BREAK = re.compile(rf"<(?=/?[a-z])(?!/?(?:{_INLINE})[\s/>])", re.IGNORECASE)
+_MARKUP = re.compile(f"<{_ANY_MARKUP}", re.DOTALL | re.VERBOSE)
+# The group matches where the markup does not part two words.
+_MARKUP_BY_KIND = re.compile(rf"<(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP}", re.DOTALL | re.VERBOSE)
+_TAGS_IN_STARTS = (16, 96)
 
 
 def strip_tags(markup: str) -> str:
@@ -24,6 +25,24 @@ def strip_tags(markup: str) -> str:
 
 def plain_text(markup: str) -> str:
     """Readable text on one line: entities decoded, and the words of separate blocks kept apart."""
-    if ">" in markup:
-        markup = strip_tags(_WORD_BREAK.sub(" <", markup))
-    return " ".join(html.unescape(markup).split())
+    end = markup.rfind(">") + 1
+    return _readable([*_MARKUP_BY_KIND.split(markup[:end]), markup[end:]])
+
+
+def strip_tags_starts(markup: str) -> Iterator[str]:
+    """Ever longer starts of `strip_tags`' result; the last is all of it."""
+    for tags in _TAGS_IN_STARTS:
+        yield "".join(_MARKUP.split(markup[: markup.rfind(">") + 1], tags)[:-1])
+    yield strip_tags(markup)
+
+
+def plain_text_starts(markup: str) -> Iterator[str]:
+    """Ever longer starts of `plain_text`'s result; the last is all of it."""
+    for tags in _TAGS_IN_STARTS:
+        pieces = _MARKUP_BY_KIND.split(markup[: markup.rfind(">") + 1], tags)[:-1]
+        yield _readable(pieces).rpartition(" ")[0]  # the last word may go on
+    yield plain_text(markup)
+
+
+def _readable(pieces: list[str | None]) -> str:
+    return " ".join(html.unescape("".join([" " if piece is None else piece for piece in pieces])).split())

@@ -7,6 +7,7 @@ the rest run as tasks, so branches that wait overlap and the others pay nothing 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
@@ -46,6 +47,7 @@ class _Step:
     optional: tuple[bool, ...]
     call: Callable[..., Any]
     waits: bool
+    read: Callable[[dict[str, Any]], Any]  # its parents' values
 
 
 @dataclass(slots=True)
@@ -58,6 +60,7 @@ class _Passage:
     consultation: Consultation | None = None
 
 
+_STOPS = (Filtered, JobError)
 _JOB = ""  # the Input node's parent; no node can have this id
 
 
@@ -71,7 +74,7 @@ class Runner:
             sources = {edge.target_handle: edge.source for edge in graph.edges if edge.target == node.id}
             parents = tuple(sources[handle] for handle in kind.handles) or (_JOB,)
             optional = tuple(kind.is_optional(handle) for handle in kind.handles) or (False,)
-            step = _Step(node.id, parents, optional, kind.compile(), kind.waits)
+            step = _Step(node.id, parents, optional, kind.compile(), kind.waits, itemgetter(*parents))
             if kind.waits or not self._deferred.keys().isdisjoint(parents):
                 self._deferred[node.id] = step
             else:
@@ -100,8 +103,18 @@ class Runner:
         return self._outcome(passage)
 
     def _begin(self, job: Document, trace: Trace | None) -> _Passage:
-        passage = _Passage({_JOB: job}, trace)
-        for step in self._immediate:
+        values: dict[str, Any] = {_JOB: job}
+        passage, steps = _Passage(values, trace), iter(self._immediate)
+        for step in steps if trace is None else ():  # until a node stops the job, there is nothing to decide
+            try:
+                result = step.call(*step.read(values)) if len(step.parents) > 1 else step.call(step.read(values))
+            except JobError as error:
+                result = error
+            if isinstance(result, _STOPS):
+                _record(step, passage, result, 0)
+                break
+            values[step.node] = result
+        for step in steps:
             _take(step, passage)
         return passage
 

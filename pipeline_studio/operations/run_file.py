@@ -44,7 +44,7 @@ def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Iterator[Printout]:
     def chunks() -> Iterator[Chunk[None]]:
         try:
             for records in in_chunks(read_file(jobs_file), _CHUNK_RECORDS, _CHUNK_BYTES):
-                yield Chunk(None, records, sum(len(record.raw) for record in records))
+                yield Chunk(None, list(map(tuple, records)))  # plain tuples travel faster
         except Unreadable as error:
             broke_off.append(str(error))
 

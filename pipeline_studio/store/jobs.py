@@ -7,7 +7,6 @@ from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, tr
 from sqlmodel import Session
 from sqlmodel import select as select_one
 
-from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
 from pipeline_studio.store import changes
 from pipeline_studio.store.database import insert_many, reading
 from pipeline_studio.store.tables import JOBS, SOURCES, Job
@@ -34,9 +33,9 @@ class NewJob(NamedTuple):
     body: bytes
 
     @classmethod
-    def of(cls, source_id: int, key: str, part: str, raw_hash: bytes, document: Document) -> "NewJob":
-        body = encode(document)
-        return cls(source_id, key, part, raw_hash, content_hash(document), title_of(document), len(body), body)
+    def of(cls, source_id: int, part: str, raw_hash: bytes, content: tuple[str, bytes, str, bytes]) -> "NewJob":
+        key, content_hash, title, body = content
+        return cls(source_id, key, part, raw_hash, content_hash, title, len(body), body)
 
 
 def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
@@ -51,12 +50,15 @@ def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, 
     return dict(session.connection().execute(query).all())
 
 
-def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> None:
-    """Add or replace these jobs, no two of which have one identity."""
-    keys = [each.key for each in new_jobs]
-    _count(session, source_id, len(keys) - len(row_ids(session, source_id, keys)))
+def save(session: Session, source_id: int, new_jobs: Sequence[NewJob], stored: dict[str, int]) -> list[int]:
+    """Add or replace these jobs, and return their row ids. `stored` is what `row_ids` says of their identities."""
+    scalars = session.connection().scalars
+    newest = scalars(select(func.max(job.id))).one() or 0
     insert_many(session, JOBS, NewJob._fields, new_jobs, unique=("source_id", "key"))
-    changes.note(session, source_id, keys)
+    changes.note(session, source_id, (each.key for each in new_jobs))
+    added = list(scalars(select(job.id).where(job.id > newest)))
+    _count(session, source_id, len(added))
+    return added + [stored[each.key] for each in new_jobs if each.key in stored]
 
 
 def remove(session: Session, source_id: int, which: ColumnElement[bool]) -> int:

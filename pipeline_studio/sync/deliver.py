@@ -51,7 +51,7 @@ def run_pages(
         return 0, None
     if transformer(plan.recipe).waits:
         return _run_asking(plan, pages, sink, tally, endpoint)
-    chunks = (Chunk(work, bodies, sum(map(len, bodies))) for work, bodies in map(plan.ledger.work, pages))
+    chunks = (Chunk(*plan.ledger.work(page)) for page in pages)
     with closing(map_chunks(partial(transform_stored, plan.recipe), chunks)) as results:
         for work, page_results in results:
             sink(list(zip(work, page_results, strict=True)))

@@ -1,12 +1,19 @@
 """Where chunks run: in this process while the work is light, on a process pool once it proves heavy."""
 
+import gc
+import mmap
 import multiprocessing
 import os
+import pickle
 import signal
+import stat
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -14,69 +21,94 @@ Tag = TypeVar("Tag")
 Done = TypeVar("Done")
 
 _WORKERS = min(os.cpu_count() or 1, 4)
-_SECONDS_BEFORE_POOL = 0.15  # smaller work is over before workers could start
-_SECONDS_TO_SHIP_A_BYTE = 6e-9  # lighter work costs more to send to a worker than to do
+_MOST_IN_FLIGHT = 3 * _WORKERS
+_SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
+_SLOT_BYTES = 4_000_000
+_STDERR = 2
+
+_slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
 
 
 class Chunk(NamedTuple, Generic[Tag]):
     tag: Tag  # stays here, and comes back with the result
     payload: Any
-    size: int
-
-
-class _Inline(Executor):
-    def submit(self, function: Callable[..., Done], /, *arguments: Any, **named: Any) -> Future[Done]:
-        future: Future[Done] = Future()
-        future.set_result(function(*arguments, **named))
-        return future
-
-
-class _Workers:
-    """Chooses the executor for each chunk from how long the earlier ones took."""
-
-    def __init__(self) -> None:
-        self._pool: ProcessPoolExecutor | None = None
-        self._warming: list[Future[Any]] = []
-        self._seconds = self._bytes = 0.0
-
-    def submit(self, work: Callable[[Any], Done], chunk: Chunk[Any]) -> Future[Done]:
-        if self._pool and any(future.done() for future in self._warming):
-            return self._pool.submit(work, chunk.payload)
-        started = perf_counter()
-        future = _Inline().submit(work, chunk.payload)
-        self._seconds += perf_counter() - started
-        self._bytes += chunk.size
-        is_heavy = self._seconds > max(_SECONDS_BEFORE_POOL, self._bytes * _SECONDS_TO_SHIP_A_BYTE)
-        if is_heavy and not self._pool and _WORKERS > 1:
-            # Spawned, not forked: a worker must not inherit this process's locks.
-            self._pool = ProcessPoolExecutor(_WORKERS, multiprocessing.get_context("spawn"), _start_worker)
-            self._warming = [self._pool.submit(work, []) for _ in range(_WORKERS)]
-        return future
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
 
 
 def map_chunks(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Generator[tuple[Tag, Done]]:
     """Each chunk's result, in order, with a bounded number in flight."""
-    workers = _Workers()
-    in_flight: deque[tuple[Tag, Future[Done]]] = deque()
+    remaining, seconds = iter(chunks), 0.0
+    may_have_workers = _WORKERS > 1 and threading.current_thread() is threading.main_thread()
+    for chunk in remaining:
+        started = perf_counter()
+        done = work(chunk.payload)
+        seconds += perf_counter() - started
+        yield chunk.tag, done
+        if may_have_workers and seconds > (_SECONDS_BEFORE_FORKING if _can_fork() else _SECONDS_BEFORE_SPAWNING):
+            yield from _map_on_pool(work, remaining)
+
+
+def _can_fork() -> bool:
+    """A forked worker is ready at once, but only a process with one thread can be copied safely."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Generator[tuple[Tag, Done]]:
+    forks = _can_fork()
+    slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(_MOST_IN_FLIGHT if forks else 0)]
+    in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
+
+    def oldest() -> tuple[Tag, Done]:
+        tag, place, future = in_flight.popleft()
+        return tag, _unpack(slots, place, future.result())
+
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    pool = ProcessPoolExecutor(_WORKERS, context, _start_worker, (slots,))
     try:
-        for chunk in chunks:
-            in_flight.append((chunk.tag, workers.submit(work, chunk)))
-            while in_flight and (in_flight[0][1].done() or len(in_flight) > 3 * _WORKERS):
-                tag, future = in_flight.popleft()
-                yield tag, future.result()
-        for tag, future in in_flight:
-            yield tag, future.result()
+        for number, (tag, payload) in enumerate(chunks):
+            place = number % _MOST_IN_FLIGHT
+            in_flight.append((tag, place, pool.submit(_work_on, work, place, _pack(slots, place, payload))))
+            while in_flight and (len(in_flight) == _MOST_IN_FLIGHT or in_flight[0][2].done()):
+                yield oldest()
+        while in_flight:
+            yield oldest()
     finally:
-        workers.close()
+        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
+def _pack(slots: list[mmap.mmap], place: int, value: object) -> tuple[object] | None:
+    """None if the value went into shared memory, which is several times faster than the pool's pipe."""
+    with suppress(IndexError, ValueError):  # there is no slot, or it is too small
+        slots[place].seek(0)
+        pickle.dump(value, slots[place], pickle.HIGHEST_PROTOCOL)
+        return None
+    return (value,)
+
+
+def _unpack(slots: list[mmap.mmap], place: int, packed: tuple[object] | None) -> Any:
+    return packed[0] if packed else pickle.loads(slots[place])
+
+
+def _work_on(work: Callable[[Any], Any], place: int, packed: tuple[object] | None) -> tuple[object] | None:
+    return _pack(_slots, place, work(_unpack(_slots, place, packed)))
+
+
+def _start_worker(slots: list[mmap.mmap]) -> None:
+    _slots[:] = slots
+    if slots:
+        gc.freeze()  # so the coordinator's objects are neither copied nor finalised here
+        _drop_inherited_files()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_coordinator, daemon=True).start()
+
+
+def _drop_inherited_files() -> None:
+    """Among them are the coordinator's locks, which must die with it. The pool's own are pipes."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for number in [int(each.name) for each in Path("/proc/self/fd").iterdir()]:
+        with suppress(OSError):  # the listing's own is closed by now
+            if number > _STDERR and not stat.S_ISFIFO(os.fstat(number).st_mode):
+                os.dup2(nothing, number)
 
 
 def _exit_with_coordinator() -> None:

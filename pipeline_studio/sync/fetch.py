@@ -1,17 +1,19 @@
 """Brings the job store up to date with a source."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 import xxhash
 from pyroaring import BitMap64
 
-from pipeline_studio.engine.documents import Document, encode, title_of, without_nul
-from pipeline_studio.errors import JobError, TryAgain, UserError
+from pipeline_studio.engine.documents import Document, encode, without_nul
+from pipeline_studio.errors import TryAgain, UserError
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import NeedsConsent, Part, Record, Source
-from pipeline_studio.sources.formats.records import PastLimit, Unreadable, parse_job
 from pipeline_studio.sources.shapes import SHAPE_VERSION
 from pipeline_studio.store import bookmarks, catalog, jobs
 from pipeline_studio.store.database import reading, writing
@@ -20,9 +22,11 @@ from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import SourceRow, now
 from pipeline_studio.sync.chunks import in_chunks
+from pipeline_studio.sync.executors import Chunk, map_chunks
+from pipeline_studio.sync.new_jobs import Content, Refused, read_records
 
 _CHUNK_RECORDS = 2_000
-_CHUNK_BYTES = 16_000_000
+_CHUNK_BYTES = 3_000_000
 _ERRORS_SHOWN = 3
 
 OnFailure = Callable[[str, str, str], None]  # a record's place, its title, the reason
@@ -36,6 +40,12 @@ class Fetched:
     errors: list[str] = field(default_factory=list)
     is_worth_retrying: bool = False  # the errors may pass
     holds: list[str] = field(default_factory=list)  # what waits for the user's decision
+
+
+class _Sifted(NamedTuple):
+    records: list[Record]
+    hashes: list[bytes]
+    known: dict[bytes, int]  # row ids, by hash
 
 
 def configured_source(row: SourceRow) -> Source:
@@ -69,7 +79,7 @@ class _Fetch:
         self._on_failure, self._on_progress = on_failure, on_progress
         self.bookmark = bookmarks.current(row)
         self._fetched = Fetched()
-        self._seen = BitMap64()
+        self._seen, self._saved = BitMap64(), BitMap64()
         self.unread_parts: dict[str, str] = {}  # with the first reason
         self._faults = 0
 
@@ -88,13 +98,28 @@ class _Fetch:
 
     def take(self, part: Part) -> bool:
         faults_before = self._faults
-        try:
-            for chunk in in_chunks(part.records, _CHUNK_RECORDS, _CHUNK_BYTES):
-                self._store(part, chunk)
+        broke_off: list[Exception] = []
+        read = partial(read_records, self._source, part.id_prefix)
+        with closing(map_chunks(read, self._sifted(part, broke_off))) as results:
+            for sifted, contents in results:
+                self._store(part, sifted, contents)
                 self._on_progress(self._fetched)
-        except (UserError, TryAgain) as error:
+        for error in broke_off:
             self._not_read(part.name, error)
         return self._faults == faults_before
+
+    def _sifted(self, part: Part, broke_off: list[Exception]) -> Iterator[Chunk[_Sifted]]:
+        """Only the records that the store does not have, byte for byte, are parsed."""
+        # The same bytes give the same job only under the same settings and conversions.
+        seed = xxhash.xxh3_64_intdigest(encode([SHAPE_VERSION, part.name, self._source.job_settings()]))
+        try:
+            for records in in_chunks(part.records, _CHUNK_RECORDS, _CHUNK_BYTES):
+                hashes = [xxhash.xxh3_128_digest(raw, seed) for _, raw in records]
+                known = jobs.find_by_raw_hash(self._source_id, hashes) if self._row.job_count else {}
+                unknown = [raw for (_, raw), raw_hash in zip(records, hashes, strict=True) if raw_hash not in known]
+                yield Chunk(_Sifted(records, hashes, known), unknown)
+        except (UserError, TryAgain) as error:
+            broke_off.append(error)
 
     def remove(self, identities: Sequence[str]) -> None:
         with writing() as session:
@@ -119,23 +144,24 @@ class _Fetch:
             with writing() as session:
                 jobs.remove(session, self._source_id, jobs.job.id.in_(some))
 
-    def _store(self, part: Part, records: list[Record]) -> None:
-        # The same bytes give the same job only under the same settings and conversions.
-        recipe = [SHAPE_VERSION, part.name, self._source.job_settings()]
-        seed = xxhash.xxh3_64_intdigest(encode(recipe))
-        raw_hashes = [xxhash.xxh3_128_digest(record.raw, seed) for record in records]
-        known = jobs.find_by_raw_hash(self._source_id, raw_hashes)
+    def _store(self, part: Part, sifted: _Sifted, contents: list[Content | Refused | None]) -> None:
         new_jobs: dict[str, tuple[int, NewJob]] = {}  # by identity, with the record's place in the chunk
         unchanged: dict[int, int] = {}  # that place, by row id
-        identified = 0
-        for at, (record, raw_hash) in enumerate(zip(records, raw_hashes, strict=True)):
-            if raw_hash in known:
-                unchanged[known[raw_hash]] = at
-            elif new := self._new_job(part, record, raw_hash):
-                new_jobs[new.key] = at, new
-            else:
+        identified, parsed = 0, iter(contents)
+        for at, raw_hash in enumerate(sifted.hashes):
+            job_id = sifted.known.get(raw_hash)
+            if job_id and job_id not in self._saved:
+                unchanged[job_id] = at
+                identified += 1
                 continue
-            identified += 1
+            # A known record is parsed after all if another with its id has been saved since it was looked up.
+            line, raw = sifted.records[at]
+            content = read_records(self._source, part.id_prefix, [raw])[0] if job_id else next(parsed)
+            if isinstance(content, Refused):
+                self._refuse(part, line, content)
+            elif content:
+                new_jobs[content[0]] = at, NewJob.of(self._source_id, part.name, raw_hash, content)
+                identified += 1
         seen_before = len(self._seen)
         self._seen.update(list(unchanged))
         if new_jobs:
@@ -145,45 +171,27 @@ class _Fetch:
 
     def _save(self, new_jobs: dict[str, tuple[int, NewJob]], unchanged: dict[int, int]) -> None:
         with writing() as session:
-            stored = jobs.row_ids(session, self._source_id, list(new_jobs)) if unchanged else {}
+            stored = jobs.row_ids(session, self._source_id, list(new_jobs))
             # Of two records with one id the last wins, even if that is the one already stored.
             last = [new for at, new in new_jobs.values() if at > unchanged.get(stored.get(new.key, 0), -1)]
-            jobs.save(session, self._source_id, last)
-            self._seen.update(list(jobs.row_ids(session, self._source_id, list(new_jobs)).values()))
+            job_ids = jobs.save(session, self._source_id, last, stored)
+        self._seen.update(job_ids)
+        self._saved.update(job_ids)
 
-    def _new_job(self, part: Part, record: Record, raw_hash: bytes) -> NewJob | None:
-        job = None
-        try:
-            if (job := parse_job(record.raw)) is None:
-                return None
-            key = self._source.identity(job, part.id_prefix)
-            return NewJob.of(self._source_id, key, part.name, raw_hash, self._source.completed(job))
-        except Unreadable as error:
-            self._not_read(part.name, f"{part.unit} {record.line:,}: {error}")
-        except JobError as error:
-            self._refuse(part, record, error.fields if isinstance(error, PastLimit) else job or {}, error)
-        return None
-
-    def _refuse(self, part: Part, record: Record, fields: Document, error: JobError) -> None:
+    def _refuse(self, part: Part, line: int, refused: Refused) -> None:
+        place, reason = f"{part.unit} {line:,}", refused.reason
+        if refused.is_unreadable:
+            self._not_read(part.name, f"{place}: {reason}")
+            return
         self._fetched.read += 1
         self._faults += 1
-        reason = str(error)
-        if isinstance(error, PastLimit) and not self._keep_stored_copy(part, fields):
+        if refused.key:
+            with reading() as session:
+                self._seen.update(list(jobs.row_ids(session, self._source_id, [refused.key]).values()))
+        if refused.may_be_any_job:
             self.unread_parts.setdefault(part.name, "")
             reason += ". Its id cannot be read, so nothing is removed for this file or board"
-        self._on_failure(f"{part.name} {part.unit} {record.line:,}".strip(), title_of(fields), reason)
-
-    def _keep_stored_copy(self, part: Part, fields: Document) -> bool:
-        """False if these fields do not say which job they belong to."""
-        try:
-            key = self._source.identity(fields, part.id_prefix)
-        except JobError:
-            return False
-        if len(self._source.id_fields) > 1 and not fields.keys() >= set(self._source.id_fields):
-            return False
-        with reading() as session:
-            self._seen.update(list(jobs.row_ids(session, self._source_id, [key]).values()))
-        return True
+        self._on_failure(f"{part.name} {place}".strip(), refused.title, reason)
 
     def _not_read(self, part_name: str, reason: Exception | str) -> None:
         if part_name not in self.unread_parts or len(self._fetched.errors) < _ERRORS_SHOWN:

@@ -132,9 +132,9 @@ async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -
     )
 
 
-def transform_records(recipe: Recipe, records: list[Record]) -> Printout:
+def transform_records(recipe: Recipe, records: list[tuple[int, bytes]]) -> Printout:
     run, printout = transformer(recipe).run, Printout()
-    for record in records:
+    for record in map(Record._make, records):
         if (job := printout.parse(record)) is not None:
             printout.add(record, job, run(job))
     return printout

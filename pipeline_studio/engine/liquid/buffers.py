@@ -66,7 +66,6 @@ class JsonBuffer(Buffer):
 
     def __init__(self) -> None:
         self._parts: list[bytes] = []
-        self._origins: list[Syntax | int] = []
         self._state = OUTSIDE
         self._size = 0
         self._has_empty_join = False
@@ -89,7 +88,6 @@ class JsonBuffer(Buffer):
         else:
             part = _bare(value, position)
         self._parts.append(part)
-        self._origins.append(value if kind is Syntax else position)
         self._size += len(part)
         if self._size > MAX_TEMPLATE_OUTPUT:
             raise RenderError(_TOO_LARGE, position)
@@ -99,6 +97,19 @@ class JsonBuffer(Buffer):
 
     def finish(self, parsed: Any) -> Any:
         return _without_empty_joins(parsed) if self._has_empty_join else parsed
+
+
+class TracingBuffer(JsonBuffer):
+    """Also knows which part of the template wrote what."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._origins: list[Syntax | int] = []
+
+    def print(self, value: Any, position: int) -> None:
+        super().print(value, position)
+        if type(value) is not Fragment:
+            self._origins.append(value if type(value) is Syntax else position)
 
     def origin(self, offset: int) -> int:
         """The position in the template that wrote this byte of the output."""

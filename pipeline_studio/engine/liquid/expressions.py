@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from liquid import Environment, RenderContext, Undefined
@@ -13,11 +14,13 @@ from liquid.expression import Expression
 
 from pipeline_studio.engine.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.buffers import RenderError
+from pipeline_studio.engine.liquid.excerpts import lazily
 from pipeline_studio.engine.liquid.text import Fragment, Printed
 from pipeline_studio.engine.settings import suggestion
 from pipeline_studio.errors import JobError
 
 KEEP_SYNTAX = ("default", "join")  # after any other filter a literal or a capture is plain text
+COMPUTED = ("size", "first", "last")  # Liquid gives these for any list
 _KEEP_KIND = (*KEEP_SYNTAX, "json")
 
 
@@ -29,6 +32,12 @@ class FilterChain(FilteredExpression):
     def __init__(self, parsed: FilteredExpression, environment: Environment) -> None:
         super().__init__(parsed.token, parsed.left, parsed.filters)
         self._calls = [(each, *_bind(each, environment), each.name in _KEEP_KIND) for each in parsed.filters or ()]
+
+    def skip_unread_text(self) -> None:
+        """Where a filter keeps only the start of a text, have the one before it make only that much."""
+        for at, (maker, cutter) in enumerate(pairwise(self._calls)):
+            if maker[2] == [] and cutter[2] and (lazy := lazily(maker[0].name, cutter[0].name, cutter[2])):
+                self._calls[at] = (maker[0], lazy, *maker[2:])
 
     def evaluate(self, context: RenderContext) -> object:
         value = self.left.evaluate(context)

@@ -12,17 +12,18 @@ from liquid.exceptions import LiquidError, LoopIterationLimitError
 from pipeline_studio.engine.dates import utc_text
 from pipeline_studio.engine.documents import decode
 from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
-from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError
+from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError, TracingBuffer
 from pipeline_studio.engine.liquid.checks import check_template, dates_a_clock_word
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
+from pipeline_studio.engine.liquid.expressions import COMPUTED
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
+from pipeline_studio.engine.liquid.specialise import specialise
 from pipeline_studio.engine.paths import Path
 from pipeline_studio.errors import JobError, SettingError
 
 _ENVIRONMENT = StudioEnvironment()
 _CONTEXT_BYTES = 30
 _UNCLOSED = re.compile(r"\{[{%](?=(?:(?!\}\}|%\}|\{[{%]).)*+(?:\{[{%]|\Z))", re.DOTALL)
-_COMPUTED = ("size", "first", "last")  # Liquid gives these for any list
 
 
 class JsonTemplate:
@@ -32,6 +33,7 @@ class JsonTemplate:
         try:
             self._template = _ENVIRONMENT.from_string(source)
             check_template(self._template)
+            self._specialised = specialise(_ENVIRONMENT.from_string(source))
         except LiquidError as error:
             if unclosed := _UNCLOSED.search(source):
                 message = f"this {unclosed[0]} is not closed. Add {'}}' if unclosed[0] == '{{' else '%}'}"
@@ -51,7 +53,7 @@ class JsonTemplate:
         self.unknown_variables = {name: self._line(variables[name][0].span.index) for name in sorted(unknown)}
         self.data_paths: dict[Path, int] = {}
         for variable in variables.get("data", ()):
-            fixed = takewhile(lambda each: not isinstance(each, list) and each not in _COMPUTED, variable.segments[1:])
+            fixed = takewhile(lambda each: not isinstance(each, list) and each not in COMPUTED, variable.segments[1:])
             self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable.span.index))
 
     def render(self, data: Any) -> Any:
@@ -59,7 +61,16 @@ class JsonTemplate:
         if self._has_clock_variable:  # python-liquid's own are in local time
             now = utc_text(datetime.now(UTC))
             variables |= {"now": now, "today": now[:10]}
-        buffer: Any = JsonBuffer()
+        buffer = JsonBuffer()
+        try:
+            self._specialised(self._template.context_class(self._template, globals=variables), buffer)
+            return buffer.finish(decode(buffer.getvalue()))
+        except Exception:
+            return self.render_plainly(variables)
+
+    def render_plainly(self, variables: dict[str, Any]) -> Any:
+        """As python-liquid walks its tree, and with the place of any fault."""
+        buffer: Any = TracingBuffer()
         try:
             self._template.render_with_context(self._template.context_class(self._template, globals=variables), buffer)
             return buffer.finish(decode(buffer.getvalue()))
@@ -87,7 +98,7 @@ class JsonTemplate:
             len(self._source.rstrip()) if at_end or not error.token else error.token.start_index, message
         )
 
-    def _explain_invalid_json(self, buffer: JsonBuffer, error: msgspec.DecodeError) -> str:
+    def _explain_invalid_json(self, buffer: TracingBuffer, error: msgspec.DecodeError) -> str:
         output = buffer.getvalue()
         where = re.search(r"\(byte (\d+)\)", str(error))
         offset = int(where[1]) if where else len(output.rstrip())
