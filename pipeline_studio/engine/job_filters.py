@@ -1,13 +1,18 @@
 """The filters of a feed and of an Input node."""
 
+import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
 from pipeline_studio.engine.dates import any_moment, iso_moment
 from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.paths import read_path
 from pipeline_studio.engine.settings import Settings, widget
 from pipeline_studio.engine.values import as_boolean
+
+_LONGEST_NAME = 100
 
 
 def _place_as_text(place: Any) -> Any:
@@ -53,7 +58,8 @@ class JobFilters(Settings):
             return f"its source is not {' or '.join(self.sources)}"
         if self.locations:
             places = [_names(place) for place in _places(job)]
-            if not any(_names(wanted) <= place for wanted in self.locations for place in places):
+            wanted = map(_spellings, self.locations)
+            if not any(all(part & place for part in parts) for parts in wanted for place in places):
                 return f"it is not in {' or '.join(self.locations)}"
         if cutoff := iso_moment(self.posted_after):
             published = any_moment(job.get("published_at"))
@@ -64,8 +70,40 @@ class JobFilters(Settings):
 
 def _places(job: Document) -> list[Any]:
     others = job.get("locations")
-    return [place for place in (job.get("location"), *(others if isinstance(others, list) else ())) if place]
+    places = [place for place in (job.get("location"), *(others if isinstance(others, list) else ())) if place]
+    written = read_path(job, ("extra", "location_text"))  # it alone has “Remote” or “Europe”
+    pieces = re.split(r"[,;|/()]| - ", written) if isinstance(written, str) else []
+    return [*places, *(piece for piece in pieces if len(piece.strip()) > 2)]  # a code there could be any state's
 
 
 def _names(place: Any) -> set[str]:
-    return {name.strip().casefold() for name in str(_place_as_text(place)).split(",")}
+    names = {name.strip().casefold() for name in str(_place_as_text(place)).split(",")}
+    if isinstance(place, dict) and isinstance(place.get("country"), str):
+        return names | _country_key(place["country"][:_LONGEST_NAME])
+    return names
+
+
+@lru_cache(maxsize=1024)
+def _country_key(name: str) -> frozenset[str]:
+    """In capitals, so that Canada is never the CA of a state or a text."""
+    from pipeline_studio.engine.gazetteer.countries import country_code
+
+    code = country_code(name.strip())
+    return frozenset([code] if code else [])
+
+
+@lru_cache(maxsize=1024)
+def _spellings(wanted: str) -> list[set[str]]:
+    """For each part of a place that the user typed, what a job may have instead."""
+    from pipeline_studio.engine.gazetteer.cities import SHORT_NAMES
+    from pipeline_studio.engine.gazetteer.states import states_called
+
+    parts, spellings = [part.strip() for part in wanted.split(",")], []
+    for part in parts:
+        names, states = {part, SHORT_NAMES.get(part.upper(), part)}, states_called(part.upper())
+        is_nation = any(state.country == "GB" for state in states)  # Wales is not all of GB
+        country = frozenset() if is_nation else _country_key(part)
+        if len(parts) > 1 or not country:  # DE alone is Germany, not Delaware
+            names.update(state.name for state in states)
+        spellings.append({name.casefold() for name in names} | country)
+    return spellings

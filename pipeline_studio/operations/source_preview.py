@@ -49,7 +49,7 @@ def preview_source(source_id: int | None, form: Document) -> Preview:
         raise UserError(str(error)) from None
     if errors and not sample:
         raise UserError("\n".join(errors))
-    jobs = [job for _, job in sample]
+    jobs = [source.completed(job) for _, job in sample]
     amount = counted(len(jobs), "job")
     message = f"Read the first {amount}." if len(jobs) == _JOBS_SAMPLED else f"Read {amount}."
     return Preview(message, errors + _id_faults(source, sample), _fields(source, jobs), not source.has_own_ids)

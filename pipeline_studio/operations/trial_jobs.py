@@ -1,6 +1,7 @@
 """The jobs that a draft is tested with: a feed's, a source's, pinned or pasted."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sqlmodel import col, delete, select
@@ -61,10 +62,21 @@ def find_jobs(scope: str, text: str) -> list[StoredJob]:
 
 def sample(scope: str, size: int) -> dict[int, Document]:
     """By row id, jobs from all over the scope that would reach the pipeline."""
+    drawn = 5 * size if _resolved(scope)[1].is_set() else size
+    return dict(itertools.islice(reaching_the_pipeline(scope, drawn), size))
+
+
+def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Document]]:
+    """Of so many stored jobs, those that pass the feed's filters, each with its row id."""
     source_ids, filters = _resolved(scope)
-    drawn = sampling.spread(source_ids, 5 * size if filters.is_set() else size)
-    found = ((job_id, decode(body)) for job_id, body in drawn.items())
-    return dict(itertools.islice(((job_id, job) for job_id, job in found if not _rejection(filters, job)), size))
+    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn).items())
+    return ((job_id, job) for job_id, job in found if not _rejection(filters, job))
+
+
+def stored_count(scope: str) -> int:
+    source_ids = _resolved(scope)[0]
+    with reading() as session:
+        return sum(jobs.count(session, source_id) for source_id in source_ids)
 
 
 def kept_out(scope: str, job: Document) -> str | None:

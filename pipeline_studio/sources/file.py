@@ -6,9 +6,10 @@ from pydantic import Field
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.sources.base import Part, Source
 from pipeline_studio.sources.formats import read_file
+from pipeline_studio.sources.shapes.company import SourceWithCompany
 
 
-class FileSource(Source):
+class FileSource(SourceWithCompany, Source):
     """A file of jobs, read again at each sync."""
 
     label = "File"

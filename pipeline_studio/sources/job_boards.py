@@ -3,18 +3,20 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import unquote
 
 import httpx
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_serializer, model_validator
 
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.engine.settings import widget
+from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.engine.settings import Settings, widget
 from pipeline_studio.sources.base import Part, Record, Source
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sources.remote import http
 from pipeline_studio.sources.remote.boards import Board, parse_board
+from pipeline_studio.sources.shapes.company import Company
 
 _MOST_AT_ONCE = 8
 _NAMES_SHOWN = 3
@@ -25,32 +27,60 @@ def _checked(address: str) -> str:
     return address.strip()
 
 
+class BoardEntry(Settings):
+    url: Annotated[str, AfterValidator(_checked)] = Field(title="Address", description="The board's, or its API's.")
+    company: Company = Field(
+        Company(), title="Company", description="A name, url and logo for its jobs. Each one given replaces their own."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_an_address(cls, entry: Any) -> Any:
+        return {"url": entry} if isinstance(entry, str) else entry
+
+    @model_serializer
+    def _as_short_as_it_can_be(self) -> Any:
+        return {"url": self.url, "company": given} if (given := self.company.given()) else self.url
+
+
 class JobBoardsSource(Source):
     """The public job boards of companies that hire with Greenhouse, Lever or Ashby. They need no key."""
 
     label = "Job boards"
     has_own_ids = True
 
-    boards: list[Annotated[str, AfterValidator(_checked)]] = Field(
+    boards: list[BoardEntry] = Field(
         min_length=1,
         title="Boards",
-        description="The address of each board, or of its API.",
+        description="The address of each board, or of its API. Lever and Ashby name no company, so add it.",
         json_schema_extra=widget(
-            "lines", placeholder="https://job-boards.greenhouse.io/larkfield\nhttps://jobs.lever.co/skerryline"
+            "boards", placeholder="https://job-boards.greenhouse.io/larkfield\nhttps://jobs.lever.co/skerryline"
         ),
     )
 
     @field_validator("boards")
     @classmethod
-    def _have_different_names(cls, addresses: list[str]) -> list[str]:
+    def _have_different_names(cls, entries: list[BoardEntry]) -> list[BoardEntry]:
         first: dict[str, Board] = {}
-        for board in map(parse_board, addresses):
+        for board in (parse_board(entry.url) for entry in entries):
             if first.setdefault(board.key, board).api != board.api:
                 raise ValueError(f"{board.key} is listed on two servers, and their ids would be confused. Remove one")
-        return addresses
+        return entries
 
     def _distinct(self) -> list[Board]:
-        return list({board.key: board for board in map(parse_board, self.boards)}.values())
+        entries = map(BoardEntry.model_validate, self.boards)  # `origin` is also asked of unvalidated settings
+        return list({board.key: board for board in (parse_board(entry.url) for entry in entries)}.values())
+
+    @cached_property
+    def _companies(self) -> dict[str, Company]:
+        return {parse_board(entry.url).key: entry.company for entry in self.boards if entry.company.given()}
+
+    def completed(self, job: Document) -> Document:
+        company = self._companies.get(job["extra"]["board_id"])
+        return company.put_on(job) if company else job
+
+    def job_settings(self) -> object:
+        return [super().job_settings(), {key: company.given() for key, company in self._companies.items()}]
 
     def origin(self) -> str:
         names = [unquote(board.name) for board in self._distinct()]
@@ -95,4 +125,4 @@ def _download(client: httpx.Client, board: Board) -> list[Any]:
 def _records(board: Board, download: Future[list[Any]]) -> Iterator[Record]:
     recognisable = dict.fromkeys(sorted(board.provider.fields))
     for number, posting in enumerate(download.result(), 1):
-        yield Record(number, encode(recognisable | posting | {"board": unquote(board.name)}))
+        yield Record(number, encode(recognisable | posting | {"board": unquote(board.name), "board_id": board.key}))

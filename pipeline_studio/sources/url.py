@@ -11,12 +11,13 @@ from pipeline_studio.sources.base import Intake, Part, Source
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.remote import http
 from pipeline_studio.sources.shapes import SHAPE_VERSION
+from pipeline_studio.sources.shapes.company import SourceWithCompany
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-class UrlSource(Source):
+class UrlSource(SourceWithCompany, Source):
     """A file of jobs on the web, downloaded whenever it has changed."""
 
     label = "URL"

@@ -24,6 +24,8 @@ def source_schema(is_new: bool) -> Document:
                 "value": {"type": "string", "title": "Secret value", "format": "password"},
             }
             fields["headers"] = {"title": "Headers", "items": {"title": "Header", "properties": header}}
+        if "company" in fields:
+            fields["company"] = fields.pop("company")  # after what says where the jobs are
         fields["more"] = {
             "title": "More settings",
             "properties": {name: fields.pop(name) for name in FOLDED if name in fields},

@@ -142,3 +142,16 @@ def test_a_hundred_jobs_a_pin_and_what_publishing_would_do(page, studio):
     press(page, "Restore version 1")
     expect(output(page)).to_contain_text("v: 12")
     publish(page, version=3)
+
+
+def test_a_lookup_table_is_filled_in_from_the_stored_jobs(page):
+    start_from(page, "Filter + Field Mapper")
+    node(page, "fields").click()
+    page.get_by_role("group", name="mapping 4").get_by_label("Lookup table").click()
+    table = page.get_by_role("dialog")
+    expect(table.get_by_role("status")).to_contain_text("values in all 200 stored jobs.")
+    expect(table.get_by_role("row", name="JP").get_by_role("cell").first).to_have_text("1")
+    for row in table.get_by_role("row").all()[1:]:
+        row.get_by_role("textbox").fill("Somewhere")
+    press(table, "Done")
+    expect(output(page)).to_contain_text('country: "Somewhere"')

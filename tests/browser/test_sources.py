@@ -114,3 +114,19 @@ def test_a_posted_job_reaches_the_destination_unasked(page):
     expect(page.get_by_role("region", name="Push log")).to_contain_text("Succeeded")
     download = httpx.get(page.url.replace("/feeds/", "/api/feeds/") + "/documents.ndjson")
     assert download.json()["title"] == "Cook"
+
+
+def test_a_board_is_given_its_company(page):
+    with Boards() as boards:
+        add_source(page, "Boards", "Job boards")
+        first, second = boards.publish("lever", "skerryline", [1]), boards.publish("ashby", "oakum", [1])
+        page.get_by_label("Boards", exact=True).fill(first)
+        page.get_by_text("Company of each board").click()
+        page.get_by_label("Company name").fill("Skerryline Ferries")
+        page.get_by_label("Boards", exact=True).fill(f"{second}\n{first}")
+        press(page, "Test connection")
+        expect(preview(page).get_by_role("row", name="company.name")).to_contain_text("oakumSkerryline Ferries")
+        press(page, "Save source")
+        press(page, "Edit Boards")
+        page.get_by_text("Company of each board").click()
+        expect(page.get_by_role("group", name=first).get_by_label("Company name")).to_have_value("Skerryline Ferries")

@@ -38,7 +38,10 @@ def test_an_address_leads_to_its_api(address, key, api):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"boards": ["jobs.lever.co/a", "careers.example/jobs"]}, "boards #2: “careers.example/jobs” is not a board"),
+        (
+            {"boards": ["jobs.lever.co/a", "careers.example/jobs"]},
+            "boards #2, url: “careers.example/jobs” is not a board",
+        ),
         ({"boards": ["jobs.lever.co/a", "proxy.example/v0/postings/a"]}, "lever:a is listed on two servers"),
         ({"boards": ["jobs.lever.co/a"], "id_fields": ["title"]}, "brings its own ids"),
     ],

@@ -48,7 +48,7 @@ def test_lever(studio):
     posting |= {"categories": {"location": "Lyon", "allLocations": ["Lyon", "Leeds"], "team": "Ops"}}
     job = converted(studio, posting | {"salaryRange": {"min": 20, "interval": "per-hour-wage"}})
     assert job["description"] == "<p>1</p><h3>A &amp; B</h3><ul><li>2</li></ul><p>3</p>"
-    assert [(each["city"], each["country"]) for each in job["locations"]] == [("Lyon", "FR"), ("Leeds", None)]
+    assert [(each["city"], each["country"]) for each in job["locations"]] == [("Lyon", "FR"), ("Leeds", "GB")]
     assert (job["published_at"], job["is_remote"], job["compensation"]["period"]) == (
         "2026-01-01T00:00:00Z",
         False,
@@ -67,13 +67,13 @@ def test_ashby(studio):
         "isRemote": True,
         "workplaceType": "Hybrid",
     }
-    posting |= {"location": "HQ", "secondaryLocations": [{"address": {"addressCountry": "Spain"}}]}
+    posting |= {"location": "Leeds Office", "secondaryLocations": [{"address": {"addressCountry": "Spain"}}]}
     job = converted(studio, posting | {"compensation": {"compensationTiers": [{"components": parts}]}})
     assert (job["id"], job["is_remote"], job["location"]["city"], job["locations"][1]["country"]) == (
         "abc",
         False,
-        "HQ",
-        "Spain",
+        "Leeds",
+        "ES",
     )
     assert (job["compensation"]["min"], job["compensation"]["period"]) == (9, "yearly")
     assert studio.run(chain(), [posting | {"isListed": False}]).documents == []

@@ -61,7 +61,7 @@ def test_a_job_keeps_its_fields_and_gains_the_shape(studio, jobo):
     job, bare = studio.delivered()["a"], studio.delivered()["z"]
     assert (job["normalized_title"], job["description"], job["tags"]) == ("engineer", "<p>Build</p>", ["sql"])
     assert job["company"]["url"] == job["company"]["website"] == "https://larkfield.example"
-    assert job["location"] == {"city": "Leipzig", "state": "Saxony", "country": "Germany"}
+    assert job["location"] == {"city": "Leipzig", "state": "Saxony", "country": "DE"}
     assert (job["locations"][0]["latitude"], job["is_remote"], job["published_at"]) == (51.34, True, job["created_at"])
     assert (bare["company"]["name"], bare["location"]["city"], bare["tags"]) == (None, None, [])
 

@@ -31,7 +31,7 @@ def test_every_file_has_the_count_that_its_readme_gives(studio):
 @pytest.mark.parametrize(
     ("starter", "fields"),
     [
-        ("filter-and-map", ["title", "url", "posted", "text"]),
+        ("filter-and-map", ["title", "url", "posted", "description"]),
         ("liquid-remap", ["jobTitle", "applyUrl", "postedOn", "summary", "place"]),
         ("seo-slug", ["title", "seo_title", "slug", "meta_description"]),
     ],

@@ -25,7 +25,7 @@ def only_job(studio, content):
     "content", [INDEED, "\ufeff\n\n" + INDEED, INDEED.replace("utf-8", "windows-1252").encode("cp1252")], ids=range(3)
 )
 def test_indeed(studio, content):
-    place = {"city": "Tulsa", "state": "OK", "country": "US"}
+    place = {"city": "Tulsa", "state": "Oklahoma", "country": "US"}
     assert only_job(studio, content) == {
         "id": "0041",
         "title": "Café & Bar Planner",
@@ -38,10 +38,10 @@ def test_indeed(studio, content):
         "source": "xml",
         "is_remote": False,
         "locations": [place],
-        "employment_type": "fulltime",
+        "employment_type": "full-time",
         "compensation": {"min": 58000, "max": 64000.5, "currency": "USD", "period": "yearly"},
         "expires_at": None,
-        "extra": {"postalcode": "04103", "salary": "$58,000 - $64,000.50 per year", "remotetype": "Hybrid remote"},
+        "extra": {"postalcode": "04103", "salary": "$58,000 - $64,000.50 per year", "remotetype": "Hybrid remote", "location_text": "Tulsa, OK, US", "employment_type_text": "fulltime"},
     }
 
 
@@ -55,7 +55,7 @@ def test_a_look_alike(studio):
     )
     assert (job["id"], job["title"], job["published_at"]) == ("7", "Cook", "2026-03-02T00:00:00Z")
     assert (job["description"], job["tags"]) == ("Fry <b>eggs</b> &amp; ham", ["food", "nights"])
-    assert [(each["city"], each["country"]) for each in job["locations"]] == [("Lyon", "FR"), ("Leeds", None)]
+    assert [(each["city"], each["country"]) for each in job["locations"]] == [("Lyon", "FR"), ("Leeds", "GB")]
     assert (job["expires_at"], job["extra"]["expirationdate"]) == (None, "soon")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
@@ -14,6 +15,7 @@ from pipeline_studio.engine.dates import any_moment
 from pipeline_studio.engine.html_text import plain_text, strip_tags
 from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
+from pipeline_studio.engine.safe_html import markdown, safe_html
 
 Filter = Callable[..., Any]
 
@@ -60,6 +62,15 @@ def truncate_words(value: object, count: Any = 15, ending: object = "...") -> st
     count = max(1, min(int(count), len(text)))
     words = text.split(None, count)
     return " ".join(words[:count]) + (to_text(ending) if len(words) > count else "")
+
+
+def truncate_bytes(value: object, size: Any) -> str:
+    """The longest start of the text that takes at most so many bytes between JSON's quotes."""
+    if isinstance(size, Undefined):
+        raise TypeError("the number of bytes is missing")
+    size = max(0, int(size))
+    text = to_text(value)[:size]
+    return text[: bisect_right(range(1, len(text) + 1), size + 2, key=lambda end: len(to_json(text[:end])))]
 
 
 def date(value: object, pattern: object) -> str | None:
@@ -139,6 +150,9 @@ def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
         "truncate_words": truncate_words,
         "slugify": slugify,
         "plain_text": lambda value: plain_text(to_text(value)),
+        "safe_html": lambda value: safe_html(to_text(value)),
+        "markdown": lambda value: markdown(to_text(value)),
+        "truncate_bytes": truncate_bytes,
         "json": lambda value: Json(to_json(value).decode()),
         # Data is escaped as it is printed, so these two only have to make it data.
         "json_escape": to_text,

@@ -9,6 +9,7 @@ from pipeline_studio.engine.documents import Document, excerpt
 from pipeline_studio.engine.html_text import plain_text
 from pipeline_studio.engine.nodes.base import NodeType, Read, counted
 from pipeline_studio.engine.paths import parse_path, read_path, with_value
+from pipeline_studio.engine.safe_html import markdown, safe_html
 from pipeline_studio.engine.settings import FieldPath, Settings, widget
 from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
 from pipeline_studio.errors import JobError
@@ -26,6 +27,14 @@ def _as_timestamp(value: object) -> int | None:
     return math.floor(moment.timestamp()) if moment else None
 
 
+def _of_text(convert: Callable[[str], str]) -> Callable[[object], str | None]:
+    return lambda value: None if isinstance(value, list | dict) else convert(as_text(value))
+
+
+def lookup_key(value: object) -> str:
+    return as_text(value).strip().casefold()
+
+
 # Each gives None for a value that it cannot convert.
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "string": as_text,
@@ -34,18 +43,24 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "boolean": lambda value: as_boolean(as_text(value)),
     "list": as_list,
     "timestamp": _as_timestamp,
-    "plain_text": lambda value: None if isinstance(value, list | dict) else plain_text(as_text(value)),
+    "plain_text": _of_text(plain_text),
+    "safe_html": _of_text(safe_html),
+    "markdown": _of_text(markdown),
 }
+ValueType = Literal[
+    "string", "number", "integer", "boolean", "list", "timestamp", "plain_text", "safe_html", "markdown"
+]
 _TYPES_WITHOUT_BLANK = ("number", "integer", "boolean", "timestamp")  # for these an empty cell is a missing value
 
 
 class Mapping(Settings):
     source: FieldPath | None = Field(None, alias="from", title="From", json_schema_extra=widget("path"))
     to: FieldPath = Field(title="To", json_schema_extra=widget("text"))
-    type: Literal["string", "number", "integer", "boolean", "list", "timestamp", "plain_text"] | None = Field(
+    type: ValueType | None = Field(
         None,
         title="Type",
-        description="Convert the value. A timestamp is Unix seconds; plain_text reads HTML.",
+        description="Convert the value. A timestamp is Unix seconds; plain_text reads HTML; "
+        "safe_html and markdown give HTML that is safe to show.",
         json_schema_extra={"placeholder": "as it is"},
     )
     default: JsonValue = Field(
@@ -53,6 +68,12 @@ class Mapping(Settings):
         title="Default",
         description="Used when the field is missing or null.",
         json_schema_extra=widget("value", shown_with="from"),
+    )
+    lookup: dict[str, JsonValue] = Field(
+        {},
+        title="Lookup table",
+        description="What each value becomes, whatever its case. Other values stay, or become any default.",
+        json_schema_extra=widget("lookup", shown_with="from"),
     )
     value: JsonValue = Field(
         None,
@@ -70,12 +91,26 @@ class Mapping(Settings):
             raise ValueError(f"“{to}” is not one place in a document. Write a name such as place.city")
         return to
 
+    @field_validator("lookup", mode="before")
+    @classmethod
+    def _has_distinct_text_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        first: dict[str, Any] = {}
+        for key, result in table.items():
+            if first.setdefault(lookup_key(key), result) != result:
+                raise ValueError(f"“{key}” is listed twice with different results, as case does not count. Remove one")
+        return {as_text(key): result for key, result in table.items()}  # YAML reads 1 and true as no text
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if (self.source is None) != ("value" in self.model_fields_set):
             raise ValueError(f"give “{self.to}” either a field to read (from) or a constant (value)")
+        if self.lookup and self.source is None:
+            raise ValueError(f"“{self.to}” is a constant, so it has nothing to look up. Remove the lookup table")
         try:
-            self._converted(self._fallback)
+            for value in (self._fallback, *self.lookup.values()):
+                self._converted(value)
         except JobError as error:
             raise ValueError(str(error)) from None
         return self
@@ -100,9 +135,28 @@ class Mapping(Settings):
         if self.source is None:
             return lambda job: fallback
         path = parse_path(self.source)
+        if self.lookup:
+            look_up = self._compile_lookup()
+            return lambda job: fallback if (value := read_path(job, path)) is None else self._converted(look_up(value))
         if self.type is None:
             return lambda job: fallback if (value := read_path(job, path)) is None else value
         return lambda job: fallback if (value := self._converted(read_path(job, path))) is None else value
+
+    def _compile_lookup(self) -> Callable[[Any], Any]:
+        table = {lookup_key(key): result for key, result in self.lookup.items()}
+        has_default = "default" in self.model_fields_set
+
+        def one(value: Any) -> Any:
+            return table.get(lookup_key(value), self.default if has_default else value)
+
+        def look_up(value: Any) -> Any:
+            if not isinstance(value, list) and self.type != "list":
+                return one(value)
+            found = map(one, as_list(value))
+            items = (item for each in found for item in (each if isinstance(each, list) else [each]))
+            return list({as_text(item): item for item in items if item is not None}.values())
+
+        return look_up
 
 
 class FieldMapper(NodeType):

@@ -78,7 +78,9 @@ export function Inspector({ graph, node, kind, testing, liquidFilters, commands,
       {node.type === "field_mapper" && (
         <MappingProposal request={testing.request} onPropose={(mappings) => configure({ ...node.config, mappings })} />
       )}
-      <ArrivalsContext value={{ fields: testing.survey.fields[node.id] ?? [], marks, liquidFilters }}>
+      <ArrivalsContext
+        value={{ fields: testing.survey.fields[node.id] ?? [], marks, liquidFilters, request: testing.request }}
+      >
         <Fields
           schema={schema}
           values={node.config ?? {}}

@@ -3,8 +3,10 @@ import { Button, IconButton, Switch } from "@radix-ui/themes";
 import { Plus, X } from "lucide-react";
 import { useId, useState } from "react";
 import { droppable } from "./arrivals";
+import { BoardList } from "./BoardList";
 import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
 import { LiquidEditor } from "./LiquidEditor";
+import { LookupTable } from "./LookupTable";
 import { ModelPicker } from "./ModelPicker";
 import { PathPicker } from "./PathPicker";
 import { type ControlProps, isShown, optionsOf, refusalOf, type Schema, simplified, type Values } from "./schema";
@@ -12,7 +14,9 @@ import { SchemaBuilder } from "./SchemaBuilder";
 
 const CONTROLS: typeof SIMPLE_CONTROLS = {
   ...SIMPLE_CONTROLS,
+  boards: BoardList,
   liquid: LiquidEditor,
+  lookup: LookupTable,
   model: ModelPicker,
   path: PathPicker,
   schema: SchemaBuilder,
@@ -44,6 +48,7 @@ export function Fields({ schema, values, onChange, compact }: Props) {
             key={name}
             schema={refusalOf(field, values) ? { ...field, disabled: true, description: refusalOf(field, values) } : field}
             value={values[name]}
+            siblings={values}
             onChange={(value) => change(name, value)}
             compact={compact}
           />
@@ -58,7 +63,7 @@ function Field({ compact, ...rest }: Omit<ControlProps, "id"> & { compact?: bool
   const help = !compact && schema.description && <p className="help">{schema.description}</p>;
   if (schema.widget === "variants") return <Variants {...props} />;
   if (schema.properties && !schema.widget) return <Group {...props} />;
-  if (schema.items?.properties) return <Rows {...props} />;
+  if (schema.items?.properties && !schema.widget) return <Rows {...props} />;
   if (schema.type === "boolean" && !schema.nullable) {
     return (
       <div className="field">

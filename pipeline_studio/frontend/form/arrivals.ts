@@ -20,6 +20,8 @@ export interface Arrivals {
   /** What to underline in a template. */
   marks: Mark[];
   liquidFilters: string[];
+  /** The trial's: the graph, the jobs and this node. */
+  request?: object;
 }
 
 export const ArrivalsContext = createContext<Arrivals>({ fields: [], marks: [], liquidFilters: [] });

@@ -36,7 +36,7 @@ function jsonOrText(text: string): unknown {
 const showValue = (value: unknown) =>
   typeof value === "string" && value && jsonOrText(value) === value ? value : toJson(value);
 
-function Text({ id, schema, value, onChange }: ControlProps) {
+export function Text({ id, schema, value, onChange }: ControlProps) {
   const isSecret = schema.format === "password";
   return (
     <TextField.Root
@@ -53,7 +53,7 @@ function Text({ id, schema, value, onChange }: ControlProps) {
 }
 
 /** Any JSON value: `42` is a number, `true` a boolean, and what is not JSON is text. */
-function Value(props: ControlProps) {
+export function Value(props: ControlProps) {
   const [text, setText] = useText(props, showValue, jsonOrText);
   const placeholder = props.schema.placeholder ?? (props.schema.default == null ? "" : toJson(props.schema.default));
   return (
@@ -66,7 +66,7 @@ function Value(props: ControlProps) {
   );
 }
 
-function Lines(props: ControlProps) {
+export function Lines(props: ControlProps) {
   const show = (lines: unknown) =>
     [lines]
       .flat()

@@ -36,6 +36,8 @@ export interface ControlProps {
   id: string;
   schema: Schema;
   value: any;
+  /** The values of all the fields around this one. */
+  siblings?: Values;
   /** `undefined` leaves the setting out, so that its default applies. */
   onChange: (value: any) => void;
 }

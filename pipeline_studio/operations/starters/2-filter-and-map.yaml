@@ -20,7 +20,7 @@ pipelines:
             - {from: tags, to: tags, type: list, default: []}
             - {from: apply_url, to: url}
             - {from: published_at, to: posted, type: timestamp}
-            - {from: description, to: text, type: plain_text}
+            - {from: description, to: description, type: markdown}
       - {id: output, type: output}
     edges:
       - {source: input, target: keep}

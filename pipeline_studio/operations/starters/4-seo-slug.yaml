@@ -11,10 +11,12 @@ pipelines:
               {{ data.title }}{% if data.company.name != blank %} at {{ data.company.name }}{% endif %}
             {%- endcapture -%}
             {%- assign reference = data.id | split: '/' | last -%}
+            {%- assign description = data.description | markdown -%}
             {
+              "description": "{{ description }}",
               "seo_title": "{{ heading }}",
               "slug": "{{ heading | append: ' ' | append: reference | slugify }}",
-              "meta_description": "{{ data.description | plain_text | truncate: 155 }}"
+              "meta_description": "{{ description | plain_text | truncate: 155 }}"
             }
       - {id: merge, type: json_merge}
       - {id: output, type: output}

@@ -19,9 +19,16 @@ pipelines:
               seniority: {type: string, enum: [intern, junior, mid, senior, lead, executive, unknown]}
             required: [skills, seniority]
       - {id: merge, type: json_merge}
+      - id: safe
+        type: field_mapper
+        config:
+          keepUnmapped: true
+          mappings:
+            - {from: description, to: description, type: markdown}
       - {id: output, type: output}
     edges:
       - {source: input, target: merge, targetHandle: base}
       - {source: input, target: skills}
       - {source: skills, target: merge, targetHandle: patch}
-      - {source: merge, target: output}
+      - {source: merge, target: safe}
+      - {source: safe, target: output}

@@ -35,6 +35,12 @@ pipelines:
                 required: [must_have, preferred]
             required: [requirements]
       - {id: merge, type: json_merge}
+      - id: safe
+        type: field_mapper
+        config:
+          keepUnmapped: true
+          mappings:
+            - {from: description, to: description, type: markdown}
       - {id: output, type: output}
     edges:
       - {source: input, target: keep}
@@ -42,4 +48,5 @@ pipelines:
       - {source: keep, target: prepare}
       - {source: prepare, target: requirements}
       - {source: requirements, target: merge, targetHandle: patch}
-      - {source: merge, target: output}
+      - {source: merge, target: safe}
+      - {source: safe, target: output}

@@ -32,10 +32,17 @@ pipelines:
               keywords: {type: array, items: {type: string}}
             required: [seo_title, meta_description, keywords]
       - {id: merge, type: json_merge}
+      - id: safe
+        type: field_mapper
+        config:
+          keepUnmapped: true
+          mappings:
+            - {from: description, to: description, type: markdown}
       - {id: output, type: output}
     edges:
       - {source: input, target: merge, targetHandle: base}
       - {source: input, target: extract}
       - {source: extract, target: seo}
       - {source: seo, target: merge, targetHandle: patch}
-      - {source: merge, target: output}
+      - {source: merge, target: safe}
+      - {source: safe, target: output}

@@ -36,6 +36,12 @@ pipelines:
             required: [category]
       - {id: both, type: json_merge}
       - {id: merge, type: json_merge}
+      - id: safe
+        type: field_mapper
+        config:
+          keepUnmapped: true
+          mappings:
+            - {from: description, to: description, type: markdown}
       - {id: output, type: output}
     edges:
       - {source: input, target: merge, targetHandle: base}
@@ -44,4 +50,5 @@ pipelines:
       - {source: extract, target: classify}
       - {source: classify, target: both, targetHandle: patch}
       - {source: both, target: merge, targetHandle: patch}
-      - {source: merge, target: output}
+      - {source: merge, target: safe}
+      - {source: safe, target: output}

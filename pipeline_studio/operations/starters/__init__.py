@@ -18,7 +18,8 @@ class Starter:
 @cache
 def starters() -> dict[str, Starter]:
     """By key, in the order of the picker."""
-    return {file.stem.partition("-")[2]: _read(file) for file in sorted(Path(__file__).parent.glob("*.yaml"))}
+    files = sorted(Path(__file__).parent.glob("*.yaml"), key=lambda file: int(file.stem.partition("-")[0]))
+    return {file.stem.partition("-")[2]: _read(file) for file in files}
 
 
 def _read(file: Path) -> Starter:

@@ -8,7 +8,7 @@ from pipeline_studio.errors import JobError
 from pipeline_studio.sources.shapes import ashby, greenhouse, indeed, jobo, lever, rss
 
 # Raise this with any change to a conversion, so that stored jobs are converted again.
-SHAPE_VERSION = 1
+SHAPE_VERSION = 2
 TABLE_ROW = "<row>"
 
 _KNOWN = (greenhouse, lever, ashby, jobo, indeed, rss)

@@ -11,30 +11,39 @@ _USED = {"id", "title", "descriptionHtml", "descriptionPlain", "applyUrl", "publ
 def convert(posting: Document) -> Document | None:
     if posting["isListed"] is False:
         return None
-    workplace = posting.get("workplaceType")
+    places = [_place(each) for each in (posting, *(posting.get("secondaryLocations") or ()))]
     return job(
         id=posting.get("id") or posting["jobUrl"].rstrip("/").rpartition("/")[2],
         title=posting.get("title"),
         description=posting.get("descriptionHtml"),
         company_name=posting.get("board"),
-        locations=map(_place, [posting, *(posting.get("secondaryLocations") or ())]),
+        locations=places,
         apply_url=posting.get("applyUrl") or posting["jobUrl"],
         published_at=posting.get("publishedAt"),
         tags=[posting.get("department"), posting.get("team")],
         source="ashby",
-        # isRemote is also true for hybrid jobs, so it counts only where nothing better is said.
-        is_remote=remote_from_workplace(workplace) if workplace else posting.get("isRemote"),
+        is_remote=_is_remote(posting, places),
         employment_type=posting.get("employmentType"),
         compensation=_salary(posting.get("compensation") or {}),
         extra=other_fields(posting, _USED),
     )
 
 
+def _is_remote(posting: Document, places: list[Document]) -> bool | None:
+    from pipeline_studio.sources.cleaning.workplace import inferred_remote
+
+    if workplace := posting.get("workplaceType"):
+        return remote_from_workplace(workplace)
+    # isRemote is also true for hybrid jobs, and false for some placed “Remote”. So the words come first.
+    said = inferred_remote("; ".join(each["text"] or "" for each in places), posting.get("title") or "")
+    return posting.get("isRemote") if said is None else said
+
+
 def _place(located: Document) -> Document:
     address = located.get("address") or {}
     address = address.get("postalAddress") or address
-    found = place(address.get("addressLocality"), address.get("addressRegion"), address.get("addressCountry"))
-    return found if any(found.values()) else place(located.get("location"))
+    parts = (address.get(name) for name in ("addressLocality", "addressRegion", "addressCountry"))
+    return place(*parts, text=located.get("location"))
 
 
 def _salary(compensation: Document) -> Document | None:

@@ -9,6 +9,10 @@ from pipeline_studio.engine.documents import Document
 from pipeline_studio.sources.shapes.job import other_fields, place
 
 TEXT = "text"  # where an element with attributes has its own text
+_EXPIRY_NAMES = (
+    *("expirationdate", "expirydate", "expiresat", "expires", "expiration"),
+    *("validthrough", "validuntil", "closingdate", "applicationdeadline"),
+)
 
 
 @lru_cache(maxsize=1024)
@@ -55,6 +59,9 @@ class Elements:
         """Text that is no date stays in `rest`."""
         return next((self.markup(name) for name in names if any_moment(self.peek(name) or None)), None)
 
+    def expiry(self) -> str | None:
+        return self.date(*_EXPIRY_NAMES)
+
     def places(self) -> list[Document]:
         city, state, country = self.text("city"), self.text("state", "province"), self.text("country")
         if city:
@@ -72,9 +79,10 @@ class Elements:
 
 def _place(value: Any, state: str, country: str) -> Document:
     if not isinstance(value, dict):
-        return place(value, state, country)
+        return place(None, state, country, text=value)
     inner = Elements(value)
-    return place(inner.text("city", "name", TEXT), inner.text("state", "region"), inner.text("country") or country)
+    country = inner.text("country") or country
+    return place(inner.text("city"), inner.text("state", "region"), country, text=inner.text("name", TEXT))
 
 
 def _listed(value: Any) -> list[Any]:

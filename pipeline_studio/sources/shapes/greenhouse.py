@@ -3,7 +3,8 @@
 import html
 
 from pipeline_studio.engine.documents import Document
-from pipeline_studio.sources.shapes.job import job, other_fields, pay, place
+from pipeline_studio.engine.values import as_list
+from pipeline_studio.sources.shapes.job import job, other_fields, pay, place, remote_from_workplace
 
 NAME = "Greenhouse"
 TELLTALE_FIELDS = {"absolute_url", "internal_job_id"}
@@ -17,25 +18,35 @@ _USED = {
     "first_published",
     "application_deadline",
 }
+# Greenhouse has no such fields, so employers add their own.
+_EMPLOYMENT_FIELDS = {"employment type", "employment status", "job type", "time type", "contract type"}
+_WORKPLACE_FIELDS = {"workplace type", "workplace", "location type", "work model"}
 
 
 def convert(post: Document) -> Document:
-    where = (post.get("location") or {}).get("name") or ""
+    offices = (office.get("location") or office.get("name") for office in post.get("offices") or ())
     return job(
         id=post.get("id"),
         title=post.get("title"),
         description=_unescaped(post.get("content") or ""),
         company_name=post.get("company_name"),
-        locations=[place(where)],
+        locations=[place(text=(post.get("location") or {}).get("name"))],
+        offices=filter(None, offices),
         apply_url=post["absolute_url"],
         published_at=post.get("first_published") or post.get("updated_at"),
         tags=[department.get("name") for department in post.get("departments") or ()],
         source="greenhouse",
-        is_remote=True if "remote" in where.lower() else None,
+        is_remote=remote_from_workplace(_custom_field(post, _WORKPLACE_FIELDS)),
+        employment_type=_custom_field(post, _EMPLOYMENT_FIELDS),
         compensation=next(map(_pay, post.get("pay_input_ranges") or ()), None),
         expires_at=post.get("application_deadline"),
         extra=other_fields(post, _USED),
     )
+
+
+def _custom_field(post: Document, names: set[str]) -> str:
+    fields = (each for each in post.get("metadata") or () if str(each.get("name")).strip().lower() in names)
+    return ", ".join(item for each in fields for item in as_list(each.get("value")) if isinstance(item, str))
 
 
 def _unescaped(content: str) -> str:

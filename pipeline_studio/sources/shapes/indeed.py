@@ -38,7 +38,7 @@ def convert(record: Document) -> Document:
         is_remote=is_remote(fields),
         employment_type=fields.text("jobtype", "employmenttype"),
         compensation=_salary(fields.peek("salary"), places[0]["country"]),
-        expires_at=fields.date("expirationdate", "expirydate", "expiresat", "validthrough"),
+        expires_at=fields.expiry(),
         extra=fields.rest(),
     )
 
@@ -47,7 +47,7 @@ def is_remote(fields: Elements) -> bool | None:
     words = fields.peek("remotetype", "workplacetype", "remote", "isremote").lower()
     if "hybrid" in words or words.replace("-", "") in ("onsite", "not remote"):
         return False
-    return True if "remote" in words or fields.peek("city", "location").lower() == "remote" else as_boolean(words)
+    return True if "remote" in words else as_boolean(words)
 
 
 def _publish_date(fields: Elements) -> str | None:

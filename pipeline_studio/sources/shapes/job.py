@@ -6,6 +6,8 @@ from typing import Any
 from pipeline_studio.engine.dates import any_moment, utc_text
 from pipeline_studio.engine.documents import Document
 
+NOWHERE = {"city": None, "state": None, "country": None}
+
 
 def job(
     *,
@@ -19,6 +21,7 @@ def job(
     company_url: str | None = None,
     company_logo: str | None = None,
     locations: Iterable[Document] = (),
+    offices: Iterable[str] = (),
     tags: Iterable[str | None] = (),
     is_remote: bool | None = None,
     employment_type: str | None = None,
@@ -26,28 +29,41 @@ def job(
     expires_at: object = None,
     extra: Document,
 ) -> Document:
-    places = list({tuple(each.values()): each for each in locations if any(each.values())}.values())
+    # Imported here, so that records which pass as they are never load the gazetteer.
+    from pipeline_studio.sources.cleaning import employment, workplace
+    from pipeline_studio.sources.cleaning.places import clean_places
+
+    written = list(locations)
+    places = clean_places(written, offices)
+    location_text = "; ".join(dict.fromkeys(filter(None, map(_as_written, written))))
     return {
         "id": None if id is None else str(id),
         "title": _text(title),
         "description": description or None,
         "company": {"name": _text(company_name), "url": _text(company_url), "logo": _text(company_logo)},
-        "location": places[0] if places else place(),
+        "location": places[0] if places else dict(NOWHERE),
         "apply_url": _text(apply_url),
         "published_at": _moment(published_at),
         "tags": list(dict.fromkeys(name.lower() for tag in tags if (name := _text(tag)))),
         "source": source,
-        "is_remote": is_remote,
+        "is_remote": workplace.inferred_remote(location_text, title or "") if is_remote is None else is_remote,
         "locations": places,
-        "employment_type": _text(employment_type),
+        "employment_type": employment.employment_type(_text(employment_type), title or ""),
         "compensation": compensation or pay(),
         "expires_at": _moment(expires_at),
-        "extra": extra,
+        "extra": extra | {"location_text": location_text or None, "employment_type_text": _text(employment_type)},
     }
 
 
-def place(city: str | None = None, state: str | None = None, country: str | None = None) -> Document:
-    return {"city": _text(city), "state": _text(state), "country": _text(country)}
+def place(
+    city: str | None = None, state: str | None = None, country: str | None = None, *, text: str | None = None
+) -> Document:
+    """As its publisher wrote it: in address fields, as free text, or both."""
+    return {"city": _text(city), "state": _text(state), "country": _text(country), "text": _text(text)}
+
+
+def _as_written(where: Document) -> str:
+    return where["text"] or ", ".join(filter(None, where.values()))
 
 
 def pay(low: Any = None, high: Any = None, currency: str | None = None, interval: str | None = None) -> Document:

@@ -1,15 +1,17 @@
 """A job from Jobo's feed. It keeps its own fields and gains those of the job shape."""
 
 from pipeline_studio.engine.documents import Document
-from pipeline_studio.sources.shapes.job import job, place, remote_from_workplace
+from pipeline_studio.sources.shapes.job import NOWHERE, job, place, remote_from_workplace
 
 NAME = "Jobo"
 TELLTALE_FIELDS = {"listing_url", "normalized_title", "date_posted", "workplace_type"}
 
 
 def convert(posting: Document) -> Document:
+    from pipeline_studio.sources.cleaning.places import clean_places
+
     company, locations = posting.get("company") or {}, posting.get("locations") or []
-    places = [place(each.get("city"), each.get("region"), each.get("country")) for each in locations]
+    places = [_place(each) for each in locations]
     levels = (posting.get("qualifications") or {}).values()
     shaped = job(
         id=posting.get("id"),
@@ -28,8 +30,16 @@ def convert(posting: Document) -> Document:
         expires_at=posting.get("valid_through"),
         extra={},
     )
-    del shaped["extra"]
     shaped["company"] = company | shaped["company"]
-    shaped["locations"] = [own | gained for own, gained in zip(locations, places, strict=True)]
+    shaped["locations"] = [
+        own | gained
+        for own, written in zip(locations, places, strict=True)
+        for gained in clean_places([written]) or [NOWHERE]
+    ]
     shaped["compensation"] |= posting.get("compensation") or {}
     return posting | shaped
+
+
+def _place(own: Document) -> Document:
+    address = own.get("city"), own.get("region"), own.get("country")
+    return place(*address, text=None if any(address) else own.get("location"))

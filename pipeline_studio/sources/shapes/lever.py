@@ -15,14 +15,14 @@ _USED |= {f"{name}Plain" for name in _IN_DESCRIPTION}
 def convert(posting: Document) -> Document:
     categories = posting["categories"] or {}
     main = categories.get("location")
-    others = [place(name) for name in categories.get("allLocations") or () if name != main]
+    others = [place(text=name) for name in categories.get("allLocations") or () if name != main]
     salary = posting.get("salaryRange") or {}
     return job(
         id=posting.get("id"),
         title=posting["text"],
         description=_whole_description(posting),
         company_name=posting.get("board"),
-        locations=[place(main, country=posting.get("country")), *others],
+        locations=[place(text=main, country=posting.get("country")), *others],
         apply_url=posting.get("applyUrl") or posting["hostedUrl"],
         published_at=posting.get("createdAt"),
         tags=[categories.get("department"), categories.get("team")],

@@ -36,7 +36,7 @@ def convert(record: Document) -> Document:
         source="rss",
         is_remote=remote,
         employment_type=fields.text("jobtype", "employmenttype", "type"),
-        expires_at=fields.date("expiresat", "expirationdate", "expirydate"),
+        expires_at=fields.expiry(),
         extra=fields.rest(),
     )
 

@@ -14,6 +14,7 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import configured, find_problems
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import survey, trial_jobs
+from pipeline_studio.operations.field_values import FieldValues, field_values
 from pipeline_studio.operations.mapping_proposals import propose_mappings
 from pipeline_studio.operations.trial import Trial, input_of, try_draft
 from pipeline_studio.operations.trial_jobs import JobChoice
@@ -125,6 +126,17 @@ def try_many_jobs(request: TrialRequest) -> Document:
         "statuses": survey.statuses(list(by_id.values())),
         "failures": [asdict(group) for group in survey.failure_groups(by_id)],
     }
+
+
+class ValuesRequest(TrialRequest):
+    node: str
+    field: str
+    is_list: bool = False
+
+
+@router.post("/field-values")
+def count_values(request: ValuesRequest) -> FieldValues:
+    return field_values(request.graph, request.node, request.scope, request.field, request.is_list)
 
 
 class ProposalRequest(TrialRequest):

@@ -1,0 +1,86 @@
+"""A stranger's HTML or Markdown, made safe to put in a page."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+_BLOCKS = {"p", "div", "blockquote", "pre", "ul", "ol", "li", "dl", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS |= {"table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "section", "article", "hr"}
+_INLINE = {"a", "b", "strong", "i", "em", "u", "s", "del", "sub", "sup", "code", "br"}
+_EMPTY = {"br", "hr"}
+_END_AT_THE_NEXT = {"p", "li", "dt", "dd", "tr", "th", "td"}
+
+# An HTML parser's work grows with the square of the nesting, and of a tag's attributes. Past these it gets neither.
+_MOST_CHARACTERS, _MOST_TAGS, _DEEPEST = 40_000, 1_000, 40
+_TOKEN = r"(?is)<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)>|<|[^<]+"
+_HREF = r"""(?i)\shref\s*+=\s*+["']?([^\s"']++)"""
+
+_HTML_DOCUMENT = r"(?i)\A\s*+<(?:!|[a-z][a-z0-9]*+[\s/>])|</(?:p|div|ul|ol|li|h[1-6]|table)>"
+_SOME_TAG = r"(?i)</?(?:p|br|li|a|b|i|u|em|strong|span|font)[\s/>]"
+_MARKDOWN_MARK = r"(?m)\*\*\w|\]\(http|^#{1,6} |^[*-] (?!.*<)"
+
+
+def safe_html(markup: str) -> str:
+    """Text, lists, tables and web links stay. Scripts, styles, images, frames and forms go."""
+    if len(markup) > _MOST_CHARACTERS or markup.count("<") > _MOST_TAGS:
+        markup = "".join(_simplified(markup))
+    return _sanitiser()(markup)
+
+
+def markdown(text: str) -> str:
+    """Text that is already HTML is only sanitised, since Markdown would read its indented lines as code."""
+    if "<" in text and _is_html(text):
+        return safe_html(text)
+    import pyromark
+
+    options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
+    return safe_html(pyromark.html(text, options=options)).rstrip()
+
+
+def _is_html(text: str) -> bool:
+    return bool(re.search(_HTML_DOCUMENT, text) or (re.search(_SOME_TAG, text) and not re.search(_MARKDOWN_MARK, text)))
+
+
+@cache
+def _sanitiser() -> Callable[[str], str]:
+    import nh3
+
+    return nh3.Cleaner(
+        tags=_BLOCKS | _INLINE,
+        attributes={"*": {"dir"}, "a": {"href"}, "ol": {"start"}}
+        | {cell: {"colspan", "rowspan"} for cell in ("td", "th")},
+        url_schemes={"http", "https", "mailto", "tel"},
+        url_relative="deny",
+        link_rel="nofollow noopener noreferrer",
+    ).clean
+
+
+def _simplified(markup: str) -> Iterator[str]:
+    """The same text in shallow, balanced tags with no attribute but `href`. It saves time, and is no sanitiser."""
+    open_tags: list[str] = []
+
+    def close(name: str) -> Iterator[str]:
+        while (last := open_tags.pop()) != name:
+            yield f"</{last}>"
+        yield f"</{last}>"
+
+    for token in re.finditer(_TOKEN, markup):
+        name = (token[3] or "").lower()
+        if token[0] == "<" or token[0][0] != "<":
+            yield token[0].replace("<", "&lt;")
+        elif token[2]:
+            if name in open_tags:
+                yield from close(name)
+        elif name in _BLOCKS or name in _INLINE:
+            while name in _BLOCKS and open_tags and open_tags[-1] in _INLINE:  # else each block gets a copy of it
+                yield from close(open_tags[-1])
+            if (name in _END_AT_THE_NEXT and open_tags[-1:] == [name]) or (name == "a" and name in open_tags):
+                yield from close(name)
+            if name in _EMPTY:
+                yield f"<{name}>"
+            elif len(open_tags) < _DEEPEST:
+                open_tags.append(name)
+                link = re.search(_HREF, token[4]) if name == "a" else None
+                yield f'<a href="{link[1]}">' if link else f"<{name}>"
+            elif name in _BLOCKS:
+                yield " "

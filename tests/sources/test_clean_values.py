@@ -1,0 +1,184 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline_studio.engine.gazetteer.countries import by_code
+from pipeline_studio.sources.shapes import to_job_shape
+from tests.support.studio import chain
+
+
+def post(where="", offices=(), **fields):
+    record = {"id": 1, "internal_job_id": 1, "absolute_url": "u", "title": "Cook", "location": {"name": where}}
+    return record | {"offices": [{"name": name} for name in offices], **fields}
+
+
+def xml_job(**elements):
+    return to_job_shape({"<job>": {"id": "1", "title": "Cook", **elements}})
+
+
+def places(job):
+    return "; ".join("/".join(part or "" for part in place.values()) for place in job["locations"])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("United States | U.S.A. | US", "//US"),
+        ("München, Deutschland", "München//DE"),
+        ("東京", "東京//JP"),
+        ("Remote UK", "//GB"),
+        ("Trinidad and Tobago", "//TT"),
+        ("Portland, OR or Perth, WA", "Portland/Oregon/US; Perth/Western Australia/AU"),
+        ("Berlin, DE; Wilmington, DE", "Berlin//DE; Wilmington/Delaware/US"),
+        ("London / London, ON", "London//GB; London/Ontario/CA"),
+        ("Atlanta, Georgia & Tbilisi, Georgia", "Atlanta/Georgia/US; Tbilisi//GE"),
+        ("Porto Alegre, RS", "Porto Alegre/Rio Grande do Sul/BR"),
+        ("Berlin, Hamburg, Germany", "Berlin//DE; Hamburg//DE"),
+        ("Amsterdam, NH, Netherlands", "Amsterdam//NL"),
+        ("Denver, New York, Lisbon", "Denver//US; New York//US; Lisbon//PT"),
+        ("NYC, ATL", "New York//US; Atlanta//US"),
+        ("US-TX-Austin", "Austin/Texas/US"),
+        ("Winston-Salem NC 27101", "Winston-Salem/North Carolina/US"),
+        ("Smallville, Kansas, USA", "Smallville/Kansas/US"),
+        ("Leeds (Dock Street)", "Leeds//GB"),
+        ("Remote US (except NY, CA)", "//US"),
+        *((text, "") for text in ("N/A", "TBD", "2 Locations", "Remote - EMEA", "Remote (ET)", "CA", "Georgia")),
+        *((town, f"{town}//") for town in ("Cambridge", "Granada", "Victoria", "Smallville")),
+        ("Ontario, CA", "Ontario//"),
+        ("Milano, MI", "Milano//"),
+        ("Smallville, IN", "Smallville//"),
+    ],
+)
+def test_free_text(text, expected):
+    job = to_job_shape(post(text))
+    assert (places(job), job["extra"]["location_text"]) == (expected, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "office", "expected"),
+    [
+        ("Cambridge", "UK Offices", "Cambridge//GB"),
+        ("N/A", "Spain", "//ES"),
+        ("", "Spain", "//ES"),
+        ("Remote - APAC", "Spain", ""),
+        ("Cambridge", "Spain", "Cambridge//"),
+        ("Toronto, London", "Canada", "Toronto//CA; London//GB"),
+        ("Denver; CA-Remote", "US", "Denver//US"),
+    ],
+)
+def test_an_office_settles_only_what_is_open(text, office, expected):
+    assert places(to_job_shape(post(text, [office]))) == expected
+
+
+@pytest.mark.parametrize(
+    ("city", "state", "country", "expected"),
+    [
+        ("Regina", "SK", "CA", "Regina/Saskatchewan/CA"),
+        ("Paris", "TX", "usa", "Paris/Texas/US"),
+        ("Tulsa", "OK", "", "Tulsa/Oklahoma/US"),
+        ("Batumi", "", "Georgia", "Batumi//GE"),
+        ("Remote", "N/A", "Polska", "//PL"),
+        ("France", "", "FRANCE", "//FR"),
+        ("Lyon; Smallville", "", "FRA", "Lyon//FR; Smallville//FR"),
+        ("", "", "European Union", ""),
+    ],
+)
+def test_address_fields(city, state, country, expected):
+    assert places(xml_job(city=city, state=state, country=country)) == expected
+
+
+@pytest.mark.parametrize(
+    ("stated", "title", "expected"),
+    [
+        *((text, "Cook", "full-time") for text in ("FullTime", "FULL_TIME", "Vollzeit", "fulltime, parttime")),
+        ("Permanent contract, part time", "Cook", "part-time"),
+        ("Fixed-term contract", "Cook", "temporary"),
+        ("Full-time Intern", "Cook", "internship"),
+        ("Permanent", "Cook", None),
+        ("", "Cook (Part-time)", "part-time"),
+        ("", "Kitchen Intern, Summer", "internship"),
+        *(("", title, None) for title in ("Contract Manager", "Internal Auditor", "Sales, B2B", "Sales - Early Stage")),
+    ],
+)
+def test_employment_types(stated, title, expected):
+    job = xml_job(jobtype=stated, title=title)
+    assert (job["employment_type"], job["extra"]["employment_type_text"]) == (expected, stated or None)
+
+
+@pytest.mark.parametrize(
+    ("where", "title", "expected"),
+    [
+        ("Leeds or Remote", "Cook", True),
+        ("Anywhere in Spain", "Cook", True),
+        ("Leeds", "Editor (Remote, UK)", True),
+        ("Hybrid remote in Leeds", "Cook", False),
+        ("Leeds (not remote)", "Cook", False),
+        ("Leeds", "Remote Sensing Analyst", None),
+    ],
+)
+def test_remote_is_inferred(where, title, expected):
+    assert to_job_shape(post(where, title=title))["is_remote"] is expected
+
+
+@pytest.mark.parametrize(("where", "flag", "expected"), [("Remote", False, True), ("Hybrid", True, False), ("Leeds", True, True)])
+def test_words_outrank_ashbys_loose_flag(where, flag, expected):
+    job = to_job_shape({"jobUrl": "u", "isListed": True, "location": where, "isRemote": flag})
+    assert job["is_remote"] is expected
+
+
+def test_an_employers_own_fields_outrank_inference():
+    custom = [{"name": "Employment Type", "value": ["Part-time"]}, {"name": "Workplace Type", "value": "Hybrid"}]
+    job = to_job_shape(post("Remote", metadata=custom))
+    assert (job["employment_type"], job["is_remote"]) == ("part-time", False)
+
+
+@pytest.mark.parametrize("wrapper", ["<job>", "<item>"])
+@pytest.mark.parametrize("name", ["expirationdate", "validThrough", "job:closing_date"])
+def test_expiry(wrapper, name):
+    assert to_job_shape({wrapper: {name: "2027-03-01T12:00:00+01:00"}})["expires_at"] == "2027-03-01T11:00:00Z"
+
+
+WORDS = ["US", "CA", "Georgia", "Paris", "Remote", "or", "N/A", "é", "東", "7", *",;-/(). "]
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(WORDS), max_size=10).map("".join), min_size=4, max_size=4))
+def test_any_text_gives_a_code_or_null(texts):
+    for job in (to_job_shape(post(texts[0], texts[1:2])), xml_job(city=texts[1], state=texts[2], country=texts[3])):
+        assert all(any(each.values()) and each["country"] == by_code(each["country"]) for each in job["locations"])
+
+
+def test_a_huge_location_is_read_only_in_part():
+    assert places(to_job_shape(post("Lyon, " + "US-" * 1_000_000))) == "Lyon//FR"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "kept"),
+    [
+        *((text, ["San Jose, CA", "Dover, Delaware"]) for text in ("United States", "usa", "US")),
+        *((text, ["Köln"]) for text in ("Germany", "Deutschland", "DE")),
+        ("Lyon, France", ["Lyon or Toronto"]),
+        ("Lyon, Canada", []),
+        ("Canada", ["Lyon or Toronto"]),
+        ("California", ["San Jose, CA"]),
+        ("Dover, DE", ["Dover, Delaware"]),
+        ("Wales", []),
+        ("Europe", ["Remote - Europe"]),
+    ],
+)
+def test_the_locations_filter_takes_what_people_type(studio, wanted, kept):
+    pipeline = chain()
+    pipeline["nodes"][0]["config"] = {"filters": {"locations": [wanted]}}
+    texts = ["San Jose, CA", "Dover, Delaware", "Köln", "Lyon or Toronto", "Leeds", "Remote - Europe"]
+    assert [job["extra"]["location_text"] for job in studio.run(pipeline, map(post, texts)).documents] == kept
+
+
+def test_a_record_that_passes_as_it_is_loads_none_of_this(studio):
+    studio.write_jobs([{"id": 1, "location": "Lyon, France"}])
+    command = ["-X", "importtime", "-m", "pipeline_studio", "run", studio.write_project(pipelines=[chain()])]
+    result = subprocess.run([sys.executable, *command, studio.jobs_file], capture_output=True, text=True, check=True)
+    assert "Lyon, France" in result.stdout
+    assert [name for name in ("gazetteer", "cleaning", "pycountry", "nh3", "pyromark") if name in result.stderr] == []
