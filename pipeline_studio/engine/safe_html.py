@@ -10,10 +10,15 @@ _INLINE = {"a", "b", "strong", "i", "em", "u", "s", "del", "sub", "sup", "code",
 _EMPTY = {"br", "hr"}
 _END_AT_THE_NEXT = {"p", "li", "dt", "dd", "tr", "th", "td"}
 
-# An HTML parser's work grows with the square of the nesting, and of a tag's attributes. Past these it gets neither.
+# The sanitiser's work grows with the square of the nesting, of a tag's attributes, and of the entities in one text.
+# Past these sizes it gets none of them.
 _MOST_CHARACTERS, _MOST_TAGS, _DEEPEST = 40_000, 1_000, 40
-_TOKEN = r"(?is)<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)>|<|[^<]+"
-_HREF = r"""(?i)\shref\s*+=\s*+["']?([^\s"']++)"""
+_MOST_GROWTH = 20
+_TOKEN = (
+    r"(?is)<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)>"
+    r"|(?P<text>.[^<]{0,1000}[#\w]{0,40};?)"  # it never ends inside an entity
+)
+_HREF = r"""(?i)\shref\s*+=\s*+["']?([^\s"']{1,4000}+)(?![^\s"'])"""
 
 _HTML_DOCUMENT = r"(?i)\A\s*+<(?:!|[a-z][a-z0-9]*+[\s/>])|</(?:p|div|ul|ol|li|h[1-6]|table)>"
 _SOME_TAG = r"(?i)</?(?:p|br|li|a|b|i|u|em|strong|span|font)[\s/>]"
@@ -22,9 +27,11 @@ _MARKDOWN_MARK = r"(?m)\*\*\w|\]\(http|^#{1,6} |^[*-] (?!.*<)"
 
 def safe_html(markup: str) -> str:
     """Text, lists, tables and web links stay. Scripts, styles, images, frames and forms go."""
-    if len(markup) > _MOST_CHARACTERS or markup.count("<") > _MOST_TAGS:
-        markup = "".join(_simplified(markup))
-    return _sanitiser()(markup)
+    if len(markup) <= _MOST_CHARACTERS and markup.count("<") <= _MOST_TAGS:
+        safe = _sanitiser()(markup)
+        if len(safe) <= _MOST_GROWTH * len(markup):  # a link left open is copied into every later paragraph
+            return safe
+    return _sanitiser()("".join(_simplified(markup)))
 
 
 def markdown(text: str) -> str:
@@ -66,8 +73,8 @@ def _simplified(markup: str) -> Iterator[str]:
 
     for token in re.finditer(_TOKEN, markup):
         name = (token[3] or "").lower()
-        if token[0] == "<" or token[0][0] != "<":
-            yield token[0].replace("<", "&lt;")
+        if token["text"]:
+            yield token["text"].replace("<", "&lt;") + "<!---->"  # the comment keeps each text short
         elif token[2]:
             if name in open_tags:
                 yield from close(name)

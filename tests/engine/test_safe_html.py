@@ -65,8 +65,9 @@ class Depth(HTMLParser):
         "> " * 20_000,
         "".join(f"<p><b id={number}></p>" for number in range(2_000)),
         f'<p><a href="https://a.example/{"a" * 50_000}">' + "<div>x</div>" * 400,
+        f'<p><a href="https://a.example/{"a" * 20_000}">' + "<div>x</div>" * 400,
     ],
-    ids=["lists", "quotes", "reopened tags", "copied link"],
+    ids=["lists", "quotes", "reopened tags", "copied link", "copied link in a short text"],
 )
 def test_hostile_nesting_is_flattened_and_not_multiplied(hostile):
     result, depth = markdown(hostile + "the end"), Depth()
@@ -74,6 +75,10 @@ def test_hostile_nesting_is_flattened_and_not_multiplied(hostile):
     assert depth.deepest <= 40
     assert len(result) < 3 * len(hostile)
     assert plain_text(result).endswith("the end")
+
+
+def test_a_long_text_keeps_every_entity():
+    assert safe_html("a &eacute;&#233;&amp;" * 10_000) == "a éé&amp;" * 10_000
 
 
 def test_they_are_filters_and_mapper_types(studio):

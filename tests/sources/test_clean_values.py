@@ -123,7 +123,9 @@ def test_remote_is_inferred(where, title, expected):
     assert to_job_shape(post(where, title=title))["is_remote"] is expected
 
 
-@pytest.mark.parametrize(("where", "flag", "expected"), [("Remote", False, True), ("Hybrid", True, False), ("Leeds", True, True)])
+@pytest.mark.parametrize(
+    ("where", "flag", "expected"), [("Remote", False, True), ("Hybrid", True, False), ("Leeds", True, True)]
+)
 def test_words_outrank_ashbys_loose_flag(where, flag, expected):
     job = to_job_shape({"jobUrl": "u", "isListed": True, "location": where, "isRemote": flag})
     assert job["is_remote"] is expected

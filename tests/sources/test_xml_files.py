@@ -41,7 +41,13 @@ def test_indeed(studio, content):
         "employment_type": "full-time",
         "compensation": {"min": 58000, "max": 64000.5, "currency": "USD", "period": "yearly"},
         "expires_at": None,
-        "extra": {"postalcode": "04103", "salary": "$58,000 - $64,000.50 per year", "remotetype": "Hybrid remote", "location_text": "Tulsa, OK, US", "employment_type_text": "fulltime"},
+        "extra": {
+            "postalcode": "04103",
+            "salary": "$58,000 - $64,000.50 per year",
+            "remotetype": "Hybrid remote",
+            "location_text": "Tulsa, OK, US",
+            "employment_type_text": "fulltime",
+        },
     }
 
 

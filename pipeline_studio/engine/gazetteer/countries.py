@@ -58,7 +58,8 @@ def _codes() -> dict[str, str]:
 
 @cache
 def _english_names() -> dict[str, str]:
-    everyday, names = Locale("en").territories, {}
+    everyday = Locale("en").territories
+    names: dict[str, str] = {}
     for country in pycountry.countries:
         code = country.alpha_2
         formal = (getattr(country, kind, country.name) for kind in ("name", "official_name", "common_name"))

@@ -25,8 +25,14 @@ export function LookupTable({ id, value, siblings, onChange }: ControlProps) {
   return (
     <Dialog.Root>
       <Dialog.Trigger>
-        <Button id={id} type="button" className="lookup-button" variant="soft" color={size ? undefined : "gray"}>
-          <Table2 size={14} /> {size ? counted(size, "value") : "None"}
+        <Button
+          id={id}
+          type="button"
+          className="lookup-button"
+          variant={size ? "soft" : "surface"}
+          color={size ? undefined : "gray"}
+        >
+          <Table2 size={14} /> {size ? counted(size, "value") : "Add"}
         </Button>
       </Dialog.Trigger>
       <Dialog.Content maxWidth="600px">
