@@ -35,7 +35,7 @@ def every_text(value, text):
     return [every_text(each, text) for each in value] if isinstance(value, list) else text
 
 
-@pytest.mark.parametrize("name", starters().keys() - {"blank"})
+@pytest.mark.parametrize("name", sorted(starters().keys() - {"blank"}))
 def test_no_starter_passes_on_a_raw_description(name):
     graph = starters()[name].graph
     last = next(edge.source for edge in graph.edges if edge.target == "output")
