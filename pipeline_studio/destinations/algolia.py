@@ -1,12 +1,16 @@
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import requests
+from algoliasearch.http.api_response import ApiResponse
 from algoliasearch.http.exceptions import AlgoliaUnreachableHostException, RequestException
 from algoliasearch.http.hosts import Host, HostsCollection
+from algoliasearch.http.retry import RetryStrategy
+from algoliasearch.http.transporter_sync import TransporterSync
 from algoliasearch.search.client import SearchClientSync
 from algoliasearch.search.config import SearchConfig
 from pydantic import Field, SecretStr, field_validator
@@ -18,12 +22,15 @@ from pipeline_studio.destinations.base import (
     Limits,
     Rebuild,
     Refusals,
+    SharedIndex,
     fresh_index_name,
     holding,
     unused_id,
     with_field,
 )
+from pipeline_studio.destinations.parts import algolia_fields
 from pipeline_studio.destinations.parts.isolation import BatchRefused, Isolator
+from pipeline_studio.destinations.parts.search_fields import FieldList, SearchFields
 from pipeline_studio.destinations.parts.waiting import Busy, await_task, is_busy, patiently
 from pipeline_studio.engine.documents import Document, decode
 from pipeline_studio.engine.settings import Key, WebAddress, widget
@@ -40,13 +47,13 @@ class AlgoliaDestination(Destination):
 
     label = "Algolia"
     limits = Limits(batch_documents=1_000, batch_bytes=8_000_000)
-    can_rebuild = True
+    can_rebuild = can_take_over = True
 
     app_id: str = Field(pattern=r"^[A-Za-z0-9]{1,50}$", title="Application ID")
     api_key: Key = Field(
         title="API key",
-        description="Needs search, addObject and deleteObject; to rebuild, also settings, editSettings and "
-        "deleteIndex, and access to indexes that start with this one's name.",
+        description="Needs search, addObject and deleteObject; to find leftovers, browse; for search fields or a "
+        "rebuild, settings, editSettings and deleteIndex, and access to indexes that start with this one's name.",
     )
     index: str = Field(
         pattern=r"^[^\s*,/]([^*,/\n]{0,198}[^\s*,/])?$",
@@ -60,6 +67,12 @@ class AlgoliaDestination(Destination):
         description="In bytes: 10000 on the free plan, 100000 on paid ones. The editor warns of larger documents.",
     )
     url: WebAddress | None = Field(None, title="Proxy URL", description="Leave it empty to reach Algolia directly.")
+    searchable: FieldList | None = Field(None, description="The weightiest first. With none, every field is searched.")
+    filterable: FieldList | None = Field(None, description="The attributes for faceting.")
+    sortable: FieldList | None = Field(
+        None,
+        description="Each field makes two replicas, whose records Algolia bills. Use numbers, such as timestamps.",
+    )
 
     @field_validator("api_key")
     @classmethod
@@ -92,9 +105,31 @@ class AlgoliaDestination(Destination):
         return _Rebuild(self, fresh_index_name(self.index, tag))
 
 
-class _Index(Connection):
+class _HeedingRetryAfter(RetryStrategy):
+    """The client's own errors do not carry the header."""
+
+    def decide(self, host: Host, response: ApiResponse[Any]) -> str:
+        if response.status_code == 429:
+            raise Busy(
+                f"Algolia failed for now: {response.raw_data!s:.400}", (response.headers or {}).get("retry-after")
+            )
+        return super().decide(host, response)
+
+
+class _Transporter(TransporterSync):
+    def __init__(self, config: SearchConfig) -> None:
+        super().__init__(config)
+        self._retry_strategy = _HeedingRetryAfter()
+
+
+class _Index(SharedIndex):
+    primary_key = "objectID"
+
     def __init__(self, settings: AlgoliaDestination, name: str) -> None:
         self._name, self._record_limit = name, settings.record_limit
+        self._fields = SearchFields.of(dict(settings))
+        if name != settings.index:  # a fresh index takes on the live one's replicas at the switch
+            self._fields = self._fields._replace(sortable=None)
         self._config = SearchConfig(settings.app_id, settings.api_key.get_secret_value())
         self._config.read_timeout, self._config.write_timeout = 30_000, 120_000
         self._config.max_rate_limit_retries = 0  # the client would sleep for as long as it is told to
@@ -102,14 +137,64 @@ class _Index(Connection):
             url = urlsplit(settings.url)
             self._config.hosts = HostsCollection([Host(url.netloc + url.path.rstrip("/"), scheme=url.scheme)])
             self._config.proxies = {}
-        self.client = SearchClientSync.create_with_config(self._config)
+        self.client = SearchClientSync.create_with_config(self._config, _Transporter(self._config))
         self._isolator = Isolator("Algolia", self._replace)
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         return self._isolator.write([Delivery(key, with_field(body, "objectID", key)) for key, body in deliveries])
 
-    def remove(self, keys: Sequence[str]) -> None:
-        self._confirm(self.enqueue([_deletion(key) for key in keys]))
+    def remove_ids(self, ids: Sequence[str]) -> None:
+        self._confirm(self.enqueue([_deletion(each) for each in ids]))
+
+    def ids(self) -> Iterator[list[str]]:
+        query: Document = {"attributesToRetrieve": ["objectID"], "hitsPerPage": 1_000}
+        while page := self._unless_missing(partial(self.client.browse, self._name, query)):
+            yield [hit.object_id for hit in page.hits]
+            if not page.cursor:
+                return
+            query = query | {"cursor": page.cursor}
+
+    def document(self, document_id: str) -> Document | None:
+        wanted = {"requests": [{"indexName": self._name, "objectID": document_id}]}
+        found: Any = self._unless_missing(lambda: self.client.get_objects(wanted))
+        return found.results[0] if found else None
+
+    def search_fields(self) -> SearchFields:
+        return algolia_fields.fields_in(self._name, self._settings_of(self._name) or {})
+
+    def configure(self) -> None:
+        if not self._fields.given():
+            return
+        settings = self._settings_of(self._name) or {}
+        changes = algolia_fields.list_changes(settings, self._fields)
+        self._change(self._name, changes)
+        if self._fields.sortable is not None:
+            self._keep_replicas(settings | changes, algolia_fields.sorting_replicas(self._name, self._fields.sortable))
+
+    def _keep_replicas(self, settings: Document, wanted: dict[str, str]) -> None:
+        attached = settings.get("replicas") or []
+        new = [name for name in wanted if name not in attached]
+        dropped = [name for name in algolia_fields.own_replicas(self._name, settings) if name not in wanted]
+        for name in new:
+            if self._settings_of(name) is not None:
+                raise StopSync(
+                    f"Sorting needs a replica “{name}”, which would overwrite the index of that name. "
+                    "Delete or rename that index"
+                )
+        if new or dropped:
+            self._change(self._name, {"replicas": [name for name in attached if name not in dropped] + new})
+        for name in dropped:
+            self.carry_out(partial(self.client.delete_index, name), name)
+        for name, rule in wanted.items():
+            self._change(name, algolia_fields.replica_changes(self._settings_of(name) or {}, settings, rule))
+
+    def _settings_of(self, name: str) -> Document | None:
+        # As plain JSON: the client's model refuses values that it does not know.
+        return self._unless_missing(lambda: decode(self.client.get_settings_with_http_info(name).raw_data or ""))
+
+    def _change(self, name: str, changes: Document) -> None:
+        if changes:
+            self.carry_out(lambda: self.client.set_settings(name, changes), name)
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         wanted = [{"indexName": self._name, "objectID": key, "attributesToRetrieve": ["objectID"]} for key in keys]
@@ -126,8 +211,8 @@ class _Index(Connection):
     def enqueue(self, changes: list[Document]) -> int:
         return self._ask(lambda: self.client.batch(self._name, {"requests": changes})).task_id
 
-    def carry_out(self, request: Callable[[], Any]) -> None:
-        self._confirm(self._ask(request).task_id)
+    def carry_out(self, request: Callable[[], Any], index: str | None = None) -> None:
+        self._confirm(self._ask(request).task_id, index)
 
     def _replace(self, records: Sequence[Delivery]) -> Refusals:
         try:
@@ -149,10 +234,10 @@ class _Index(Connection):
             if len(body) > limit
         }
 
-    def _confirm(self, task_id: int) -> None:
+    def _confirm(self, task_id: int, index: str | None = None) -> None:
         await_task(
             "Algolia",
-            lambda: self._ask(lambda: self.client.get_task(self._name, task_id)),
+            lambda: self._ask(lambda: self.client.get_task(index or self._name, task_id)),
             lambda task: task.status == "published",
         )
 

@@ -3,13 +3,14 @@
 import hashlib
 import re
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 
-from pipeline_studio.engine.documents import encode
+from pipeline_studio.destinations.parts.search_fields import SearchFields
+from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.engine.settings import Settings
 
@@ -46,8 +47,38 @@ class Connection:
     def configure(self) -> None:
         """Bring the index's own settings in line with the destination's. A sync calls it before it writes."""
 
+    def search_fields(self) -> SearchFields:
+        """The lists as the index has them now, whoever set them."""
+        return SearchFields()
+
     def close(self) -> None:
         pass
+
+
+class SharedIndex(Connection):
+    """An index that may hold documents which no feed wrote. Those have an id, but no job's identity."""
+
+    primary_key: str
+
+    def id_of(self, key: str) -> str:
+        return key
+
+    def count(self) -> int | None:
+        """None if the index does not exist."""
+        raise NotImplementedError
+
+    def ids(self) -> Iterator[list[str]]:
+        """Of every document, a page at a time."""
+        raise NotImplementedError
+
+    def document(self, document_id: str) -> Document | None:
+        raise NotImplementedError
+
+    def remove_ids(self, ids: Sequence[str]) -> None:
+        raise NotImplementedError
+
+    def remove(self, keys: Sequence[str]) -> None:
+        self.remove_ids([self.id_of(key) for key in keys])
 
 
 class Rebuild:
@@ -83,7 +114,12 @@ class Destination(Settings):
     label: ClassVar[str]
     limits: ClassVar[Limits] = Limits()
     can_rebuild: ClassVar[bool] = False
+    can_take_over: ClassVar[bool] = False  # then `connect` gives a SharedIndex
     pipeline_refusal: ClassVar[str] = ""  # why no pipeline can be attached, if none can
+
+    @classmethod
+    def has_search_fields(cls) -> bool:
+        return "searchable" in cls.model_fields
 
     def address(self) -> str:
         """The index, table or folder, spelled one way and without credentials."""

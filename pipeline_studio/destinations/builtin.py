@@ -1,15 +1,18 @@
-import re
+import itertools
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import Field
+from pyroaring import BitMap
 
 from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals, holding
-from pipeline_studio.engine.documents import Document, decode, title_of
-from pipeline_studio.engine.html_text import plain_text
+from pipeline_studio.destinations.parts import builtin_facets, builtin_words
+from pipeline_studio.destinations.parts.builtin_facets import Facet, Facets, Rows
+from pipeline_studio.destinations.parts.search_fields import ROLES, FieldList, SearchFields
+from pipeline_studio.engine.documents import decode, encode
 from pipeline_studio.errors import StopSync
 from pipeline_studio.home import home_folder
 
@@ -19,12 +22,9 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS document (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, body BLOB NOT NULL);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, prose, facts, tokenize = 'unicode61 remove_diacritics 2');
+CREATE TABLE IF NOT EXISTS search_fields (role TEXT PRIMARY KEY, paths BLOB NOT NULL);
 """
-# These scripts put no spaces between words. Each character is indexed alone and searched as a phrase.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
-_SEPARATOR = "\u200b"
-_MOST_TERMS = 20
-_LONGEST_FACT = 80
+_MOST_RANKED = 20_000
 
 
 class BuiltinDestination(Destination):
@@ -36,18 +36,21 @@ class BuiltinDestination(Destination):
     index: str = Field(
         "", pattern=r"^[a-z0-9_-]{0,100}$", title="Index", description="Leave it empty to name it after the feed."
     )
+    searchable: FieldList | None = Field(None, description="The first weighs most. With none, every field is searched.")
+    filterable: FieldList | None = Field(None, description="The facets of the search page.")
+    sortable: FieldList | None = Field(None, description="The orders that the search page offers.")
 
     def address(self) -> str:
         return f"builtin:{self.index}"
 
     def connect(self) -> "BuiltinIndex":
-        return BuiltinIndex(self._file())
+        return BuiltinIndex(self._file(), SearchFields.of(dict(self)))
 
     def check(self) -> str:
         if not self.index or not self._file().exists():
             return holding("The index", None)
         with closing(self.connect()) as index:
-            return holding("The index", index.search("", limit=0)[0])
+            return holding("The index", index.count())
 
     def erase(self) -> None:
         for suffix in ("", "-wal", "-shm"):
@@ -63,48 +66,115 @@ class Hit(NamedTuple):
     snippet: str  # matches stand between MATCH_START and MATCH_END
 
 
+class Query(NamedTuple):
+    words: str = ""
+    picked: Mapping[str, Sequence[str]] = {}  # facet values, by field
+    sort_by: str = ""  # without it: the best match, or the last written, first
+    descending: bool = False
+
+
+class Found(NamedTuple):
+    total: int
+    hits: list[Hit]
+    facets: list[Facet]
+    sortable: list[str]
+
+
 class BuiltinIndex(Connection):
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    """Writes and searches go by the search fields in the file, which only `configure` changes."""
+
+    def __init__(self, file: Path, wanted: SearchFields) -> None:
+        self._file, self._wanted = file, SearchFields(*(paths or [] for paths in wanted))
         self._database = sqlite3.connect(file, timeout=60, isolation_level="IMMEDIATE", check_same_thread=False)
         with self._transaction():
-            self._database.executescript(_SCHEMA)
+            self._database.executescript(_SCHEMA + builtin_facets.SCHEMA)
+
+    def search_fields(self) -> SearchFields:
+        stored = dict(self._database.execute("SELECT role, paths FROM search_fields"))
+        return SearchFields(*(decode(stored.get(role, b"[]")) for role in ROLES))
+
+    def configure(self) -> None:
+        """Indexes the stored documents again, in one transaction."""
+        before, wanted = self.search_fields(), self._wanted
+        if before == wanted:
+            return
+        facets, has_other_words = Facets(self._database, wanted), before.searchable != wanted.searchable
+        with self._transaction():
+            lists = zip(ROLES, map(encode, wanted), strict=True)
+            self._database.executemany("INSERT OR REPLACE INTO search_fields VALUES (?, ?)", lists)
+            facets.clear()
+            if has_other_words:
+                self._database.execute("DELETE FROM words")
+            stored = self._database.execute("SELECT id, body FROM document ORDER BY id")
+            while rows := [(row, decode(body)) for row, body in stored.fetchmany(1_000)]:
+                facets.update([], rows)
+                if has_other_words:
+                    self._add_words(rows, wanted)
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
-        texts = [_columns(decode(body)) for _, body in deliveries]
-        with self._transaction():
-            self._delete([key for key, _ in deliveries])
-            for delivery, text in zip(deliveries, texts, strict=True):
-                row = self._database.execute("INSERT INTO document (key, body) VALUES (?, ?)", delivery).lastrowid
-                self._database.execute(
-                    "INSERT INTO words (rowid, title, prose, facts) VALUES (?, ?, ?, ?)", (row, *text)
-                )
+        self._replace([key for key, _ in deliveries], deliveries)
         return {}
 
     def remove(self, keys: Sequence[str]) -> None:
-        with self._transaction():
-            self._delete(keys)
+        self._replace(keys, [])
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
 
-    def search(self, query: str, limit: int, offset: int = 0) -> tuple[int, list[Hit]]:
-        """How many documents hold every word of the query, and a page of them, best first."""
-        terms = [_indexable(term) for term in re.findall(r"[^\W_]+", query)[:_MOST_TERMS]]
-        if not terms:
-            (total,) = self._database.execute("SELECT count(*) FROM document").fetchone()
-            page = "SELECT key, body, '' FROM document ORDER BY id DESC LIMIT ? OFFSET ?"
-            return total, [Hit(*row) for row in self._database.execute(page, (limit, offset))]
-        match = " ".join(f'"{term}"*' for term in terms)
-        (total,) = self._database.execute("SELECT count(*) FROM words WHERE words MATCH ?", (match,)).fetchone()
-        rows = self._database.execute(
-            """SELECT key, body, snippet FROM document JOIN (
-                   SELECT rowid AS id, rank, snippet(words, 1, ?, ?, '…', 28) AS snippet FROM words
-                   WHERE words MATCH ? AND rank MATCH 'bm25(10, 1, 3)' ORDER BY rank LIMIT ? OFFSET ?
-               ) USING (id) ORDER BY rank""",
-            (MATCH_START, MATCH_END, match, limit, offset),
+    def count(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM document").fetchone()[0])
+
+    def search(self, query: Query, limit: int, offset: int = 0) -> Found:
+        """A page of the documents that hold every word of the query and a picked value of each field."""
+        with self._database:
+            self._database.execute("BEGIN")  # one state of the index, whatever a sync writes meanwhile
+            fields, match = self.search_fields(), builtin_words.match_of(query.words)
+            facets, sortable = Facets(self._database, fields), fields.sortable or []
+            ids, counts = facets.narrow(self._matching(match), query.picked)
+            if query.sort_by in sortable:
+                in_order = facets.in_order(ids, query.sort_by, query.descending)
+                page = list(itertools.islice(in_order, offset, offset + limit))
+            elif match:
+                page = self._best(match, ids, limit, offset)
+            else:
+                page = [ids[-1 - place] for place in range(offset, min(offset + limit, len(ids)))]
+            return Found(len(ids), self._hits(page, match), counts, sortable)
+
+    def _matching(self, match: str) -> BitMap:
+        # As one JSON array, which is several times quicker than a row each.
+        if match:
+            found = self._database.execute("SELECT json_group_array(rowid) FROM words WHERE words MATCH ?", (match,))
+        else:
+            found = self._database.execute("SELECT json_group_array(id) FROM document")
+        return BitMap(decode(found.fetchone()[0]))
+
+    def _best(self, match: str, ids: BitMap, limit: int, offset: int) -> list[int]:
+        """Scoring is the slow part of a search, so very many matches are ranked in groups, the newest group first."""
+        groups, place = divmod(offset, _MOST_RANKED)
+        end = max(len(ids) - groups * _MOST_RANKED, 0)
+        if not limit or not end:
+            return []
+        group = ids[max(end - _MOST_RANKED, 0) : end]
+        best = self._among(group, match, "rowid", "ORDER BY bm25(words, 10, 1, 3), rowid DESC")
+        page = [row for (row,) in itertools.islice(best, place, place + limit)]
+        return page + self._best(match, ids, limit - len(page), (groups + 1) * _MOST_RANKED)
+
+    def _hits(self, page: list[int], match: str) -> list[Hit]:
+        snippet = f"rowid, snippet(words, 1, '{MATCH_START}', '{MATCH_END}', '…', 28)"
+        snippets = dict(self._among(BitMap(page), match, snippet)) if match and page else {}
+        return [
+            Hit(key, body, snippets.get(row, "").replace(builtin_words.SEPARATOR, ""))
+            for row in page
+            for key, body in self._database.execute("SELECT key, body FROM document WHERE id = ?", (row,))
+        ]
+
+    def _among(self, ids: BitMap, match: str, columns: str, order: str = "") -> sqlite3.Cursor:
+        # The + keeps SQLite from running the match once for each id.
+        return self._database.execute(
+            f"""SELECT {columns} FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?
+                AND +rowid IN (SELECT value FROM json_each(?)) {order}""",
+            (match, ids.min(), ids.max(), encode(list(ids)).decode()),
         )
-        return total, [Hit(key, body, snippet.replace(_SEPARATOR, "")) for key, body, snippet in rows]
 
     def bodies(self) -> Iterator[bytes]:
         return (body for (body,) in self._database.execute("SELECT body FROM document ORDER BY id"))
@@ -112,10 +182,22 @@ class BuiltinIndex(Connection):
     def close(self) -> None:
         self._database.close()
 
-    def _delete(self, keys: Sequence[str]) -> None:
-        for key in keys:
-            for row in self._database.execute("DELETE FROM document WHERE key = ? RETURNING id", (key,)).fetchall():
-                self._database.execute("DELETE FROM words WHERE rowid = ?", row)
+    def _replace(self, keys: Sequence[str], deliveries: Sequence[Delivery]) -> None:
+        run, fields = self._database.execute, self.search_fields()
+        with self._transaction():
+            old = [row for key in keys for row in run("DELETE FROM document WHERE key = ? RETURNING id, body", (key,))]
+            self._database.executemany("DELETE FROM words WHERE rowid = ?", [(row,) for row, _ in old])
+            insert = "INSERT INTO document (key, body) VALUES (?, ?)"
+            new = [(run(insert, each).lastrowid or 0, decode(each.body)) for each in deliveries]
+            self._add_words(new, fields)
+            if facets := Facets(self._database, fields):
+                facets.update([(row, decode(body)) for row, body in old], new)
+
+    def _add_words(self, rows: Rows, fields: SearchFields) -> None:
+        self._database.executemany(
+            "INSERT INTO words (rowid, title, prose, facts) VALUES (?, ?, ?, ?)",
+            [(row, *builtin_words.columns(document, fields.searchable)) for row, document in rows],
+        )
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -124,27 +206,3 @@ class BuiltinIndex(Connection):
                 yield
         except sqlite3.DatabaseError as error:
             raise StopSync(f"Cannot write to {self._file}: {error}. Check the disk, then sync again") from None
-
-
-def _columns(document: Document) -> list[str]:
-    """Running text has a column of its own, so that a snippet never shows ids and dates."""
-    prose: list[str] = []
-    facts: list[str] = []
-    for text in _texts_in(document):
-        (prose if len(text) > _LONGEST_FACT else facts).append(text)
-    return [_indexable(text) for text in (title_of(document), " … ".join(prose), " · ".join(facts))]
-
-
-def _texts_in(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for child in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(child)
-    elif isinstance(value, str):
-        if not value.startswith(("http://", "https://")):
-            yield plain_text(value)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
-
-
-def _indexable(text: str) -> str:
-    return text if text.isascii() else _UNSPACED.sub(rf"{_SEPARATOR}\g<0>{_SEPARATOR}", text)

@@ -1,6 +1,7 @@
 import ssl
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from pipeline_studio.destinations.base import (
     Limits,
     Rebuild,
     Refusals,
+    SharedIndex,
     encoded_id,
     fresh_index_name,
     holding,
@@ -24,7 +26,10 @@ from pipeline_studio.destinations.base import (
 )
 from pipeline_studio.destinations.parts.elastic_api import NO_INDEX, Api, OpenSearchNode, reason
 from pipeline_studio.destinations.parts.elastic_copy import inherited_mappings, inherited_settings
+from pipeline_studio.destinations.parts.elastic_fields import without_obstacles
+from pipeline_studio.destinations.parts.elastic_settings import IndexSettings
 from pipeline_studio.destinations.parts.isolation import TRIALS, Isolator
+from pipeline_studio.destinations.parts.search_fields import FieldList, SearchFields
 from pipeline_studio.destinations.parts.waiting import Busy, patiently
 from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.engine.settings import Key, WebAddress, widget
@@ -32,6 +37,8 @@ from pipeline_studio.errors import StopSync, TryAgain
 
 _REQUEST_SECONDS = 120
 _LONGEST_ID_BYTES = 512
+_IDS_A_PAGE = 5_000
+_SCROLL_LIFE = "2m"
 _MAPPING_FAULTS = ("document_parsing_exception", "mapper_parsing_exception", "strict_dynamic_mapping_exception")
 _INDEX_FAULTS = ("index_closed_exception", "invalid_index_name_exception", "validation_exception")
 
@@ -41,7 +48,7 @@ class ElasticsearchDestination(Destination):
 
     label = "Elasticsearch or OpenSearch"
     limits = Limits(batch_documents=2_000, batch_bytes=8_000_000)
-    can_rebuild = True
+    can_rebuild = can_take_over = True
 
     url: WebAddress = Field(title="URL", json_schema_extra=widget("text", placeholder="https://127.0.0.1:9200"))
     index: str = Field(
@@ -53,8 +60,8 @@ class ElasticsearchDestination(Destination):
     api_key: Key | None = Field(
         None,
         title="API key",
-        description="In its encoded form. Needs read, write and create_index; to rebuild, also manage, "
-        "on indexes that start with this one's name.",
+        description="In its encoded form. Needs read, write and create_index; for search fields or a rebuild, "
+        "also manage, on indexes that start with this one's name.",
     )
     username: str | None = Field(None, title="User name", description="With a password, in place of an API key.")
     password: SecretStr | None = Field(None, title="Password")
@@ -65,6 +72,13 @@ class ElasticsearchDestination(Destination):
         description="For a server with its own authority: the text of its PEM file, such as http_ca.crt.",
         json_schema_extra=widget("lines", placeholder="-----BEGIN CERTIFICATE-----"),
     )
+    searchable: FieldList | None = Field(
+        None, description="Searched by a query that names no field. With none, every field is."
+    )
+    filterable: FieldList | None = Field(
+        None, description="For term filters and aggregations. Add .keyword to a text field's name in a query."
+    )
+    sortable: FieldList | None = Field(None, description="For sort in a query, where text also takes .keyword.")
 
     @field_validator("ca_certificate", mode="before")
     @classmethod
@@ -127,16 +141,48 @@ def _id(key: str) -> str:
     return encoded_id(key, lambda text: len(text.encode()) <= _LONGEST_ID_BYTES)
 
 
-class _Index(Connection):
+class _Index(SharedIndex):
+    primary_key = "_id"
+
     def __init__(self, settings: ElasticsearchDestination, name: str) -> None:
         self._api, self._name = _api(settings), name
+        self._settings = IndexSettings(self._api, name, SearchFields.of(dict(settings)))
         self._isolator = Isolator(self._api.name, self._replace)  # for a request that is too large as a whole
 
+    def configure(self) -> None:
+        self._settings.configure()
+
+    def search_fields(self) -> SearchFields:
+        return SearchFields(searchable=self._settings.searchable())
+
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
+        self._settings.map_ignored_fields(deliveries)
         return self._isolator.write(deliveries)
 
-    def remove(self, keys: Sequence[str]) -> None:
-        for cause in self._bulk({key: encode({"delete": {"_id": _id(key)}}) for key in keys}).values():
+    def id_of(self, key: str) -> str:
+        return _id(key)
+
+    def ids(self) -> Iterator[list[str]]:
+        api, client = self._api, self._api.client
+        search = partial(client.search, index=self._name, size=_IDS_A_PAGE, source=False, sort="_doc")
+        if not (page := api.ask(lambda: search(scroll=_SCROLL_LIFE, allow_partial_search_results=False), NO_INDEX)):
+            return
+        try:
+            while hits := api.field(page, "hits")["hits"]:
+                yield [hit["_id"] for hit in hits]
+                # Asked twice, a scroll would skip a page.
+                page = api.ask_once(partial(client.scroll, scroll_id=page["_scroll_id"], scroll=_SCROLL_LIFE))
+        finally:
+            with suppress(StopSync, TryAgain):  # it expires by itself
+                api.ask_once(lambda: client.clear_scroll(scroll_id=page["_scroll_id"]))
+
+    def document(self, document_id: str) -> Document | None:
+        answer = self._api.ask(lambda: self._api.client.mget(index=self._name, ids=[document_id]))
+        found: Document | None = self._api.field(answer, "docs")[0].get("_source")
+        return found
+
+    def remove_ids(self, ids: Sequence[str]) -> None:
+        for cause in self._bulk({each: encode({"delete": {"_id": each}}) for each in ids}).values():
             if cause.get("type") != NO_INDEX:
                 raise self._api.classified(400, cause)
 
@@ -206,7 +252,8 @@ class _Rebuild(Rebuild):
         with closing(_api(self._settings)) as api:
             _, live = self._behind_live_name(api)
             settings = inherited_settings(live.get("settings", {}))
-            mappings = inherited_mappings(live.get("mappings", {}))
+            fields = SearchFields.of(dict(self._settings))
+            mappings = inherited_mappings(without_obstacles(live.get("mappings", {}), fields))
             api.ask(
                 lambda: api.client.indices.create(index=self._fresh, settings=settings, mappings=mappings),
                 "resource_already_exists_exception",

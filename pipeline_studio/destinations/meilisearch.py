@@ -1,6 +1,8 @@
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 from pydantic import Field
@@ -12,6 +14,7 @@ from pipeline_studio.destinations.base import (
     Limits,
     Rebuild,
     Refusals,
+    SharedIndex,
     encoded_id,
     fresh_index_name,
     holding,
@@ -20,11 +23,14 @@ from pipeline_studio.destinations.base import (
 )
 from pipeline_studio.destinations.parts.isolation import BatchRefused, Isolator
 from pipeline_studio.destinations.parts.meilisearch_api import Api
+from pipeline_studio.destinations.parts.search_fields import ROLES, FieldList, SearchFields, values_at
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.settings import Key, WebAddress, widget
 from pipeline_studio.errors import JobError, StopSync
 
 _DEFAULT_PRIMARY_KEY = "job_key"
+_IDS_A_PAGE = 10_000
+_EVERY_FIELD = "*"
 _ALLOWED_ID = re.compile(r"[A-Za-z0-9_-]{1,511}")
 _NAMED_DOCUMENT = re.compile(r'document with (?:the )?id:? `[\\"]*([A-Za-z0-9_-]+)[\\"]*`')
 
@@ -34,14 +40,15 @@ class MeilisearchDestination(Destination):
 
     label = "Meilisearch"
     limits = Limits(batch_documents=10_000, batch_bytes=32_000_000)
-    can_rebuild = True
+    can_rebuild = can_take_over = True
 
     url: WebAddress = Field(title="URL", json_schema_extra=widget("text", placeholder="http://127.0.0.1:7700"))
     api_key: Key | None = Field(
         None,
         title="API key",
-        description="Needs the documents, indexes.get, indexes.create and tasks.get actions; to rebuild, all "
-        "indexes and settings actions, on indexes that start with this one's name.",
+        description="Needs the documents, indexes.get, indexes.create and tasks.get actions; for search "
+        "fields, settings.get and settings.update; to rebuild, all indexes and settings "
+        "actions, on indexes that start with this one's name.",
     )
     index: str = Field(
         pattern=r"^[A-Za-z0-9_-]{1,400}$", title="Index", json_schema_extra=widget("text", placeholder="jobs")
@@ -52,6 +59,9 @@ class MeilisearchDestination(Destination):
         title="Primary key",
         description="The field that holds each job's identity. By default an existing index's own, else job_key.",
     )
+    searchable: FieldList | None = Field(None, description="The weightiest first. With none, every field is searched.")
+    filterable: FieldList | None = Field(None, description="For filter and facets in a query.")
+    sortable: FieldList | None = Field(None, description="For sort in a query.")
 
     def address(self) -> str:
         return f"{server_address(self.url)}/indexes/{self.index}"
@@ -90,26 +100,72 @@ def _id(key: str) -> str:
     return encoded_id(key, _ALLOWED_ID.fullmatch)
 
 
-class _Index(Connection):
+def _names(entries: list[Any]) -> list[str]:
+    return [each for each in entries if isinstance(each, str) and each != _EVERY_FIELD]
+
+
+class _Index(SharedIndex):
     def __init__(self, settings: MeilisearchDestination, name: str) -> None:
-        self._api, self._documents = _api(settings), f"indexes/{name}/documents"
-        self._primary_key = _primary_key(self._api, settings, name)
+        self._api, self._name, self._documents = _api(settings), name, f"indexes/{name}/documents"
+        self._fields = SearchFields.of(dict(settings))
+        self.primary_key = _primary_key(self._api, settings, name)
         self._isolator = Isolator(self._api.name, self._add)
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
-        keyed = [Delivery(key, with_field(body, self._primary_key, _id(key))) for key, body in deliveries]
+        keyed = [Delivery(key, with_field(body, self.primary_key, _id(key))) for key, body in deliveries]
         return self._isolator.write(keyed)
 
-    def remove(self, keys: Sequence[str]) -> None:
-        ids = [_id(key) for key in keys]
-        self._api.carry_out(lambda: self._api.http.post(f"{self._documents}/delete-batch", ids), "index_not_found")
+    def remove_ids(self, ids: Sequence[str]) -> None:
+        path = f"{self._documents}/delete-batch"
+        self._api.carry_out(lambda: self._api.http.post(path, list(ids)), "index_not_found")
 
     def holds_any(self, keys: Sequence[str]) -> bool:
-        paths = (f"{self._documents}/{_id(key)}" for key in keys)
-        return any(self._api.get(path, "index_not_found", "document_not_found") is not None for path in paths)
+        return any(self.document(_id(key)) is not None for key in keys)
+
+    def id_of(self, key: str) -> str:
+        return _id(key)
+
+    def count(self) -> int | None:
+        return self._api.count(self._name)
+
+    def ids(self) -> Iterator[list[str]]:
+        name = self.primary_key  # that of someone else's index may be nested
+        for offset in itertools.count(step=_IDS_A_PAGE):
+            query = urlencode({"fields": name, "limit": _IDS_A_PAGE, "offset": offset})
+            page = self._api.get(f"{self._documents}?{query}", "index_not_found")
+            if not page or not page["results"]:
+                return
+            yield [str(each[name] if name in each else values_at(each, name)[0]) for each in page["results"]]
+
+    def document(self, document_id: str) -> Document | None:
+        path = f"{self._documents}/{document_id}"
+        found: Document | None = self._api.get(path, "index_not_found", "document_not_found")
+        return found
+
+    def search_fields(self) -> SearchFields:
+        return SearchFields.of({role: _names(entries) for role, entries in self._lists().items()})
+
+    def configure(self) -> None:
+        if not self._fields.given():
+            return
+        lists = self._lists()
+        changes: Document = {}
+        for role, wanted in self._fields.given().items():
+            if role == "searchable":
+                if wanted != _names(lists[role]):
+                    changes["searchableAttributes"] = wanted or [_EVERY_FIELD]
+            elif set(wanted) != set(_names(lists[role])):
+                # Newer servers also take rules with patterns here. They are the owner's.
+                changes[f"{role}Attributes"] = [each for each in lists[role] if isinstance(each, dict)] + wanted
+        if changes:
+            self._api.carry_out(lambda: self._api.http.patch(f"indexes/{self._name}/settings", changes))
+
+    def _lists(self) -> dict[str, list[Any]]:
+        settings = self._api.get(f"indexes/{self._name}/settings", "index_not_found") or {}
+        return {role: settings.get(f"{role}Attributes") or [] for role in ROLES}
 
     def _add(self, deliveries: Sequence[Delivery]) -> Refusals:
-        path = f"{self._documents}?{urlencode({'primaryKey': self._primary_key})}"
+        path = f"{self._documents}?{urlencode({'primaryKey': self.primary_key})}"
         lines = b"\n".join(body for _, body in deliveries)
         try:
             self._api.carry_out(lambda: self._api.http.post(path, lines, "application/x-ndjson"))

@@ -4,14 +4,14 @@ import itertools
 from collections.abc import Iterator
 from contextlib import closing
 
-from pipeline_studio.destinations.builtin import BuiltinDestination, BuiltinIndex, Hit
+from pipeline_studio.destinations.builtin import BuiltinDestination, BuiltinIndex, Found, Query
 from pipeline_studio.errors import UserError
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Feed
 
 
-def search(feed_id: int, query: str, limit: int, offset: int = 0) -> tuple[int, list[Hit]]:
+def search(feed_id: int, query: Query, limit: int, offset: int = 0) -> Found:
     with closing(_index_of(feed_id)) as index:
         return index.search(query, limit, offset)
 

@@ -15,6 +15,12 @@ from pipeline_studio.store.tables import Feed, Pipeline, SourceRow, now
 from pipeline_studio.sync.feed_sync import sync_feed
 
 _SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo deleted
+_INDEX = {
+    "type": "builtin",
+    "index": "demo",
+    "filterable": ["location.country", "employment_type", "is_remote", "company.name"],
+    "sortable": ["published_at", "title"],
+}
 
 
 def create_demo_once() -> None:
@@ -34,7 +40,7 @@ def create_demo_once() -> None:
                 source=[source.name],
                 pipeline="Demo pipeline",
                 every_minutes=None,
-                destination=AdapterSpec(type="builtin"),
+                destination=AdapterSpec.model_validate(_INDEX),
             )
             ids = {
                 "source": source.id,

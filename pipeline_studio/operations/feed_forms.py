@@ -3,12 +3,13 @@
 from sqlmodel import Session
 
 from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.destinations.parts.search_fields import ROLES, SearchFields
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.output import Output
 from pipeline_studio.engine.settings import parse_settings
 from pipeline_studio.errors import StopSync, TryAgain, UserError
-from pipeline_studio.operations import adapters
+from pipeline_studio.operations import adapters, takeover
 from pipeline_studio.operations.estimates import Estimate, estimate
 from pipeline_studio.operations.feeds import destination_of, put_feed
 from pipeline_studio.operations.names import available_name
@@ -21,10 +22,11 @@ from pipeline_studio.sync.plan import Plan
 
 
 def feed_form(feed_id: int) -> Document:
-    """The feed as it stands, with no secret in it."""
+    """The feed as it stands, with no secret in it. Its search fields have a dialog of their own."""
     with reading() as session:
         feed = catalog.by_id(session, Feed, feed_id)
-        destination = {"type": feed.destination_type} | adapters.for_form(feed.destination)
+        settings = {name: value for name, value in adapters.for_form(feed.destination).items() if name not in ROLES}
+        destination = {"type": feed.destination_type} | settings
         sources = [source.name for source in catalog.sources_of(session, feed_id)]
         return feed_settings(session, feed) | {"source": sources, "destination": destination}
 
@@ -64,6 +66,16 @@ def estimate_form(feed_id: int, values: Document) -> Estimate | None:
     )
 
 
+def takeover_of_form(feed_id: int, values: Document) -> takeover.Takeover | None:
+    """What saving would do to the documents at a new address. None if there are none. Nothing is saved."""
+    with writing() as session:
+        before = catalog.by_id(session, Feed, feed_id).address if feed_id else None
+        plan = Plan.of(session, _put(session, feed_id, values))
+        session.expunge_all()
+        session.rollback()
+    return None if plan.feed.address == before else takeover.preview_if_filled(plan)
+
+
 def check_destination(feed_id: int, values: Document) -> str:
     with reading() as session:
         feed = catalog.by_id(session, Feed, feed_id) if feed_id else None
@@ -89,5 +101,6 @@ def _stored(feed: Feed | None, values: Document) -> Document:
 
 
 def _spec(feed: Feed | None, values: Document) -> FeedSpec:
-    destination = adapters.from_form(values["destination"], _stored(feed, values))
+    stored = _stored(feed, values)
+    destination = SearchFields.of(stored).given() | adapters.from_form(values["destination"], stored)
     return parse_settings(FeedSpec, values | {"destination": destination}, f"Feed “{values['name']}”")

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
+from pipeline_studio.destinations.parts.search_fields import SearchFields
 from pipeline_studio.engine.differences import Difference, differences
 from pipeline_studio.engine.documents import decode, title_of
 from pipeline_studio.engine.graph import Graph
@@ -11,6 +12,7 @@ from pipeline_studio.engine.runner import Outcome
 from pipeline_studio.engine.validation import require_valid
 from pipeline_studio.operations import pipelines, trial_jobs
 from pipeline_studio.operations.estimates import Estimate, estimate_feed
+from pipeline_studio.operations.search_fields import harm_to_fields
 from pipeline_studio.operations.trial import try_draft
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading
@@ -37,6 +39,7 @@ class FeedPreview:
     estimate: Estimate | None
     counts: Counter[str] = field(default_factory=Counter)
     examples: list[Example] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # about the fields that visitors search, filter and sort by
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,11 @@ def _compare(feed: Feed, live: Graph, draft: Graph) -> FeedPreview:
     with reading() as session:
         stored = sum(source.job_count for source in catalog.sources_of(session, feed.id))
     result = FeedPreview(feed.name, stored, len(jobs), estimate_feed(feed.id, draft))
+    pairs = []
     for old, new in zip(try_draft(live, jobs), try_draft(draft, jobs), strict=True):
         before, after = old.outcome, new.outcome
+        if before and after and before.document is not None and after.document is not None:
+            pairs.append((before.document, after.document))
         changes = (
             list(islice(differences(before.document, after.document), _DIFFERENCES_SHOWN)) if before and after else []
         )
@@ -77,6 +83,7 @@ def _compare(feed: Feed, live: Graph, draft: Graph) -> FeedPreview:
             result.examples.append(
                 Example(kind, title_of(new.job), _reason(after), changes if kind == "changed" else [])
             )
+    result.warnings = list(harm_to_fields(SearchFields.of(feed.destination), pairs))
     return result
 
 

@@ -1,6 +1,7 @@
 """The schema of the feed form, built from the config models."""
 
 from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.destinations.parts.search_fields import ROLES
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.web.forms import NAME, variants
@@ -36,7 +37,7 @@ def feed_schema(sources: list[str], pipelines: dict[str, bool], every_minutes: i
                 "title": "Schedule",
                 "options": [{"value": each, "label": schedule_text(each)} for each in schedules],
             },
-            "destination": {"title": "Destination", "widget": "variants", "variants": variants(DESTINATION_TYPES)},
+            "destination": {"title": "Destination", "widget": "variants", "variants": _destinations()},
             "max_age_days": {
                 "type": "integer",
                 "title": "Oldest job, in days",
@@ -51,4 +52,12 @@ def feed_schema(sources: list[str], pipelines: dict[str, bool], every_minutes: i
             "filters": JobFilters.model_json_schema()
             | {"title": "Filters", "description": "Only jobs that pass reach the pipeline."},
         }
+    }
+
+
+def _destinations() -> dict[str, Document]:
+    """Without the search fields, which are picked on the destination card."""
+    return {
+        kind: schema | {"properties": {name: each for name, each in schema["properties"].items() if name not in ROLES}}
+        for kind, schema in variants(DESTINATION_TYPES).items()
     }

@@ -124,8 +124,9 @@ class Meilisearch(OverHttp):
     def documents(self):
         return _without("job_key", self.server.documents(self.index))
 
-    def add_theirs(self):
-        self.server.do("POST", f"/indexes/{self.index}/documents?primaryKey=job_key", [THEIRS | {"job_key": "x"}])
+    def add_theirs(self, ids=("x",)):
+        documents = [THEIRS | {"job_key": each} for each in ids]
+        self.server.do("POST", f"/indexes/{self.index}/documents?primaryKey=job_key", documents)
 
     def empty(self):
         self.server.do("DELETE", f"/indexes/{self.index}")
@@ -161,8 +162,11 @@ class Elasticsearch(OverHttp):
     def documents(self):
         return list(self.server.documents(self.index).values())
 
-    def add_theirs(self):
-        self.server.do("PUT", f"/{self.index}/_doc/x", THEIRS)
+    def add_theirs(self, ids=("x",)):
+        lines = "".join(f"{json.dumps({'index': {'_id': each}})}\n{json.dumps(THEIRS)}\n" for each in ids)
+        self.server.http.post(
+            f"/{self.index}/_bulk?refresh", content=lines, headers={"content-type": "application/x-ndjson"}
+        ).raise_for_status()
 
     def empty(self):
         self.server.do("DELETE", f"/{self.index}")
@@ -197,8 +201,8 @@ class Algolia(OverHttp):
     def documents(self):
         return _without("objectID", self.front.records(self.index).values())
 
-    def add_theirs(self):
-        self.front.index(self.index)["records"]["x"] = THEIRS | {"objectID": "x"}
+    def add_theirs(self, ids=("x",)):
+        self.front.index(self.index)["records"] |= {each: THEIRS | {"objectID": each} for each in ids}
 
     def empty(self):
         del self.front.indexes[self.index]

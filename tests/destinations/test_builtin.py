@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from pipeline_studio.destinations.builtin import Query
 from pipeline_studio.operations import builtin_search
 
 POSTINGS = [
@@ -18,7 +19,7 @@ def synced(studio):
 
 
 def found(query):
-    total, hits = builtin_search.search(1, query, limit=10)
+    total, hits, *_ = builtin_search.search(1, Query(query), limit=10)
     assert total == len(hits)
     return "".join(hit.key for hit in hits)
 

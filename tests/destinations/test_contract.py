@@ -66,6 +66,36 @@ def test_awkward_ids(studio, target):
     assert held(target) == in_order(jobs(80))
 
 
+ODD_FIELDS = {
+    "nul": {"text": "a\0b", "key\0": 1},
+    "replacement character": {"text": "a\ufffdb"},
+    "huge integer": {"number": 2**70 + 1},
+    "beyond floats": {"number": 10**400},
+    "empty key": {"": 1, "inner": {"": 2}},
+}
+# What a destination makes of them, where it does not keep them: other fields, or the reason why it refuses the job.
+ODD_RESULTS = {
+    ("elasticsearch", "huge integer"): "failed to parse",
+    ("elasticsearch", "beyond floats"): "failed to parse",
+    ("elasticsearch", "empty key"): "empty string",
+    ("meilisearch", "huge integer"): {"number": float(2**70)},
+    ("meilisearch", "beyond floats"): "number out of range",
+    ("postgresql", "nul"): {"text": "a\ufffdb", "key\ufffd": 1},
+}
+
+
+@pytest.mark.parametrize("oddity", ODD_FIELDS)
+def test_odd_values_have_the_documented_result(studio, target, oddity):
+    result = ODD_RESULTS.get((target.settings["type"], oddity), ODD_FIELDS[oddity])
+    studio.set_up(jobs(1) + jobs(1, start=1, **ODD_FIELDS[oddity]), destination=target.settings)
+    report = studio.sync()
+    if isinstance(result, str):
+        assert (report.pick("status", "failed"), held(target)) == (("partial", 1), jobs(1))
+        assert result in report.errors
+    else:
+        assert (report["message"], report.errors, held(target)) == ("", "", jobs(1) + jobs(1, start=1, **result))
+
+
 def test_one_bad_document_among_a_thousand(studio, target):
     fields, reason = target.bad_fields()
     records = jobs(1000)
@@ -152,7 +182,7 @@ def test_a_passing_server_error_is_waited_out(studio, target):
     assert (faults, held(target)) == ([], jobs(5))
 
 
-@only("elasticsearch", "meilisearch", "webhook")  # Algolia's client does not pass the header on
+@over_http
 def test_retry_after_is_honoured(studio, target, pauses):
     faults = [Reply(429, {}, {"retry-after": wait}) for wait in ("3600", "17")]
     target.front.fault = lambda request: target.is_write(request) and faults.pop()

@@ -117,6 +117,10 @@ class Receiver(StandIn):
         return Reply(200)
 
 
+def _without_replicas(settings):
+    return {name: deepcopy(value) for name, value in settings.items() if name != "replicas"}
+
+
 class Algolia(StandIn):
     """A batch is checked as a whole. Tasks take effect in order, and only once they have been polled twice."""
 
@@ -155,11 +159,37 @@ class Algolia(StandIn):
                 )
             case "POST", "1", "indexes", name, "operation":
                 return self._enqueue(lambda: self._operate(name, **body), updatedAt="2026-01-01T00:00:00Z")
+            case "POST", "1", "indexes", name, "browse":
+                return self._browse(name, **body) if name in self.indexes else self.NO_INDEX
+            case "GET", "1", "indexes", name, "settings":
+                return Reply(200, self.indexes[name]["settings"]) if name in self.indexes else self.NO_INDEX
+            case "PUT", "1", "indexes", name, "settings":
+                return self._enqueue(lambda: self._set(name, body), updatedAt="2026-01-01T00:00:00Z")
+            case "DELETE", "1", "indexes", name if self._is_replica(name):
+                return Reply(400, {"message": "Cannot delete a replica index", "status": 400})
             case "DELETE", "1", "indexes", name:
                 return self._enqueue(lambda: self.indexes.pop(name, None), deletedAt="2026-01-01T00:00:00Z")
             case "GET", "1", "indexes", _, "task", number:
                 return self._poll(int(number))
         return Reply(404, {"message": "Path not supported", "status": 404})
+
+    def _browse(self, name, cursor="0", **query):
+        start, records = int(cursor), list(self.records(name).values())
+        end = start + min(query.get("hitsPerPage", 1_000), 1_000)
+        hits = [
+            {field: each[field] for field in query.get("attributesToRetrieve", each)} for each in records[start:end]
+        ]
+        return Reply(200, {"hits": hits} | ({"cursor": str(end)} if end < len(records) else {}))
+
+    def _set(self, name, changes):
+        settings = self.index(name)["settings"]
+        settings |= changes
+        for replica in changes.get("replicas", ()):
+            if replica not in self.indexes:  # it starts with its primary's settings
+                self.index(replica)["settings"] = _without_replicas(settings)
+
+    def _is_replica(self, name):
+        return any(name in each["settings"].get("replicas", ()) for each in self.indexes.values())
 
     def _objects(self, wanted):
         if any(each["indexName"] not in self.indexes for each in wanted):
@@ -188,8 +218,12 @@ class Algolia(StandIn):
             self.index(destination).update(
                 {part: deepcopy(value) for part, value in self.indexes.get(source, {}).items() if part in scope}
             )
+            self.index(destination)["settings"] = _without_replicas(self.index(destination)["settings"])
         elif source in self.indexes:
+            assert "replicas" not in self.indexes[source]["settings"]
+            replicas = self.index(destination)["settings"].get("replicas")
             self.indexes[destination] = self.indexes.pop(source)
+            self.indexes[destination]["settings"] |= {"replicas": replicas} if replicas else {}
 
     def _enqueue(self, task, **fields):
         self._tasks.append(task)

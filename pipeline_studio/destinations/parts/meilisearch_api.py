@@ -92,7 +92,10 @@ class Api:
         if status == 413 or _DOCUMENT_FAULTS.fullmatch(code or ""):
             return JobError(said)
         if status in (401, 403):
-            return StopSync("Meilisearch refused the API key. Enter one that may read and write this index")
+            return StopSync(
+                "Meilisearch refused the API key. Enter one that may read and write this index "
+                "and, for search fields or a rebuild, its settings"
+            )
         if is_busy(status):
             return Busy(f"{self.name} failed for now: {said}", retry_after)
         return StopSync(f"{self.name} refused the request: {said}")

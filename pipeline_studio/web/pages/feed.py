@@ -15,6 +15,7 @@ from pipeline_studio.web.layout import (
     table,
 )
 from pipeline_studio.web.pages.feed_form import feed_form
+from pipeline_studio.web.pages.index_card import index_card
 from pipeline_studio.web.state.feed import RUN_COUNTS, FailureLine, FeedState, RunLine
 
 card, totals = FeedState.card, FeedState.totals
@@ -82,6 +83,7 @@ def _destination_card() -> Any:
         rx.cond(card.is_busy, progress, _notices()),
         rx.cond(totals.spend, _spend()),
         _buttons(),
+        index_card(),
         class_name="card padded stack",
         aria_label="Destination",
     )

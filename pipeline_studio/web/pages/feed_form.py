@@ -3,6 +3,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.layout import asking_to_pay, empty_state, frame, header, link_button, settings_form
+from pipeline_studio.web.pages.index_card import takeover_dialog
 from pipeline_studio.web.state.feed_form import FeedFormState
 
 
@@ -18,7 +19,28 @@ def feed_form(submit_label: str) -> Any:
             FeedFormState.confirm,
             FeedFormState.decline,
         ),
+        _takeover_question(),
     )
+
+
+def _takeover_question() -> Any:
+    view = FeedFormState.takeover
+    remove = rx.checkbox(
+        f"Remove the {view.leftovers:,} left over at once, then sync. That cannot be undone.",
+        checked=FeedFormState.wants_removal,
+        on_change=FeedFormState.want_removal,
+    )
+    later = rx.el.p(
+        "Otherwise they stay. You can remove them after the first sync, with Leftovers on the feed's page.",
+        class_name="muted small",
+    )
+    accept = rx.button(
+        rx.cond(view.consent, rx.cond(FeedFormState.wants_removal, "Take over and remove", "Take over"), "Save anyway"),
+        color_scheme=rx.cond(FeedFormState.wants_removal, "red", "indigo"),
+        on_click=FeedFormState.take_over,
+    )
+    choice = rx.cond(view.can_remove, rx.fragment(remove, later))
+    return takeover_dialog("Take over this index?", view, FeedFormState.decline, choice, accept)
 
 
 def new_feed() -> Any:

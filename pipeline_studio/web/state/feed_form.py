@@ -1,4 +1,4 @@
-"""The form of a feed, new or old. Before a change that would call a model, it shows the price and asks."""
+"""The form of a feed, new or old. It asks before taking over a filled index, and before paying a model."""
 
 from asyncio import to_thread
 from collections.abc import AsyncIterator
@@ -8,12 +8,17 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.engine.documents import Document, decode, encode
-from pipeline_studio.operations import feed_forms, pipelines, sources
+from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import feed_forms, feeds, pipelines, sources
+from pipeline_studio.operations.connections import DestinationFault
+from pipeline_studio.operations.takeover import remove_leftovers
 from pipeline_studio.store.catalog import NotFound
 from pipeline_studio.web.estimate_wording import describe_estimate
 from pipeline_studio.web.feed_schema import feed_schema
 from pipeline_studio.web.state.base import FormState, id_in_path
 from pipeline_studio.web.state.feed import FeedState
+from pipeline_studio.web.state.index_card import IndexCardState, TakeoverView, takeover_view
 
 
 def _schema_for(values: Document) -> Document:
@@ -22,14 +27,36 @@ def _schema_for(values: Document) -> Document:
     return feed_schema(source_names, is_published, values["every_minutes"])
 
 
+def _takeover_question(feed_id: int, values: Document) -> TakeoverView | None:
+    try:
+        found = feed_forms.takeover_of_form(feed_id, values)
+    except DestinationFault as fault:
+        summary = "The index could not be read. If it has documents, a sync replaces those that have a job's id."
+        return TakeoverView(summary, notes=[f"{fault}."])
+    return takeover_view(found) if found else None
+
+
+def _remove_and_sync(feed_id: int, consent: str) -> Any:
+    try:
+        removed = remove_leftovers(feed_id, consent)
+    except UserError as error:
+        return rx.toast.warning(f"The feed is saved, but its leftovers are not all gone. {error}.", duration=30_000)
+    feeds.request_sync(feed_id)
+    return rx.toast.success(f"Removed {counted(removed, 'document')}.")
+
+
 class FeedFormState(FormState, rx.State):
     has_sources: bool = True
     estimate: str = ""
+    takeover: TakeoverView = TakeoverView()
+    wants_removal: bool = False
     _asked_about: str = ""
+    _consent: str = ""  # to remove leftovers, once the feed is saved
 
     @rx.event
     async def load(self) -> AsyncIterator[None]:
-        self.form = self.estimate = ""
+        self.form = ""
+        self._forget_questions()
         yield
         await self._fill()
 
@@ -46,14 +73,34 @@ class FeedFormState(FormState, rx.State):
     @rx.event
     async def save(self, values: str) -> AsyncIterator[Any]:
         async def asking_first() -> Any:
-            estimate = await to_thread(feed_forms.estimate_form, id_in_path(self), decode(values))
-            if not estimate or not (estimate.calls or estimate.has_unread_source):
-                return await self._store(values)
-            self.estimate, self._asked_about = encode(describe_estimate(estimate)).decode(), values
-            return None
+            self._forget_questions()
+            if question := await to_thread(_takeover_question, id_in_path(self), decode(values)):
+                self.takeover, self._asked_about = question, values
+                return None
+            return await self._ask_to_pay(values)
 
         async for event in self._submit(asking_first()):
             yield event
+
+    @rx.event
+    def want_removal(self, is_wanted: bool) -> None:
+        self.wants_removal = is_wanted
+
+    @rx.event
+    async def take_over(self) -> AsyncIterator[Any]:
+        values, consent = self._asked_about, self.takeover.consent if self.wants_removal else ""
+        self._forget_questions()
+        if values:
+            self._consent = consent
+            async for event in self._submit(self._ask_to_pay(values)):
+                yield event
+
+    async def _ask_to_pay(self, values: str) -> Any:
+        estimate = await to_thread(feed_forms.estimate_form, id_in_path(self), decode(values))
+        if not estimate or not (estimate.calls or estimate.has_unread_source):
+            return await self._store(values)
+        self.estimate, self._asked_about = encode(describe_estimate(estimate)).decode(), values
+        return None
 
     @rx.event
     async def confirm(self) -> AsyncIterator[Any]:
@@ -64,14 +111,21 @@ class FeedFormState(FormState, rx.State):
 
     @rx.event
     def decline(self) -> None:
-        self.estimate = self._asked_about = ""
+        self._forget_questions()
+
+    def _forget_questions(self) -> None:
+        self.estimate = self._asked_about = self._consent = ""
+        self.takeover, self.wants_removal = TakeoverView(), False
 
     async def _store(self, values: str) -> Any:
+        consent, self._consent = self._consent, ""
         feed_id = await to_thread(feed_forms.save_feed, id_in_path(self), decode(values))
+        removal = [await to_thread(_remove_and_sync, feed_id, consent)] if consent else []
         if feed_id != id_in_path(self):
-            return rx.redirect(f"/feeds/{feed_id}")
+            return [*removal, rx.redirect(f"/feeds/{feed_id}")]
         await self._fill()
-        return [FeedState.refresh, rx.toast.success("Saved. It applies from the next sync.")]
+        saved = rx.toast.success("Saved. It applies from the next sync.")
+        return [FeedState.refresh, IndexCardState.load, *(removal or [saved])]
 
     @rx.event
     async def check(self, values: str) -> AsyncIterator[Any]:

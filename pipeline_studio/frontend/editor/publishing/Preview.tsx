@@ -20,6 +20,7 @@ interface FeedPreview {
   isSample: boolean;
   counts: Partial<Record<Kind | "unasked", number>>;
   examples: { kind: Kind; title: string; reason: string; differences: Difference[] }[];
+  warnings: string[];
   estimate: Estimate | null;
 }
 
@@ -59,7 +60,7 @@ export function Preview({ preview, onOpenPin }: { preview: PreviewData; onOpenPi
   );
 }
 
-function Feed({ feed, stored, compared, isSample, counts, examples, estimate }: FeedPreview) {
+function Feed({ feed, stored, compared, isSample, counts, examples, warnings, estimate }: FeedPreview) {
   return (
     <section className="stack tight" aria-label={`Feed ${feed}`}>
       <div className="spread">
@@ -71,6 +72,16 @@ function Feed({ feed, stored, compared, isSample, counts, examples, estimate }: 
           , once they are run again
         </span>
       </div>
+      {warnings.length > 0 && (
+        <div className="notice" data-accent-color="amber" role="alert">
+          <strong>Searches, filters or sorting on your site may break</strong>
+          <ul>
+            {warnings.map((warning) => (
+              <li key={warning}>{warning}</li>
+            ))}
+          </ul>
+        </div>
+      )}
       <dl className="figures">
         {(Object.keys(KINDS) as Kind[]).map((kind) => (
           <div key={kind} data-kind={kind}>

@@ -1,0 +1,78 @@
+import random
+from collections import Counter
+
+import pytest
+
+from pipeline_studio.destinations import builtin
+from pipeline_studio.destinations.builtin import Query
+from pipeline_studio.destinations.parts import builtin_facets
+from pipeline_studio.operations import builtin_search
+from tests.support.studio import jobs
+
+POSTINGS = [
+    {"id": "a", "title": "Cook", "places": [{"country": "FR"}, {"country": "DE"}], "remote": False, "pay": "900"},
+    {"id": "b", "title": "Baker", "about": "Helps the cook", "places": [{"country": "FR"}], "remote": True},
+    {"id": "c", "title": "Driver", "places": [{"country": "DE"}], "remote": True, "pay": 10**400},
+    {"id": "d", "title": "Cook", "places": [{"country": None}], "remote": None, "pay": 1000},
+]
+FIELDS = {"filterable": ["places[*].country", "remote"], "sortable": ["pay", "title"]}
+
+
+def synced(studio, records=None, **fields):
+    studio.set_up(records, destination={"type": "builtin", "index": "site", **fields})
+    return studio.sync()
+
+
+def search(*query, **more):
+    found = builtin_search.search(1, Query(*query, **more), limit=10)
+    return "".join(hit.key for hit in found.hits), {facet.field: dict(facet.counts) for facet in found.facets}
+
+
+def test_counts_follow_the_words_and_the_other_fields_picks(studio):
+    synced(studio, POSTINGS, **FIELDS)
+    assert search() == ("dcba", {"places.country": {"FR": 2, "DE": 2}, "remote": {"true": 2, "false": 1}})
+    assert search("cook", {"places.country": ["DE"]}) == (
+        "a",
+        {"places.country": {"FR": 2, "DE": 1}, "remote": {"false": 1}},
+    )
+    assert search("", {"places.country": ["FR", "DE"], "remote": ["true"]})[0] == "cb"
+    assert search("driver", {"places.country": ["FR"]}) == ("", {"places.country": {"DE": 1, "FR": 0}, "remote": {}})
+
+
+def test_numbers_sort_as_numbers_and_empty_values_last(studio):
+    synced(studio, POSTINGS, **FIELDS)
+    assert search(sort_by="pay")[0] == "adcb"
+    assert search(sort_by="pay", descending=True)[0] == "cdab"
+    assert search("cook", sort_by="title")[0] == "bad"
+
+
+def test_fields_change_without_writing_a_job_again(studio):
+    synced(studio, POSTINGS)
+    assert search("cook") == ("dab", {})
+    assert synced(studio, searchable=["about"], **FIELDS)["written"] == 0
+    assert search("cook") == ("b", {"places.country": {"FR": 1}, "remote": {"true": 1}})
+    synced(studio)
+    assert search("cook") == ("dab", {})
+
+
+def test_counts_and_order_stay_true_through_changes(studio, monkeypatch):
+    monkeypatch.setattr(builtin_facets, "_BLOCK_BITS", 3)
+    chance = random.Random(1)
+    for _ in range(5):
+        records = [
+            job | {"tags": chance.sample("abcde", chance.randrange(3)), "pay": chance.choice([1, 2, 30])}
+            for job in chance.sample(jobs(40), 33)
+        ]
+        assert synced(studio, records, filterable=["tags"], sortable=["pay"])["status"] == "succeeded"
+        found = builtin_search.search(1, Query("job", {"tags": ["a"]}, "pay"), limit=40)
+        assert dict(found.facets[0].counts) == Counter(tag for each in records for tag in each["tags"])
+        pay = {each["id"]: each["pay"] for each in records if "a" in each["tags"]}
+        assert [pay[hit.key] for hit in found.hits] == sorted(pay.values())
+
+
+@pytest.mark.parametrize("query", [Query(), Query("job"), Query("job", sort_by="title")])
+def test_pages_hold_each_match_once(studio, monkeypatch, query):
+    monkeypatch.setattr(builtin, "_MOST_RANKED", 10)
+    synced(studio, jobs(25), sortable=["title"])
+    pages = [builtin_search.search(1, query, 7, offset).hits for offset in range(0, 35, 7)]
+    assert sorted(hit.key for page in pages for hit in page) == sorted(each["id"] for each in jobs(25))

@@ -1,0 +1,132 @@
+"""Taking over an index that already has documents."""
+
+import pytest
+
+from pipeline_studio.destinations import elasticsearch, meilisearch
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import feed_forms, feed_status, takeover
+from pipeline_studio.store.locks import AlreadySyncing, feed_lock
+from tests.destinations.targets import THEIRS, only
+from tests.support.studio import chain, jobs, keep, liquid
+
+engines = only("algolia", "elasticsearch", "meilisearch")
+
+
+def counts(found):
+    return found.own, found.replaced, found.added, found.kept, found.leftovers
+
+
+@engines
+def test_a_form_is_previewed_before_anything_is_saved_or_written(studio, target, monkeypatch):
+    for module in (elasticsearch, meilisearch):
+        monkeypatch.setattr(module, "_IDS_A_PAGE", 500)
+    studio.write_jobs(jobs(5, start=1198))
+    studio.apply(sources=[{"name": "jobs", "type": "file", "path": "jobs.ndjson"}])
+    form = {"name": "site", "source": ["jobs"], "destination": target.settings}
+    assert feed_forms.takeover_of_form(0, form) is None
+
+    target.add_theirs([job["id"] for job in jobs(1200)])
+    found = feed_forms.takeover_of_form(0, form)
+    assert (found.documents, counts(found)) == (1200, (0, 2, 3, 0, 1198))
+    assert found.primary_key == {"algolia": "objectID", "elasticsearch": "_id"}.get(target.settings["type"], "job_key")
+    assert found.examples[:2] == ["Not from a feed (j0)", "Not from a feed (j1)"]
+    assert (target.sizes_of_writes(), feed_status.list_feeds()) == ([], [])
+
+    feed_id = feed_forms.save_feed(0, form)
+    assert feed_forms.takeover_of_form(feed_id, form) is None
+    assert takeover.remove_leftovers(feed_id, found.consent) == 1198
+    assert target.documents() == [THEIRS] * 2
+
+
+@engines
+def test_only_what_no_job_stands_for_is_removed(studio, target):
+    hashed = "old--" + "0" * 32  # a job with this identity would get another id
+    target.add_theirs(["j0", "filtered", "failing", "waiting", hashed])
+    pipeline = chain(keep("id", "not_equals", "filtered"), liquid('{"title": "{{ 1 | divided_by: data.n }}"}'))
+    ours = [{"id": each, "n": int(each != "failing")} for each in ("j0", "req/7", "é" * 300, "filtered", "failing")]
+    studio.set_up(ours, pipeline, destination=target.settings)
+    assert counts(takeover.preview(1)) == (0, 1, 2, 1, 3)
+    assert studio.sync().pick("written", "removed") == (3, 0)
+    assert len(target.documents()) == 7
+
+    studio.write_jobs([*ours[1:], {"id": "waiting", "n": 1}])
+    found = takeover.preview(1)
+    assert counts(found) == (3, 1, 0, 1, 2)
+    assert found.examples == ["Not from a feed (filtered)", f"Not from a feed ({hashed})"]
+    assert takeover.remove_leftovers(1, found.consent) == 2
+    assert sorted(each["title"] for each in target.documents()) == ["1"] * 3 + [THEIRS["title"]] * 2
+
+
+@engines
+def test_consent_covers_only_what_was_shown(studio, target):
+    target.add_theirs(["a", "b"])
+    studio.set_up(jobs(1), destination=target.settings)
+    shown = takeover.preview(1)
+    assert "No job has the id of a document" in shown.notes[0]
+    with feed_lock(1), pytest.raises(AlreadySyncing):
+        takeover.remove_leftovers(1, shown.consent)
+    target.add_theirs(["c"])
+    with pytest.raises(UserError, match="none was removed"):
+        takeover.remove_leftovers(1, shown.consent)
+    assert len(target.documents()) == 3
+
+
+@only("algolia")
+def test_nothing_is_removed_while_a_source_cannot_be_read(studio, target):
+    target.add_theirs(["j0"])
+    studio.set_up(destination=target.settings)
+    found = takeover.preview(1)
+    assert "“jobs” has not been read in full" in found.obstacle
+    with pytest.raises(UserError, match="not been read in full"):
+        takeover.remove_leftovers(1, found.consent)
+    assert target.documents() == [THEIRS]
+
+
+def test_the_ledger_of_a_former_address_claims_nothing(studio, algolia):
+    studio.set_up(jobs(3), destination=algolia.settings("first"))
+    studio.sync()
+    algolia.index("second")["records"] = {each: {"objectID": each} for each in ("j0", "j2")}
+    studio.write_jobs(jobs(2))
+    form = feed_forms.feed_form(1) | {"destination": algolia.settings("second")}
+    assert counts(feed_forms.takeover_of_form(1, form)) == (0, 1, 1, 0, 1)
+
+
+def test_a_pipeline_that_asks_a_model_is_not_run(studio, algolia):
+    algolia.index("jobs")["records"] = {"j0": {"objectID": "j0"}}
+    asking = chain(("ai", {"model": "some/model", "systemPrompt": "Sum up.", "userPrompt": "{{input}}"}))
+    studio.set_up(jobs(2), asking, destination=algolia.settings("jobs"))
+    found = takeover.preview(1)
+    assert (counts(found), "was not run" in found.notes[0]) == ((0, 1, 1, 0, 0), True)
+
+
+def test_integer_ids_under_the_indexs_own_primary_key(studio, meilisearch, index):
+    meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", [{"ref": 1}, {"ref": 2}])
+    studio.set_up([{"id": 1}], destination=meilisearch.settings(index))
+    found = takeover.preview(1)
+    assert (found.primary_key, counts(found)) == ("ref", (0, 1, 0, 0, 1))
+    takeover.remove_leftovers(1, found.consent)
+    studio.sync()
+    assert meilisearch.documents(index) == [{"id": 1, "ref": "1"}]
+
+
+def test_colliding_ids_of_two_sources_lead_to_a_prefix(studio, meilisearch, index):
+    def apply(**more):
+        source = {"type": "file", "path": "jobs.ndjson"}
+        feed = {"name": "site", "source": ["one", "two"], "destination": meilisearch.settings(index)}
+        studio.apply(sources=[source | {"name": "one"}, source | {"name": "two", **more}], feeds=[feed])
+
+    studio.write_jobs(jobs(2))
+    apply()
+    (note,) = takeover.preview(1).notes
+    assert note.startswith("“two” has 2 jobs") and note.endswith("Give it an id_prefix.")
+    assert "Give “two” an id_prefix" in studio.sync().errors
+    apply(id_prefix="two-")
+    assert takeover.preview(1).notes == []
+    assert studio.sync().pick("status", "written") == ("succeeded", 2)
+    assert sorted(each["job_key"] for each in meilisearch.documents(index)) == ["j0", "j1", "two-j0", "two-j1"]
+
+
+def test_other_destinations_have_no_leftovers(studio):
+    studio.set_up(jobs(1))
+    with pytest.raises(UserError, match="has no leftovers"):
+        takeover.preview(1)
