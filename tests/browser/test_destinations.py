@@ -1,6 +1,9 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, press, sync
+from tests.browser.actions import choose, node, press, sync, write_code
+from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
 
@@ -34,3 +37,77 @@ def test_the_connection_is_tested_and_the_index_rebuilt(page, studio, meilisearc
     assert len(meilisearch.documents(index)) == 4
     sync(page, "Switch to the fresh index")
     assert sorted(each["ref"] for each in meilisearch.documents(index)) == ["j0", "j2"]
+
+
+def accessible(page):
+    page.wait_for_function("document.getAnimations().every((each) => each.playState !== 'running')")
+    found = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"][:160]) for each in found] == []
+
+
+def fill_in_a_feed(page, settings):
+    page.goto("/feeds/new")
+    page.get_by_label("Name", exact=True).fill("Board")
+    choose(page, "Destination", "Meilisearch")
+    for label, name in (("URL", "url"), ("API key", "api_key"), ("Index", "index")):
+        page.get_by_label(label, exact=True).fill(settings[name])
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, scheme):
+    theirs = [{"ref": "sample-001", "title": "Old copy"}, {"ref": "gone", "title": "Filled long ago"}]
+    meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", theirs)
+    meilisearch.do("PATCH", f"/indexes/{index}/settings", {"filterableAttributes": ["tags"]})
+    page.emulate_media(color_scheme=scheme)
+    fill_in_a_feed(page, meilisearch.settings(index))
+    press(page, "Create feed")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("Its primary key, “ref”")
+    expect(dialog.locator("dd")).to_have_text(["1", "199", "1"])
+    accessible(page)
+    press(page, "Take over")
+    sync(page)
+    assert len(meilisearch.documents(index)) == 201
+
+    press(page, "Leftovers")
+    expect(dialog).to_contain_text("Filled long ago (gone)")
+    accessible(page)
+    press(page, "Remove 1 from the index")
+    expect(page.get_by_text("Removed 1 document.")).to_be_visible()
+    assert len(meilisearch.documents(index)) == 200
+
+    press(page, "Search fields")
+    expect(page.get_by_label("tags is filterable")).to_be_checked()
+    for label in ("location.country is filterable", "title is searchable", "description is searchable"):
+        page.get_by_label(label, exact=True).click()
+        expect(page.get_by_label(label, exact=True)).to_be_checked()
+    accessible(page)
+    press(page, "Save and apply")
+    expect(page.get_by_text("applied to the index")).to_be_visible()
+    settings = meilisearch.http.get(f"/indexes/{index}/settings").json()
+    assert settings["filterableAttributes"] == ["location.country", "tags"]
+    assert settings["searchableAttributes"] == ["title", "description"]
+
+
+def test_leftovers_are_removed_on_taking_over_only_if_ticked(page, meilisearch, index):
+    meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", [{"ref": "gone"}])
+    fill_in_a_feed(page, meilisearch.settings(index) | {"api_key": "wrong"})
+    press(page, "Create feed")
+    expect(page.get_by_role("dialog")).to_contain_text("refused the API key")
+    press(page, "Cancel")
+    page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
+    press(page, "Create feed")
+    page.get_by_role("checkbox", name="Remove the 1 left over").click()
+    press(page, "Take over and remove")
+    wait_until(lambda: len(meilisearch.documents(index)) == 200)
+    assert "gone" not in [each["ref"] for each in meilisearch.documents(index)]
+
+
+def test_publishing_warns_that_a_facet_is_dropped(page):
+    page.goto("/pipelines/1")
+    node(page, "seo").click()
+    write_code(page, "Template", '{"employment_type": null, "is_remote": "{{ data.is_remote }}"}')
+    press(page, "Publish")
+    warning = page.get_by_role("dialog").get_by_role("alert")
+    expect(warning).to_contain_text("“employment_type” is filterable, but this draft drops it.")
+    accessible(page)

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import follow, press, sync, upload_source
-from tests.support.servers import Dashboard
+from tests.support.servers import Dashboard, wait_until
 from tests.support.studio import jobs
 
 
@@ -22,6 +22,19 @@ def test_a_newcomer_searches_the_demo(page):
         press(page, "Download NDJSON")
     documents = [json.loads(line) for line in download.value.path().read_bytes().splitlines()]
     assert len({each["slug"] for each in documents}) == 200
+
+
+def test_the_demo_has_facets_and_orders(page):
+    page.goto("/feeds/1/search")
+    remote = page.get_by_role("group", name="Is remote").locator("label", has_text="Yes")
+    count = remote.locator(".muted").inner_text()
+    remote.click()
+    expect(page.get_by_role("status")).to_contain_text(f"{count} documents")
+    page.get_by_label("Sort by").select_option(label="Title, descending")
+    titles = page.locator("article h2")
+    wait_until(lambda: (shown := [each.casefold() for each in titles.all_inner_texts()]) == sorted(shown, reverse=True))
+    press(page, "Clear filters")
+    expect(page.get_by_role("status")).to_contain_text("200 documents")
 
 
 def test_an_attached_pipeline_cannot_be_deleted(page):

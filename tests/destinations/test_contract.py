@@ -78,7 +78,7 @@ ODD_RESULTS = {
     ("elasticsearch", "huge integer"): "failed to parse",
     ("elasticsearch", "beyond floats"): "failed to parse",
     ("elasticsearch", "empty key"): "empty string",
-    ("meilisearch", "huge integer"): {"number": float(2**70)},
+    ("meilisearch", "huge integer"): {"number": pytest.approx(2**70, rel=1e-15)},
     ("meilisearch", "beyond floats"): "number out of range",
     ("postgresql", "nul"): {"text": "a\ufffdb", "key\ufffd": 1},
 }

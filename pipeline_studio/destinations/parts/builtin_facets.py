@@ -46,13 +46,15 @@ class Facets:
     def update(self, removed: Rows, added: Rows) -> None:
         self._database.executemany("DELETE FROM ordering WHERE (field, value, id) = (?, ?, ?)", self._places(removed))
         self._database.executemany("INSERT INTO ordering VALUES (?, ?, ?)", self._places(added))
-        gone, new = self._bitmaps(removed), self._bitmaps(added)
+        run, gone, new = self._database.execute, self._bitmaps(removed), self._bitmaps(added)
         for entry in sorted(gone.keys() | new.keys()):
-            taken = "DELETE FROM facet WHERE (field, block, value) = (?, ?, ?) RETURNING ids"
-            stored = self._database.execute(taken, entry).fetchall()
-            before = BitMap.deserialize(stored[0][0]) if stored else BitMap()
-            if ids := before - gone[entry] | new[entry]:
-                self._database.execute("INSERT INTO facet VALUES (?, ?, ?, ?)", (*entry, ids.serialize()))
+            stored = run("SELECT rowid, ids FROM facet WHERE (field, block, value) = (?, ?, ?)", entry).fetchone()
+            if not stored:
+                run("INSERT INTO facet VALUES (?, ?, ?, ?)", (*entry, new[entry].serialize()))
+            elif ids := BitMap.deserialize(stored[1]) - gone[entry] | new[entry]:
+                run("UPDATE facet SET ids = ? WHERE rowid = ?", (ids.serialize(), stored[0]))
+            else:
+                run("DELETE FROM facet WHERE rowid = ?", stored[:1])
 
     def narrow(self, matches: BitMap, picked: Mapping[str, Sequence[str]]) -> tuple[BitMap, list[Facet]]:
         """The matches with any picked value of each field. A field's counts heed the other fields' picks only."""

@@ -57,10 +57,13 @@ ROLES = SearchFields._fields
 
 def values_at(document: object, path: str) -> list[Any]:
     """Without the empty ones."""
-    found = [document]
-    for key in path.split("."):
-        found = [item for each in found if isinstance(each, dict) for item in _items(each.get(key))]
-    return [each for each in found if not is_empty(each)]
+    key, _, rest = path.partition(".")
+    value = document.get(key) if isinstance(document, dict) else None
+    if isinstance(value, list):
+        return [found for item in _items(value) for found in values_at({key: item}, path)]
+    if rest:
+        return values_at(value, rest)
+    return [] if is_empty(value) else [value]
 
 
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, Any]]:

@@ -92,7 +92,7 @@ def _facet(group: FacetGroup) -> Any:
 
     return rx.el.fieldset(
         rx.el.legend(group.title, title=group.field),
-        rx.foreach(group.values, line),
+        rx.foreach(group.lines, line),
         rx.el.p(group.more, class_name="muted small"),
         key=group.field,
     )

@@ -57,7 +57,7 @@ class FacetValue:
 class FacetGroup:
     field: str
     title: str
-    values: list[FacetValue]
+    lines: list[FacetValue]
     more: str
 
 
