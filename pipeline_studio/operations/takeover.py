@@ -3,7 +3,7 @@
 import itertools
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -120,7 +120,7 @@ def _notes(plan: Plan, census: "_Census", fates: Counter[str]) -> Iterator[str]:
             "jobs, each would be there twice. Set the source's id_fields and id_prefix to give the index's ids."
         )
     for source in plan.sources:
-        if twins := sum(1 for _ in plan.ledger.shadowed(source.id)):
+        if twins := len(plan.ledger.shadowed(source.id)):
             yield (
                 f"“{source.name}” has {counted(twins, 'job')} with an id that an earlier source has too, and those "
                 "are left out. Give it an id_prefix."
@@ -191,10 +191,8 @@ class _Census:
 
     def _run_waiting_jobs(self, plan: Plan) -> None:
         recipe = plan.recipe._replace(graph=None) if self.skipped_pipeline else plan.recipe
-        chunks: Iterable[Chunk[list[str]]] = (
-            Chunk([work.key for work in page], [work.body for work in page], sum(len(work.body) for work in page))
-            for page in plan.ledger.pending()
-        )
+        pages = map(plan.ledger.work, plan.ledger.pending())
+        chunks = (Chunk([each.key for each in work], bodies, sum(map(len, bodies))) for work, bodies in pages)
         with closing(map_chunks(partial(transform_stored, recipe), chunks)) as outcomes:
             for keys, results in outcomes:
                 for key, result in zip(keys, results, strict=True):

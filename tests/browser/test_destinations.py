@@ -76,6 +76,7 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     expect(page.get_by_text("Removed 1 document.")).to_be_visible()
     assert len(meilisearch.documents(index)) == 200
 
+    page.reload()
     press(page, "Search fields")
     expect(page.get_by_label("tags is filterable")).to_be_checked()
     for label in ("location.country is filterable", "title is searchable", "description is searchable"):

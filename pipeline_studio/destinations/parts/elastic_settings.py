@@ -1,7 +1,7 @@
 """Keeps an Elasticsearch index in line with a destination's search fields."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from pipeline_studio.destinations.base import Delivery
 from pipeline_studio.destinations.parts.elastic_api import NO_INDEX, Api
@@ -17,7 +17,6 @@ _DOCUMENTS_PROBED = 500
 class IndexSettings:
     def __init__(self, api: Api, name: str, fields: SearchFields) -> None:
         self._api, self._name, self._fields = api, name, fields
-        self._ignored: dict[str, Document] = {}  # by path, the mappings that lack it
 
     def searchable(self) -> list[str]:
         return next(map(_searchable, self._indexes()), [])
@@ -51,10 +50,15 @@ class IndexSettings:
             for role in roles:
                 if cause := obstacle(mappings, path, role):
                     raise self._prevented(path, role, cause)
-            if is_ignored(mappings, path):
-                if self._is_in_documents(path):
-                    raise self._prevented(path, roles[0], "its documents were written while it was not mapped")
-                self._ignored[path] = mappings
+            if is_ignored(mappings, path) and self._is_in_documents(path):
+                raise self._prevented(path, roles[0], "its documents were written while it was not mapped")
+
+    @cached_property
+    def _ignored(self) -> dict[str, Document]:
+        """By path, the mappings that lack it. A cluster's workers write without calling `configure`."""
+        paths = self._fields.roles_by_path()
+        every = [index["mappings"] for index in self._indexes()] if paths else []
+        return {path: mappings for mappings in every for path in paths if is_ignored(mappings, path)}
 
     def _is_in_documents(self, path: str) -> bool:
         api = self._api

@@ -7,7 +7,7 @@ from pipeline_studio.destinations.base import Delivery, Refusals
 from pipeline_studio.errors import JobError, StopSync
 
 TRIALS = 20
-_FEW = 100  # so few are halved to the end, and listed even if all are bad
+FEW = 100  # so few are halved to the end, and listed even if all are bad
 
 
 class BatchRefused(JobError):
@@ -46,7 +46,7 @@ class Isolator:
         """Takes documents out of the list until one is written: halving a batch that is all bad would take
         two requests a job. They are picked at random, as bad ones often stand together."""
         refusals: Refusals = {}
-        while len(untried) > _FEW and not self.has_written:
+        while len(untried) > FEW and not self.has_written:
             refusals |= self.write([untried.pop(random.randrange(len(untried)))])
             self._failed_trials += not self.has_written
             if self._failed_trials >= TRIALS:

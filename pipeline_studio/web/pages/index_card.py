@@ -28,7 +28,7 @@ def takeover_dialog(title: str, view: Any, on_close: Any, more: Any, *buttons: A
     """`view` is a TakeoverView."""
     figures = (("Replaced", view.replaced), ("Added", view.added), ("Left over", view.leftovers))
     examples = rx.el.div(
-        rx.el.p("Left over are the documents that no job stands for, such as:"),
+        rx.el.p("Leftovers are the documents that no job stands for, such as:"),
         rx.el.ul(rx.foreach(view.examples, lambda example: rx.el.li(rx.el.bdi(example)))),
         class_name="examples small",
     )
@@ -71,7 +71,7 @@ def _dialog(title: str, lead: Any, is_open: Any, on_close: Any, content: list[An
     return rx.dialog.root(
         rx.dialog.content(
             rx.dialog.title(title),
-            rx.el.div(rx.dialog.description(lead, size="2"), *content, class_name="stack tight"),
+            rx.el.div(rx.dialog.description(lead, font_size="14px"), *content, class_name="stack tight"),
             rx.el.div(cancel, *buttons, class_name="dialog-actions"),
             max_width=width,
         ),

@@ -22,11 +22,13 @@ def search_page() -> Any:
         empty_state("search-x", "No document matches", "Try fewer words or filters, or the start of a word."),
         empty_state("inbox", "The index is empty", "Sync the feed to fill it.", link_button("Go to the feed", feed)),
     )
+    clear = rx.el.button("Clear filters", on_click=SearchState.clear_picks, class_name="text-button small")
     results = rx.el.div(
         rx.el.div(
             rx.el.p(SearchState.summary, class_name="muted small", role="status"),
+            rx.cond(SearchState.has_picks, clear),
             rx.cond(SearchState.orders, _orders()),
-            class_name="spread",
+            class_name="actions",
         ),
         rx.cond(
             SearchState.results, rx.el.div(rx.foreach(SearchState.results, _result), class_name="card results"), nothing
@@ -68,10 +70,8 @@ def _orders() -> Any:
 
 
 def _facets() -> Any:
-    clear = rx.el.button("Clear filters", on_click=SearchState.clear_picks, class_name="text-button small")
     return rx.el.aside(
         rx.foreach(SearchState.facets, _facet),
-        rx.cond(SearchState.has_picks, clear),
         class_name="card facets",
         aria_label="Filters",
     )

@@ -33,7 +33,7 @@ class TakeoverView:
 def takeover_view(found: takeover.Takeover) -> TakeoverView:
     return TakeoverView(
         f"The index holds {counted(found.documents, 'document')}. "
-        f"Its primary key, “{found.primary_key}”, takes each job's id.",
+        f"Its primary key, “{found.primary_key}”, holds each job's id.",
         found.own,
         found.replaced,
         found.added,
