@@ -5,6 +5,7 @@ import pytest
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.operations import feed_forms, feed_status, pipelines, publish_preview, search_fields
 from pipeline_studio.store.locks import feed_lock
+from pipeline_studio.sync import transform
 from tests.destinations.targets import only
 from tests.support.studio import DATA, chain, jobs, liquid, needs_data
 
@@ -184,7 +185,8 @@ def test_publishing_warns_of_harm_to_a_field_in_use(studio, template, warnings):
 
 
 @needs_data
-def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, index):
+def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, index, monkeypatch):
+    monkeypatch.setattr(transform, "end_of", lambda job, max_age_days: None)  # the saved postings expire
     files = [file for kind in ("greenhouse", "lever", "ashby", "rss", "xml") for file in DATA.glob(f"jobs/{kind}/*")]
     sources = [{"name": file.name, "type": "file", "path": str(file)} for file in sorted(files)]
     facets = ["location.country", "employment_type", "is_remote"]
