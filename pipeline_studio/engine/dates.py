@@ -36,6 +36,13 @@ def any_moment(value: object) -> datetime | None:
         return None
 
 
+def closing_moment(value: object) -> datetime | None:
+    """A date with no time is the last day, whole."""
+    moment = any_moment(value)
+    names_a_day = isinstance(value, str) and ":" not in value and as_number(value) is None
+    return moment.replace(hour=23, minute=59, second=59) if moment and names_a_day else moment
+
+
 def _written_moment(text: str) -> datetime | None:
     # Reading twice, on opposite assumptions, exposes what the text leaves open.
     month_first = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_zone_offset)

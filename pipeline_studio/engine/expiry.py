@@ -1,8 +1,9 @@
 """When a job stops being listed."""
 
+from collections.abc import Callable
 from datetime import datetime
 
-from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.dates import any_moment, closing_moment
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import JobError
 
@@ -14,20 +15,18 @@ _DAY = 86_400
 def end_of(job: Document, max_age_days: int | None) -> int | None:
     """In Unix seconds; None if the job has no date that ends it."""
     ends = []
-    if expires := _moment(job, "expires_at"):
-        given = job["expires_at"]
-        names_a_day = isinstance(given, str) and ":" not in given and not given.isdecimal()
-        ends.append(int(expires.timestamp()) + _DAY * names_a_day)  # a closing date is the last day, whole
-    if max_age_days and (published := _moment(job, "published_at")):
-        ends.append(int(published.timestamp()) + _DAY * max_age_days)
+    if expires := _seconds(job, "expires_at", closing_moment):
+        ends.append(expires)
+    if max_age_days and (published := _seconds(job, "published_at", any_moment)):
+        ends.append(published + _DAY * max_age_days)
     return min(ends) if ends else None
 
 
-def _moment(job: Document, field: str) -> datetime | None:
+def _seconds(job: Document, field: str, read: Callable[[object], datetime | None]) -> int | None:
     if not (value := job.get(field)):
         return None
     try:
-        moment = any_moment(value)
+        moment = read(value)
     except JobError as error:
         raise JobError(f"{field}: {error}") from None
-    return moment if moment and moment.year > 1970 else None  # systems write a zero date for "never"
+    return int(moment.timestamp()) if moment and moment.year > 1970 else None  # systems write a zero date for "never"

@@ -81,12 +81,12 @@ def destination_of(session: Session, spec: FeedSpec, feed: Feed | None) -> Desti
     if not isinstance(destination, BuiltinDestination) or destination.index:
         return destination
     if feed and feed.destination_type == "builtin":
-        return BuiltinDestination.model_validate(feed.destination)
+        return destination.model_copy(update={"index": feed.destination["index"]})
     stem, number = slugify(spec.name)[:80] or "jobs", 1
-    destination = BuiltinDestination(index=stem)
+    destination = destination.model_copy(update={"index": stem})
     while _claimant(session, destination.address(), feed):
         number += 1
-        destination = BuiltinDestination(index=f"{stem}-{number}")
+        destination = destination.model_copy(update={"index": f"{stem}-{number}"})
     return destination
 
 

@@ -1,7 +1,6 @@
 """A draft over many jobs: where they end up, which fields arrive at each node, and which it reads in vain."""
 
 import difflib
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from pipeline_studio.engine.causes import cause_of
 from pipeline_studio.engine.documents import title_of
 from pipeline_studio.engine.fields import FieldUse, fields_of
 from pipeline_studio.engine.graph import Graph, Node
@@ -18,7 +18,6 @@ from pipeline_studio.engine.validation import Problem, configured
 from pipeline_studio.operations.trial import NOT_ASKED, Trial, input_of
 
 SURVEY_JOBS = 100
-_QUOTED_VALUE = re.compile(r'"(?:[^"\\]|\\.)*"?|\b\d{4,}\b| at: .*')
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,7 @@ def failure_groups(trials: dict[int, Trial]) -> list[FailureGroup]:
     for job_id, trial in trials.items():
         for node, report in trial.trace.items():
             if report.status == "failed":
-                group = groups.setdefault(
-                    (node, _QUOTED_VALUE.sub("", report.reason)), FailureGroup(node, report.reason, [])
-                )
+                group = groups.setdefault((node, cause_of(report.reason)), FailureGroup(node, report.reason, []))
                 group.jobs.append((job_id, title_of(trial.job) or "Job with no title"))
     return sorted(groups.values(), key=lambda group: -len(group.jobs))
 

@@ -192,7 +192,7 @@ class _Census:
     def _run_waiting_jobs(self, plan: Plan) -> None:
         recipe = plan.recipe._replace(graph=None) if self.skipped_pipeline else plan.recipe
         pages = map(plan.ledger.work, plan.ledger.pending())
-        chunks = (Chunk([each.key for each in work], bodies, sum(map(len, bodies))) for work, bodies in pages)
+        chunks = (Chunk([each.key for each in work], bodies) for work, bodies in pages)
         with closing(map_chunks(partial(transform_stored, recipe), chunks)) as outcomes:
             for keys, results in outcomes:
                 for key, result in zip(keys, results, strict=True):

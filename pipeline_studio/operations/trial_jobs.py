@@ -8,7 +8,6 @@ from sqlmodel import col, delete, select
 
 from pipeline_studio.engine.documents import Document, decode, encode, title_of
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.settings import Settings
 from pipeline_studio.errors import JobError, UserError
 from pipeline_studio.sources.formats.records import parse_job
@@ -16,6 +15,7 @@ from pipeline_studio.store import catalog, jobs, sampling
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.jobs import StoredJob
 from pipeline_studio.store.tables import Feed, Pin, Pipeline, SourceRow
+from pipeline_studio.sync.transform import Recipe, transformer
 
 MOST_PINS = 50
 _JOBS_OFFERED = 100
@@ -42,16 +42,18 @@ def scopes(pipeline_id: int, draft: Graph) -> list[Scope]:
     ]
 
 
-def _resolved(scope: str) -> tuple[list[int], JobFilters]:
-    """A scope's sources, and the filters that stand between them and the pipeline."""
+def _resolved(scope: str) -> tuple[list[int], Recipe]:
+    """A scope's sources, and what stands between them and the pipeline."""
     kind, _, number = scope.partition("-")
     if not number.isdecimal():
-        return [], JobFilters()
+        return [], Recipe(None)
     if kind == "source":
-        return [int(number)], JobFilters()
+        return [int(number)], Recipe(None)
     with reading() as session:
         feed = catalog.by_id(session, Feed, int(number))
-        return [source.id for source in catalog.sources_of(session, feed.id)], JobFilters.model_validate(feed.filters)
+        return [source.id for source in catalog.sources_of(session, feed.id)], Recipe.of_feed(
+            None, feed.filters, feed.max_age_days
+        )
 
 
 def find_jobs(scope: str, text: str) -> list[StoredJob]:
@@ -62,15 +64,15 @@ def find_jobs(scope: str, text: str) -> list[StoredJob]:
 
 def sample(scope: str, size: int) -> dict[int, Document]:
     """By row id, jobs from all over the scope that would reach the pipeline."""
-    drawn = 5 * size if _resolved(scope)[1].is_set() else size
-    return dict(itertools.islice(reaching_the_pipeline(scope, drawn), size))
+    some = dict(reaching_the_pipeline(scope, size))
+    return some if len(some) == size else dict(itertools.islice(reaching_the_pipeline(scope, 5 * size), size))
 
 
 def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Document]]:
     """Of so many stored jobs, those that pass the feed's filters, each with its row id."""
-    source_ids, filters = _resolved(scope)
+    source_ids, recipe = _resolved(scope)
     found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn).items())
-    return ((job_id, job) for job_id, job in found if not _rejection(filters, job))
+    return ((job_id, job) for job_id, job in found if not transformer(recipe).kept_out(job))
 
 
 def stored_count(scope: str) -> int:
@@ -81,14 +83,8 @@ def stored_count(scope: str) -> int:
 
 def kept_out(scope: str, job: Document) -> str | None:
     """Why this job would not reach the pipeline in a sync of the scope's feed."""
-    return _rejection(_resolved(scope)[1], job)
-
-
-def _rejection(filters: JobFilters, job: Document) -> str | None:
-    try:
-        return filters.rejection(job)
-    except JobError as error:
-        return str(error)
+    outcome = transformer(_resolved(scope)[1]).kept_out(job)
+    return outcome.reason if outcome else None
 
 
 class JobChoice(Settings):

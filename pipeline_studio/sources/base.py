@@ -11,7 +11,7 @@ from pipeline_studio.engine.settings import FieldPath, Settings, widget
 from pipeline_studio.engine.values import is_empty
 from pipeline_studio.errors import JobError
 
-_LONGEST_ID = 2000
+_LONGEST_ID = 1_500  # bytes; with a title, it has to fit an entry of a PostgreSQL index
 
 
 class Record(NamedTuple):
@@ -121,8 +121,8 @@ class Source(Settings):
                 f"(this one has: {', '.join(list(job)[:12])})"
             )
         identity = self.id_prefix + part_prefix + ":".join(pieces)
-        if len(identity) > _LONGEST_ID or "\0" in identity:
-            raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} characters. Choose other id_fields")
+        if len(identity.encode()) > _LONGEST_ID or "\0" in identity:
+            raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} bytes. Choose other id_fields")
         return identity
 
     @staticmethod

@@ -1,16 +1,22 @@
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 from pydantic import Field
 
 from pipeline_studio.engine.settings import widget
-from pipeline_studio.sources.base import Part, Source
+from pipeline_studio.sources.base import Intake, Part, Source
 from pipeline_studio.sources.formats import read_file
+from pipeline_studio.sources.shapes import SHAPE_VERSION
 from pipeline_studio.sources.shapes.company import SourceWithCompany
+
+_SECONDS_TO_SETTLE = 3  # some file systems keep times to two seconds
 
 
 class FileSource(SourceWithCompany, Source):
-    """A file of jobs, read again at each sync."""
+    """A file of jobs, read again whenever it has changed."""
 
     label = "File"
 
@@ -23,6 +29,25 @@ class FileSource(SourceWithCompany, Source):
 
     def parts(self) -> Iterator[Part]:
         yield Part("", read_file(Path(self.path)))
+
+    def read_into(self, intake: Intake) -> None:
+        stamp = self._stamp()
+        if stamp and intake.bookmark.get("stamp") == stamp:
+            return
+        if intake.bookmark:
+            intake.remember({})  # from here on, the store no longer holds the version that it names
+        is_flawless = intake.take(next(self.parts()))
+        intake.remove_unseen()
+        if stamp and is_flawless:  # else the file is read again, so that its faults are listed again
+            intake.remember({"stamp": stamp})
+
+    def _stamp(self) -> list[int] | None:
+        """What any write to the file changes. None if it is so new that a write could leave its times as they are."""
+        with suppress(OSError):
+            status = Path(self.path).stat()
+            if S_ISREG(status.st_mode) and time.time() - status.st_ctime > _SECONDS_TO_SETTLE:
+                return [SHAPE_VERSION, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        return None
 
     def origin(self) -> str:
         return Path(self.path).name

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import xxhash
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, false, func, or_, select, true, update
+from sqlalchemy import ColumnElement, Select, and_, case, delete, exists, false, func, or_, select, true, update
 from sqlmodel import Session
 
 from pipeline_studio.store import changes
@@ -33,6 +33,7 @@ class Work(NamedTuple):
     generation: int | None
     present_since: int | None
     answer_ids: list[int] | None
+    node: str | None  # where it last failed or was filtered
 
 
 class Page(NamedTuple):
@@ -142,7 +143,8 @@ class Ledger:
 
     def work(self, page: Page) -> tuple[list[Work], list[bytes]]:
         """Those of the page's jobs that are still to run, and their bodies."""
-        known = (row.output_hash, row.generation, row.present_since, row.answer_ids)
+        trusted_hash = case((row.state != "in_doubt", row.output_hash))
+        known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
         query = self._pending(page.source_id, job.key, job.title, job.hash, *known, job.body)
         with reading() as session:
             rows = session.connection().execute(query.where(job.id.in_(list(page.job_ids))).order_by(job.id)).all()
@@ -157,6 +159,12 @@ class Ledger:
     def record(self, entries: Sequence[Entry]) -> None:
         with writing() as session:
             insert_many(session, LEDGER, Entry._fields, entries, unique=_IDENTITY)
+
+    def confirm(self, keys: Sequence[str], others: Sequence[Entry]) -> None:
+        """The destination has these documents in doubt. For `others`, more than that has to be recorded."""
+        with writing() as session:
+            session.connection().execute(update(LEDGER).where(self.mine, row.key.in_(keys)).values(state="written"))
+            insert_many(session, LEDGER, Entry._fields, others, unique=_IDENTITY)
 
     def look_again(self, session: Session, which: ColumnElement[bool]) -> None:
         """For rows that will differ from the store though their jobs did not change."""

@@ -45,7 +45,7 @@ class Removals:
     def tidy(self) -> None:
         """Mark expired jobs. Drop the rows that stand for nothing, and the marks of jobs that are back."""
         has_ended = row.ends_at <= int(now().timestamp())
-        expired = update(LEDGER).values(state="filtered", node=EXPIRY, error=EXPIRED, ends_at=None)
+        expired = update(LEDGER).values(state="filtered", node=EXPIRY, error=EXPIRED, ends_at=None, output_hash=None)
         no_mark = update(LEDGER).values(held_by=None, removal_confirmed=False)
         with writing() as session:
             execute = session.connection().execute

@@ -160,7 +160,7 @@ class LedgerRow(SQLModel, table=True):
     key: str
     title: str  # to name the job after it has left the store
     job_hash: bytes
-    output_hash: bytes | None  # of the document known to be at the destination
+    output_hash: bytes | None  # of the document at the destination, or on its way there while in doubt
     version_id: int | None
     generation: int
     state: str  # written, in_doubt, filtered or failed

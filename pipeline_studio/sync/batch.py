@@ -3,6 +3,7 @@
 import time
 
 from pipeline_studio.destinations.base import Connection, Delivery, Limits
+from pipeline_studio.destinations.parts.isolation import FEW
 from pipeline_studio.engine.documents import encode, without_nul
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.ledger import Entry, Work, row
@@ -58,8 +59,12 @@ class Batch:
             return
         self._ledger.record([*(self._entry(*each) for each in settled), *(self._in_doubt(*each) for each in outgoing)])
         self._count(settled, written=0)
-        if outgoing:
-            self._write(outgoing)
+        if untried := [each for each in outgoing if each[0].node != DESTINATION]:
+            self._write(untried)
+        # Many that were refused before would, in one write, look like a destination that refuses everything.
+        refused = [each for each in outgoing if each[0].node == DESTINATION]
+        for start in range(0, len(refused), FEW):
+            self._write(refused[start : start + FEW])
         self._tally.progress()
 
     def _write(self, outgoing: list[Done]) -> None:
@@ -74,7 +79,8 @@ class Batch:
             with writing() as session:
                 self._ledger.look_again(session, row.key.in_([work.key for work, _ in outgoing]))
         else:
-            self._ledger.record([self._entry(*each) for each in outgoing])
+            plain = {work.key for work, result in outgoing if result.status == "success" and not work.answer_ids}
+            self._ledger.confirm(list(plain), [self._entry(*each) for each in outgoing if each[0].key not in plain])
         self._count(outgoing, written=len(outgoing) - len(refusals))
 
     def _known_output(self, work: Work) -> bytes | None:
@@ -96,7 +102,7 @@ class Batch:
             work.key,
             work.title,
             work.job_hash,
-            None if is_in_doubt else result.output_hash if is_sent else self._known_output(work),
+            result.output_hash if is_sent else self._known_output(work),
             self._version_id,
             ledger.generation,
             "in_doubt" if is_in_doubt else "written" if result.status == "success" else result.status,

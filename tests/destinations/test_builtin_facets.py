@@ -19,7 +19,7 @@ FIELDS = {"filterable": ["places[*].country", "remote"], "sortable": ["pay", "ti
 
 
 def synced(studio, records=None, **fields):
-    studio.set_up(records, destination={"type": "builtin", "index": "site", **fields})
+    studio.set_up(records, destination={"type": "builtin", **fields})
     return studio.sync()
 
 

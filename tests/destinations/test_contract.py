@@ -142,6 +142,14 @@ def test_refusing_everything_stops_the_sync(studio, target):
     assert studio.sync()["written"] == 1000
 
 
+@only("postgresql", "webhook")
+def test_many_documents_that_are_still_bad_are_listed_again(studio, target):
+    fields, _ = target.bad_fields()
+    studio.set_up(jobs(150, **fields) + jobs(850, start=150), destination=target.settings)
+    assert studio.sync().pick("status", "failed") == ("partial", 150)
+    assert studio.sync("--retry-failed").pick("status", "failed") == ("partial", 150)
+
+
 @over_http
 def test_refusing_every_request_takes_few_of_them(studio, target):
     refusal = Reply(400, {"message": "No", "code": "malformed_payload", "error": {"reason": "No"}})

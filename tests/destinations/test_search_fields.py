@@ -1,12 +1,13 @@
 """Searchable, filterable and sortable fields on the search engines."""
 
+import pycountry
 import pytest
 
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.operations import feed_forms, feed_status, pipelines, publish_preview, search_fields
 from pipeline_studio.store.locks import feed_lock
-from pipeline_studio.sync import transform
 from tests.destinations.targets import only
+from tests.support.clock import days_later
 from tests.support.studio import DATA, chain, jobs, liquid, needs_data
 
 engines = only("algolia", "elasticsearch", "meilisearch")
@@ -185,8 +186,7 @@ def test_publishing_warns_of_harm_to_a_field_in_use(studio, template, warnings):
 
 
 @needs_data
-def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, index, monkeypatch):
-    monkeypatch.setattr(transform, "end_of", lambda job, max_age_days: None)  # the saved postings expire
+def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, index):
     files = [file for kind in ("greenhouse", "lever", "ashby", "rss", "xml") for file in DATA.glob(f"jobs/{kind}/*")]
     sources = [{"name": file.name, "type": "file", "path": str(file)} for file in sorted(files)]
     facets = ["location.country", "employment_type", "is_remote"]
@@ -195,7 +195,8 @@ def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, 
         sources=sources,
         feeds=[{"name": "site", "source": [each["name"] for each in sources], "destination": destination}],
     )
-    report = studio.sync()
+    with days_later(-7300):  # before any of the saved postings expired
+        report = studio.sync()
     documents = meilisearch.documents(index)
     assert report.pick("status", "written") == ("succeeded", len(documents))
     assert len(documents) == report["read"] - report["duplicates"]
@@ -206,6 +207,17 @@ def test_real_files_of_five_formats_make_one_faceted_index(studio, meilisearch, 
 
     counts = query()["facetDistribution"]
     assert counts["is_remote"]["true"] == sum(each["is_remote"] is True for each in documents)
+    assert counts["location.country"].keys() <= {each.alpha_2 for each in pycountry.countries}
+    assert counts["employment_type"].keys() <= {
+        "full-time",
+        "part-time",
+        "contract",
+        "freelance",
+        "temporary",
+        "internship",
+        "apprenticeship",
+        "volunteer",
+    }
     country, employment = (max(counts[name], key=counts[name].get) for name in facets[:2])
     narrowed = query(
         filter=[f'location.country = "{country}"', f'employment_type = "{employment}"', "is_remote = true"], limit=1000

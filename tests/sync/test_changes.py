@@ -1,5 +1,9 @@
 """What a sync does with new, changed, failing and vanished jobs."""
 
+import json
+import os
+
+from tests.support.clock import days_later
 from tests.support.studio import branches, chain, jobs, keep, liquid
 
 TITLE = chain(liquid('{"name": "{{ data.title }}"}'))
@@ -138,3 +142,24 @@ def test_feeds_share_a_source(studio):
     studio.sync(feed="other")
     studio.write_jobs(jobs(3, start=1))
     assert studio.sync().pick("written", "removed") == studio.sync(feed="other").pick("written", "removed") == (1, 1)
+
+
+def test_an_untouched_file_is_not_read_but_any_write_is_noticed(studio):
+    studio.set_up(jobs(3, pay=1))
+    with days_later(1):
+        studio.sync()
+        assert studio.sync().pick("read", "unchanged") == (0, 3)
+        before = studio.jobs_file.stat()
+        studio.write_jobs(jobs(3, pay=2))
+        os.utime(studio.jobs_file, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert studio.sync().pick("read", "written") == (3, 3)
+
+
+def test_the_last_of_an_id_wins_across_the_chunks_of_workers(studio):
+    last = {"id": "twice", "title": "Last"}
+    studio.set_up([last])
+    studio.sync()
+    studio.write_jobs([*jobs(20_000), last | {"title": "First"}, *jobs(2_500, start=20_000), last])
+    with studio.syncing() as process:
+        assert json.loads(process.communicate()[0])["duplicates"] == 1
+    assert studio.delivered()["twice"] == last

@@ -29,7 +29,7 @@ def test_a_write_in_doubt_is_undone_when_the_job_reverts_or_leaves(studio):
     studio.set_up([a, b])
     studio.sync()
     studio.write_jobs([a | {"title": "Briefly"}, b, c])
-    sync_breaking_before_the_commit(studio, Ledger, "record", call=2)
+    sync_breaking_before_the_commit(studio, Ledger, "confirm", call=1)
     assert len(studio.delivered()) == 3
 
     studio.write_jobs([a, b])

@@ -1,9 +1,10 @@
 """The job shape. Unknown values are null."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 from typing import Any
 
-from pipeline_studio.engine.dates import any_moment, utc_text
+from pipeline_studio.engine.dates import any_moment, closing_moment, utc_text
 from pipeline_studio.engine.documents import Document
 
 NOWHERE = {"city": None, "state": None, "country": None}
@@ -43,14 +44,14 @@ def job(
         "company": {"name": _text(company_name), "url": _text(company_url), "logo": _text(company_logo)},
         "location": places[0] if places else dict(NOWHERE),
         "apply_url": _text(apply_url),
-        "published_at": _moment(published_at),
+        "published_at": _utc(any_moment(published_at)),
         "tags": list(dict.fromkeys(name.lower() for tag in tags if (name := _text(tag)))),
         "source": source,
         "is_remote": workplace.inferred_remote(location_text, title or "") if is_remote is None else is_remote,
         "locations": places,
         "employment_type": employment.employment_type(_text(employment_type), title or ""),
         "compensation": compensation or pay(),
-        "expires_at": _moment(expires_at),
+        "expires_at": _utc(closing_moment(expires_at)),
         "extra": extra | {"location_text": location_text or None, "employment_type_text": _text(employment_type)},
     }
 
@@ -90,6 +91,5 @@ def _text(value: str | None) -> str | None:
     return (value or "").strip() or None
 
 
-def _moment(value: object) -> str | None:
-    moment = any_moment(value)
+def _utc(moment: datetime | None) -> str | None:
     return utc_text(moment) if moment else None

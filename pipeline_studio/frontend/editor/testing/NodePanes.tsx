@@ -73,7 +73,7 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
         <div className="pane-body stack tight" role="region" aria-label="Output" tabIndex={0}>
           {error && <p className="error-text">{error}</p>}
           {trial.keptOut && (
-            <Notice color="amber">In a sync, the feed's filters keep this job out: {trial.keptOut}</Notice>
+            <Notice color="amber">In a sync, the feed keeps this job out: {trial.keptOut}</Notice>
           )}
           {detail && report ? (
             <Result detail={detail} report={report} view={view} />
