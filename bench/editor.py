@@ -91,7 +91,7 @@ def main():
         studio.apply(pipelines=[chain(*[liquid("{{ data }}")] * 48, name="large")])
         assert studio.sync()["written"] == JOBS
         with dashboard.running(), sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=system_chromium()).new_page(base_url=dashboard.url)
+            page = dashboard.new_page(playwright.chromium.launch(executable_path=system_chromium()))
             typing(page)
             dragging(page)
 

@@ -166,6 +166,48 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
 
 
+@main.command()
+@click.password_option("--password", prompt="New password", help="Better left out: it is then asked for.")
+def reset_password(password: str) -> None:
+    """Set the dashboard's password, and log everyone out."""
+    from pipeline_studio.operations import access
+
+    access.reset_password(password)
+    _say("The password is set, and every session has ended. API tokens go on working.")
+
+
+@main.group()
+def token() -> None:
+    """Create, list and revoke API tokens."""
+
+
+@token.command("create")
+@click.argument("name")
+def create_token(name: str) -> None:
+    """Print a new token. It is never shown again."""
+    from pipeline_studio.operations import access
+
+    click.echo(access.create_token(name))
+
+
+@token.command("list")
+def list_tokens() -> None:
+    """Print each token's name and last use."""
+    from pipeline_studio.operations import access
+
+    for each in access.list_tokens():
+        click.echo(f"{each.name}\t{f'last used {each.used_at:%Y-%m-%d %H:%M} UTC' if each.used_at else 'never used'}")
+
+
+@token.command("revoke")
+@click.argument("name")
+def revoke_token(name: str) -> None:
+    """Refuse this token from now on."""
+    from pipeline_studio.operations import access
+
+    access.revoke_token(name)
+
+
 @contextmanager
 def _progress_bar() -> Iterator[Any]:
     if not sys.stderr.isatty():

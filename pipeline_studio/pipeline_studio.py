@@ -9,7 +9,7 @@ from pipeline_studio.web.pages import add_pages
 from pipeline_studio.web.state.base import show_error
 
 app = rx.App(
-    stylesheets=["/studio.css", "/editor.css"],
+    stylesheets=["/studio.css", "/editor.css", "/access.css"],
     head_components=[rx.el.link(rel="icon", href="/logo.svg", type="image/svg+xml")],
     html_lang="en",
     api_transformer=[make_api(), Gate],

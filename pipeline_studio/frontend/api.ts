@@ -19,6 +19,9 @@ const readNumber = (text: string) =>
 export const fromJson = (text: string): any => parse(text, null, readNumber);
 export const toJson = (value: unknown, indent?: number): string => stringify(value, null, indent) ?? "";
 export const apiUrl = (path: string): string => new URL(path, getBackendURL(env.PING)).href;
+export const loginUrl = (): string => apiUrl(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
+
+let wasAdmitted = false;
 
 export async function call<T>(method: string, path: string, body?: unknown, options: RequestInit = {}): Promise<T> {
   const content =
@@ -27,12 +30,15 @@ export async function call<T>(method: string, path: string, body?: unknown, opti
       : { body: toJson(body) || undefined, headers: { "Content-Type": "application/json" } };
   let response: Response, text: string;
   try {
-    response = await fetch(apiUrl(`/api${path}`), { method, ...content, ...options });
+    response = await fetch(apiUrl(`/api${path}`), { method, credentials: "include", ...content, ...options });
     text = await response.text();
   } catch {
     throw new ApiError("The server cannot be reached", 0);
   }
+  wasAdmitted ||= response.ok;
   if (response.ok) return fromJson(text);
+  // Under `reflex run`, pages load without passing the gate. Later on, leaving could lose what was typed.
+  if (response.status === 401 && !wasAdmitted) location.assign(loginUrl());
   const isExplained = response.headers.get("Content-Type") === "application/json";
   throw new ApiError(
     (isExplained && fromJson(text).error) || `The server failed (${response.status})`,

@@ -2,13 +2,22 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.settings import Settings
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+
+def _on_one_line(name: str) -> str:
+    if any(character < " " for character in name):
+        raise ValueError("take the line break or control character out of it")
+    return name
+
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_on_one_line)
+]
 
 
 class AdapterSpec(BaseModel):
@@ -37,7 +46,7 @@ class FeedSpec(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: Name
-    source: list[str] = Field(min_length=1)
+    source: list[Name] = Field(min_length=1)
     pipeline: str | None = None
     filters: JobFilters = JobFilters()
     every_minutes: int | None = Field(15, ge=1, le=525_600)  # null syncs only on request

@@ -68,3 +68,30 @@ class ImportButton(rx.Component):
     tag = "ImportButton"
 
     on_imported: rx.EventHandler[rx.event.no_args_event_spec]
+
+
+class SessionNotice(rx.Component):
+    library = "$/studio/access/session.tsx"
+    tag = "SessionNotice"
+
+
+class LogoutButton(rx.Component):
+    library = "$/studio/access/session.tsx"
+    tag = "LogoutButton"
+
+
+class PasswordForm(rx.Component):
+    library = "$/studio/access/forms.tsx"
+    tag = "PasswordForm"
+
+
+class NewToken(rx.Component):
+    library = "$/studio/access/forms.tsx"
+    tag = "NewToken"
+
+    on_created: rx.EventHandler[rx.event.no_args_event_spec]
+
+
+class ApiDocsLink(rx.Component):
+    library = "$/studio/access/forms.tsx"
+    tag = "ApiDocsLink"

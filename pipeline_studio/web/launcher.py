@@ -1,64 +1,64 @@
 """`pipeline-studio serve`: builds the pages once for each version of the code, then serves all on one port."""
 
 import hashlib
+import logging
 import os
 import shutil
 import socket
 import subprocess
 import sys
-import threading
-import webbrowser
 from pathlib import Path
 
 import platformdirs
 import uvicorn
 from filelock import FileLock
 
+from pipeline_studio import logs
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
+from pipeline_studio.operations.access import password_from_environment
+from pipeline_studio.store.database import reading
+from pipeline_studio.web.addresses import HOSTS_VARIABLE, LOOPBACK, public_origin
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _PROJECT_FILES = ("rxconfig.py", "assets", "reflex.lock", ".npmrc", "bunfig.toml")
 _BUILDS_KEPT = 4
 
+log = logging.getLogger(__name__)
+
 
 def launch(host: str, port: int, open_browser: bool) -> None:
+    logs.set_up()
+    password_from_environment()  # a bad one is reported before the build
+    has_tls = public_origin().startswith("https:")
     listener = _listen(host, port)
     # Reflex needs the build as its working folder, so paths from the user must not depend on that.
     os.environ["PIPELINE_STUDIO_HOME"] = str(home_folder())
     if (url := os.environ.get("PIPELINE_STUDIO_DATABASE_URL", "")).startswith("sqlite:///"):
         os.environ["PIPELINE_STUDIO_DATABASE_URL"] = f"sqlite:///{Path(url.removeprefix('sqlite:///')).resolve()}"
+    with reading():  # a database that cannot be opened is reported here, in one line
+        pass
     os.chdir(built_pages())
     os.environ.update(
         {"REFLEX_ENV_MODE": "prod", "__REFLEX_SKIP_COMPILE": "true", "__REFLEX_MOUNT_FRONTEND_COMPILED_APP": "true"}
     )
 
-    from pipeline_studio.store.database import reading
-    from pipeline_studio.web.gate import HOSTS_VARIABLE, LOOPBACK
+    from pipeline_studio.web.lifespan import greeting  # Reflex reads the variables above as it is imported
 
-    with reading():  # a database that cannot be opened is reported here, in one line
-        pass
     if host not in LOOPBACK:
         os.environ[HOSTS_VARIABLE] = f"{os.environ.get(HOSTS_VARIABLE, '')},{host}"
-        print(f"Warning: there is no login, so anyone who can reach {host} can use this server.", file=sys.stderr)
+        if not has_tls:
+            log.warning("Listening on %s without TLS. If other machines can reach it, put a TLS proxy in front", host)
     shown_host = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    greeting.address, greeting.opens_browser = f"http://{shown_host}:{port}", open_browser
     config = uvicorn.Config(
-        "pipeline_studio.pipeline_studio:app", factory=True, log_level="warning", timeout_graceful_shutdown=3
+        "pipeline_studio.pipeline_studio:app",
+        factory=True,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=3,
     )
-    _Server(config, f"http://{shown_host}:{port}", open_browser).run([listener])
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, address: str, open_browser: bool) -> None:
-        super().__init__(config)
-        self._address, self._open_browser = address, open_browser
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        if self.started:
-            print(f"Pipeline Studio is at {self._address} (data in {home_folder()}). Stop it with Ctrl-C.", flush=True)
-            if self._open_browser:
-                threading.Thread(target=webbrowser.open, args=[self._address], daemon=True).start()
+    uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -4,18 +4,19 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.components import EstimateCard, SettingsForm
+from pipeline_studio.web.components import EstimateCard, LogoutButton, SessionNotice, SettingsForm
 
 _MENU = (
     ("Pipelines", "/pipelines", "workflow"),
     ("Outbound feeds", "/feeds", "send"),
     ("Sources", "/sources", "database"),
     ("Settings", "/settings", "settings"),
+    ("Access", "/access", "key-round"),
 )
 
 
 def frame(section: str, *content: Any) -> Any:
-    *data, settings = [
+    *data, settings, access = [
         rx.el.a(
             rx.icon(icon, size=16),
             label,
@@ -32,7 +33,9 @@ def frame(section: str, *content: Any) -> Any:
             *data,
             rx.el.div("System", class_name="menu-heading"),
             settings,
+            access,
             rx.el.div(
+                LogoutButton.create(),
                 rx.icon_button(
                     rx.color_mode_cond(rx.icon("moon", size=16), rx.icon("sun", size=16)),
                     on_click=rx.toggle_color_mode,
@@ -45,7 +48,7 @@ def frame(section: str, *content: Any) -> Any:
             class_name="menu",
             aria_label="Main",
         ),
-        rx.el.main(*content, class_name="page"),
+        rx.el.main(SessionNotice.create(), *content, class_name="page"),
         class_name="frame",
     )
 

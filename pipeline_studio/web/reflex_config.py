@@ -8,17 +8,20 @@ from typing import Any
 import reflex as rx
 from reflex_base.constants import PackageJson, StateManagerMode
 
+from pipeline_studio.web.addresses import development_origins
+
 FRONTEND = Path(__file__).parent.parent / "frontend"
 
 _BACKEND_URL = "const endpoint = new URL(url_str);"
 _SAME_ORIGIN = """
   if (import.meta.env.PROD && typeof window !== "undefined") {
-    endpoint.host = `${location.hostname}:${location.port || 80}`;
+    const scheme = endpoint.protocol.startsWith("ws") ? location.protocol.replace("http", "ws") : location.protocol;
+    return new URL(`${scheme}//${location.host}${endpoint.pathname}${endpoint.search}`);
   }"""
 
 
 class _Studio(rx.plugins.Plugin):
-    """Ships our TSX, and has built pages call the server they came from, whatever its port."""
+    """Ships our TSX, and has built pages call the server they came from, whatever its scheme and port."""
 
     def get_static_assets(self, **context: Any) -> list[tuple[Path, str | bytes]]:
         return [
@@ -33,14 +36,6 @@ def _with_same_origin(script: str) -> str:
     if _BACKEND_URL not in script:
         raise RuntimeError("This version of Reflex builds its backend URL differently")
     return script if _SAME_ORIGIN in script else script.replace(_BACKEND_URL, _BACKEND_URL + _SAME_ORIGIN)
-
-
-def development_origins() -> list[str]:
-    """Under `reflex run`, the pages come from another port than the backend's."""
-    if os.environ.get("REFLEX_ENV_MODE") == "prod":
-        return []
-    port = os.environ.get("REFLEX_FRONTEND_PORT", "3000")
-    return [f"http://{host}:{port}" for host in ("localhost", "127.0.0.1")]
 
 
 def make_config() -> rx.Config:

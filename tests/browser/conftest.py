@@ -25,8 +25,8 @@ def openrouter(own_data_folder, monkeypatch):
 
 
 @pytest.fixture
-def dashboard(tmp_path, openrouter):
-    server = Dashboard(tmp_path)
+def dashboard(tmp_path, openrouter, request):
+    server = Dashboard(tmp_path, **getattr(request, "param", {}))
     with server.running():
         yield server
     assert "Traceback" not in server.log.read_text()
@@ -36,6 +36,8 @@ def dashboard(tmp_path, openrouter):
 def page(browser, dashboard, request):
     """Fails the test if the page throws or logs an error, other than a request that was refused on purpose."""
     context = browser.new_context(base_url=dashboard.url, viewport={"width": 1360, "height": 860})
+    if dashboard.password:
+        dashboard.log_in(context)
     context.grant_permissions(["clipboard-read", "clipboard-write"])
     context.set_default_timeout(20_000)
     errors = []

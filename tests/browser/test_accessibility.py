@@ -17,6 +17,7 @@ def tour(page):
         "/pipelines": "Demo pipeline",
         "/pipelines/new": "Blank",
         "/settings": "Base URL",
+        "/access": "PIPELINE_STUDIO_PASSWORD",
         "/sources": "Sample jobs",
     }
     for path, words in pages.items():

@@ -27,7 +27,7 @@ def enter_key(page, key=KEY):
 def test_with_no_key_the_node_says_so_and_links_to_settings(browser, tmp_path, monkeypatch):
     monkeypatch.delenv("OPENROUTER_BASE_URL")
     server = Dashboard(tmp_path)
-    with server.running(), browser.new_page(base_url=server.url) as page:
+    with server.running(), server.new_page(browser) as page:
         start_from(page, "Branch and Merge")  # no node is opened, so the list of models is not fetched
         expect(inspector(page)).to_contain_text("No OpenRouter key is set")
         follow(page, "Enter one in Settings")

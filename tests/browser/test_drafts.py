@@ -59,6 +59,7 @@ def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
     with browser.new_context(base_url=server.url) as context:
         staying, closing = context.new_page(), context.new_page()
         with server.running():
+            server.log_in(context)
             for page in (staying, closing):
                 start_from(page, "Liquid remap")
                 node(page, "remap").click()

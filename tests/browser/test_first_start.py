@@ -32,12 +32,12 @@ def test_an_attached_pipeline_cannot_be_deleted(page):
 
 def test_a_deleted_demo_stays_deleted(browser, tmp_path):
     server = Dashboard(tmp_path)
-    with server.running(), browser.new_page(base_url=server.url) as page:
+    with server.running(), server.new_page(browser) as page:
         page.goto("/")
         press(page, "Delete the demo")
         press(page, "Delete")
         expect(page.get_by_text("No feeds yet")).to_be_visible()
-    with server.running(), browser.new_page(base_url=server.url) as page:
+    with server.running(), server.new_page(browser) as page:
         for path, words in {
             "/": "No feeds yet",
             "/pipelines": "No pipelines yet",
@@ -80,7 +80,7 @@ def test_foreign_hosts_and_origins_are_refused(dashboard):
     def statuses(headers):
         found = []
         for path, more in requests.items():
-            with httpx.stream("GET", dashboard.url + path, headers=headers | more) as reply:
+            with dashboard.http.stream("GET", path, headers=headers | more) as reply:
                 found.append(reply.status_code)
         return found
 

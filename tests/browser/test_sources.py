@@ -112,5 +112,5 @@ def test_a_posted_job_reaches_the_destination_unasked(page):
     reply = httpx.post(url, json={"id": 1, "title": "Cook"}, headers={"Authorization": f"Bearer {secret}"})
     assert reply.json() == {"stored": 1, "deleted": 0}
     expect(page.get_by_role("region", name="Push log")).to_contain_text("Succeeded")
-    download = httpx.get(page.url.replace("/feeds/", "/api/feeds/") + "/documents.ndjson")
+    download = page.request.get(page.url.replace("/feeds/", "/api/feeds/") + "/documents.ndjson")
     assert download.json()["title"] == "Cook"

@@ -18,6 +18,7 @@ from psycopg.rows import dict_row
 from tests.support.install import IS_ROOT, installed, installed_again
 
 MEILI_KEY = "test-master-key-0123456789"
+PASSWORD = "the owner’s test password"
 POSTGRES_PASSWORD = "test-password-0123456789"
 
 
@@ -185,13 +186,31 @@ class PostgreSQL:
 
 
 class Dashboard:
-    """`pipeline-studio serve`, as a user starts it."""
+    """`pipeline-studio serve`, as a user starts it. Unless its password is taken away, `http` is logged in."""
 
-    def __init__(self, folder, program=(sys.executable, "-m", "pipeline_studio")):
-        self.folder, self.port, self.program = folder, free_port(), program
+    def __init__(self, folder, program=(sys.executable, "-m", "pipeline_studio"), password=PASSWORD, **environment):
+        self.folder, self.port, self.program, self.password = folder, free_port(), program, password
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
+        self.environment = {"PIPELINE_STUDIO_HOME": str(folder / "home"), "PIPELINE_STUDIO_PASSWORD": password}
+        self.environment |= environment
+        self.http = httpx.Client(base_url=self.url, timeout=30)
 
+    @contextmanager
     def running(self):
         command = [*self.program, "serve", "--port", self.port]
-        environment = os.environ | {"PIPELINE_STUDIO_HOME": str(self.folder / "home")}
-        return running(command, self.log, lambda: answers(f"{self.url}/ping"), 500, cwd=self.folder, env=environment)
+        options = {"cwd": self.folder, "env": os.environ | self.environment}
+        with running(command, self.log, lambda: answers(f"{self.url}/health"), 500, **options) as process:
+            if self.password:
+                assert self.http.post("/login", data={"password": self.password}).status_code == 303
+            yield process
+
+    def log_in(self, context):
+        """Give a Playwright context a session of its own."""
+        assert (
+            context.request.post(f"{self.url}/login", form={"password": self.password}, max_redirects=0).status == 303
+        )
+
+    def new_page(self, browser):
+        page = browser.new_page(base_url=self.url)
+        self.log_in(page.context)
+        return page

@@ -2,6 +2,7 @@ import { Badge, Button } from "@radix-ui/themes";
 import { ChevronLeft } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
+import { SessionNotice } from "../access/session";
 import { call } from "../api";
 import type { Autosave } from "./useAutosave";
 
@@ -55,6 +56,7 @@ export function Header({
         </span>
         {children}
       </div>
+      <SessionNotice>Your edits are kept here, and are saved once you have logged in.</SessionNotice>
       {renameError && <Banner>{renameError}</Banner>}
       {failure?.status === 409 ? (
         <Banner>
@@ -67,7 +69,8 @@ export function Header({
           </Button>
         </Banner>
       ) : (
-        failure && (
+        failure &&
+        failure.status !== 401 && (
           <Banner>{failure.message}. Your edits are kept here, and are saved as soon as that is possible.</Banner>
         )
       )}

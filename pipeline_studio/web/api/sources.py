@@ -10,9 +10,10 @@ from pydantic import BaseModel
 from pipeline_studio.operations import webhooks
 from pipeline_studio.operations.source_preview import Preview, preview_source
 from pipeline_studio.sources.webhook import MAX_BODY_BYTES
+from pipeline_studio.web.api.bodies import body_within
+from pipeline_studio.web.credentials import bearer_token
 
 router = APIRouter()
-_TOO_LARGE = f"The body is larger than the limit of {MAX_BODY_BYTES // 10**6} MB. Split it"
 
 
 class Trial(BaseModel):
@@ -27,14 +28,9 @@ def preview(trial: Trial) -> Preview:
 
 @router.post("/webhooks/{name:path}")
 async def post_to_webhook(name: str, request: Request) -> JSONResponse:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
     try:
-        source_id, source = await to_thread(webhooks.admit, name, token.strip() if scheme.lower() == "bearer" else "")
+        source_id, source = await to_thread(webhooks.admit, name, bearer_token(request))
     except webhooks.NotAdmitted as error:
         return JSONResponse({"error": str(error)}, 401, {"WWW-Authenticate": "Bearer"})
-    body = bytearray()
-    async for block in request.stream():
-        body += block
-        if len(body) > MAX_BODY_BYTES:
-            return JSONResponse({"error": _TOO_LARGE}, 413)
-    return JSONResponse(await to_thread(webhooks.receive, source_id, source, bytes(body)))
+    body = await body_within(request, MAX_BODY_BYTES)
+    return JSONResponse(await to_thread(webhooks.receive, source_id, source, body))

@@ -5,7 +5,8 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.web.layout import empty_state, frame, link_button
-from pipeline_studio.web.pages import feed, feed_form, feeds, pipelines, search, settings, sources
+from pipeline_studio.web.pages import access, feed, feed_form, feeds, pipelines, search, settings, sources
+from pipeline_studio.web.state.access import AccessState
 from pipeline_studio.web.state.feed import FeedState
 from pipeline_studio.web.state.feed_form import FeedFormState
 from pipeline_studio.web.state.feeds import FeedsState
@@ -39,6 +40,7 @@ def add_pages(app: rx.App) -> None:
         ("/pipelines/[pipeline_id]", "Editor", pipelines.editor, None),
         ("/sources", "Sources", sources.source_list, SourcesState.load),
         ("/settings", "Settings", settings.settings_page, SettingsState.load),
+        ("/access", "Access", access.access_page, AccessState.load),
         ("/404", "Not found", _not_found, None),
     ]
     for route, title, page, on_load in routes:

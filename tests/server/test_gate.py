@@ -1,0 +1,168 @@
+"""Who gets in, on a real server."""
+
+import re
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+import simple_websocket
+from fastapi.routing import iter_route_contexts
+from starlette.routing import Mount
+
+from pipeline_studio.web.api import make_api
+from pipeline_studio.web.launcher import built_pages
+from tests.support.servers import PASSWORD, Dashboard, free_port, wait_until
+
+METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+SOCKET = "/_event/?EIO=4&transport=websocket"
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Dashboard(tmp_path)
+    with server.running():
+        yield server
+    assert not re.search("Traceback|ERROR", server.log.read_text())
+    assert PASSWORD not in server.log.read_text()
+
+
+def paths_of(app, prefix=""):
+    for route in iter_route_contexts(app.routes):
+        inner = route.app if isinstance(route.original_route, Mount) else None
+        if hasattr(inner, "routes"):
+            yield from paths_of(inner, prefix + route.path)
+        else:
+            yield re.sub(r"{.*?}", "1", prefix + route.path)
+
+
+def every_path():
+    """Our routes, Reflex's, and each file of the built pages."""
+    from reflex.constants import Endpoint
+
+    pages = built_pages() / ".web/build/client"
+    files = [f"/{file.relative_to(pages)}" for file in pages.rglob("*") if file.suffix != ".gz"]
+    return {*paths_of(make_api()), *(f"/{each.value}" for each in Endpoint), *files, "/", "/feeds/1", SOCKET}
+
+
+def open_socket(server, path=SOCKET, **headers):
+    return simple_websocket.Client.connect(server.url.replace("http", "ws") + path, headers=headers)
+
+
+def cookie_of(client):
+    return "; ".join(f"{name}={value}" for name, value in client.cookies.items())
+
+
+def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
+    paths = every_path()
+    assert {"/api/uploads", "/api/pipelines/1/draft", "/api/v1/feeds/1/sync", "/_upload", "/index.html"} <= paths
+    with httpx.Client(base_url=server.url) as stranger:
+        replies = {(method, path): stranger.request(method, path) for path in paths for method in METHODS}
+    assert {route for route, reply in replies.items() if reply.status_code != 401} == {
+        *((method, path) for method in ("GET", "POST") for path in ("/login", "/set-up")),
+        *((method, "/health") for method in ("GET", "HEAD")),
+    }
+    assert "No webhook source" in replies["POST", "/api/webhooks/1"].text
+
+    token = {"Authorization": f"Bearer {studio.command('token', 'create', 'ci').stdout.strip()}"}
+    for path in paths_of(make_api()), [SOCKET]:
+        for each in path:
+            with pytest.raises(simple_websocket.ConnectionError):
+                open_socket(server, each, **token)
+    with httpx.Client(base_url=server.url, headers=token) as program:
+        opened = {path for path in paths if program.get(path).status_code != 401}
+    assert {path for path in opened if not path.startswith("/api/v1/")} == {"/login", "/set-up", "/health", "/metrics"}
+    assert "last used" in studio.command("token", "list").stdout
+    studio.command("token", "revoke", "ci")
+    assert httpx.get(f"{server.url}/api/v1/feeds", headers=token).status_code == 401
+
+
+def test_an_open_route_is_no_way_to_another(server):
+    for path in ("/api/webhooks/../pipelines/1/publish", "/api/webhooks/%2e%2e/tokens", "/login/../index.html"):
+        with socket.create_connection(("127.0.0.1", server.port)) as connection:  # httpx would tidy the path
+            connection.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            assert connection.recv(12) == b"HTTP/1.1 401"
+
+
+@pytest.mark.parametrize("ending", ["logout", "change", "reset"])
+def test_an_ended_session_loses_its_socket(tmp_path, studio, ending):
+    assert studio.command("reset-password", "--password", PASSWORD).exit_code == 0
+    server = Dashboard(tmp_path, PIPELINE_STUDIO_PASSWORD="")
+    with server.running():
+        cookie = cookie_of(server.http)
+        connection = open_socket(server, Cookie=cookie)
+        connection.send("40/_event,")
+        assert connection.connected
+        if ending == "logout":
+            server.http.delete("/api/session")
+        elif ending == "change":
+            assert server.http.put("/api/password", json={"current": PASSWORD, "new": "a newer password"}).is_success
+        else:
+            command = [sys.executable, "-m", "pipeline_studio", "reset-password"]
+            subprocess.run(command, input=b"a newer password\n" * 2, check=True, start_new_session=True)
+        wait_until(lambda: not connection.connected, 10)
+        assert connection.close_reason == 1008
+        assert httpx.get(f"{server.url}/api/session", headers={"Cookie": cookie}).status_code == 401
+        assert server.http.get("/api/session").is_success == (ending == "change")
+        assert server.http.post("/login", data={"password": PASSWORD}).is_redirect == (ending == "logout")
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_guesses_are_throttled_by_address(server):
+    def attempt(password, address):
+        return httpx.post(f"{server.url}/login", data={"password": password}, headers={"X-Forwarded-For": address})
+
+    assert [attempt("a guess", "192.0.2.1").status_code for _ in range(11)] == [400] * 10 + [429]
+    assert attempt(PASSWORD, "192.0.2.1").status_code == 429
+    assert attempt(PASSWORD, "192.0.2.2").status_code == 303
+    assert "WARNING pipeline_studio.web.throttle: A wrong password came from 192.0.2.1" in server.log.read_text()
+
+
+def test_the_login_leads_only_to_this_server(server):
+    def target(wanted):
+        return server.http.post("/login", params={"next": wanted}, data={"password": PASSWORD}).headers["location"]
+
+    assert target("/feeds/new?pipeline=1") == "/feeds/new?pipeline=1"
+    assert {target(each) for each in ("//a.example", "/\\a.example", "/\t/a.example", "https://a.example")} == {"/"}
+
+
+def test_a_new_password_in_the_environment_ends_sessions(tmp_path):
+    cookies = []
+    for password in (PASSWORD, PASSWORD, "a newer password"):
+        server = Dashboard(tmp_path, password=password)
+        with server.running():
+            cookies.append(cookie_of(server.http))
+            reply = httpx.get(f"{server.url}/api/session", headers={"Cookie": cookies[0]})
+            assert reply.is_success == (password == PASSWORD)
+            refusal = server.http.put("/api/password", json={"current": password, "new": "yet another one"})
+            assert "comes from PIPELINE_STUDIO_PASSWORD" in refusal.json()["error"]
+    stored = b"".join(file.read_bytes() for file in (tmp_path / "home").glob("studio.sqlite*"))
+    assert b"$argon2id$" in stored
+    assert not [each for each in (b"a newer password", cookies[-1].partition("=")[2].encode()) if each in stored]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PASSWORD", "short"),
+        ("PUBLIC_URL", "https://a.example/studio"),
+        ("PUBLIC_URL", "a.example"),
+        ("LOG_LEVEL", "loud"),
+    ],
+)
+def test_a_bad_variable_stops_the_start(studio, monkeypatch, name, value):
+    monkeypatch.setenv(f"PIPELINE_STUDIO_{name}", value)
+    command = [sys.executable, "-m", "pipeline_studio", "serve", "--port", str(free_port())]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stderr.startswith(f"Error: PIPELINE_STUDIO_{name} must")) == (2, True)
+
+
+def test_a_folder_that_was_open_becomes_private(studio):
+    home = studio.folder / "home"
+    home.mkdir()
+    home.chmod(0o1777)
+    assert "shared between users" in studio.command("export").stderr
+    home.chmod(0o755)
+    studio.command("export")
+    assert home.stat().st_mode & 0o7777 == 0o700
