@@ -27,11 +27,12 @@ _COUNTS = (
 )
 _FAILURES_SHOWN = 10
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _say(text: str) -> None:
+def _say(text: str, err: bool = True) -> None:
     # Messages quote jobs, whose text must not drive the terminal.
-    click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=True)
+    click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=err)
 
 
 def _ai_summary(calls: int, reused: int, cost: float) -> str:
@@ -101,22 +102,57 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
 
 @main.command()
 @click.argument("file", type=_FILE)
-def apply(file: Path) -> None:
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+def apply(file: Path, dry_run: bool) -> None:
     """Create or update the sources, pipelines and feeds in a file. Pipelines are published."""
-    from pipeline_studio.operations import projects
+    from pipeline_studio.operations import applying
 
-    click.echo("\n".join(projects.apply(file)) or "The file names nothing to apply.")
+    lines = []
+    for each in applying.apply(file, dry_run):
+        is_foreseen = dry_run and each.outcome != "unchanged"
+        live = f", version {each.version} {'would be' if is_foreseen else 'is'} live" if each.version else ""
+        lines.append(f"{each.kind} {each.name}: {'would be ' * is_foreseen}{each.outcome}{live}")
+        lines += [f"  {detail}" for detail in each.details]
+    _say("\n".join(lines) or "The file names nothing to apply.", err=False)
 
 
 @main.command()
-def export() -> None:
-    """Print every source, published pipeline and feed as YAML. Secrets become ${PLACEHOLDERS}."""
+@click.argument("file", type=_NEW_FILE, required=False)
+def export(file: Path | None) -> None:
+    """Write every source, published pipeline and feed as YAML, to FILE or stdout. Secrets become ${PLACEHOLDERS}."""
     from pipeline_studio.operations import projects
 
-    text, unpublished = projects.export()
-    sys.stdout.buffer.write(text.encode())
+    text, unpublished = projects.export(file.resolve().parent if file else None)
+    try:
+        with click.open_file(file or "-", "wb", atomic=bool(file)) as output:
+            output.write(text.encode())
+    except OSError as error:
+        raise UserError(f"{file or 'The output'} cannot be written: {error.strerror}") from None
     for name in unpublished:
         _say(f"Left out “{name}”, which has never been published.")
+
+
+@main.command()
+@click.argument("file", type=_NEW_FILE)
+def backup(file: Path) -> None:
+    """Copy the database, secret key, uploads and built-in indexes to one file. Syncs can go on meanwhile."""
+    from pipeline_studio.operations.backups import back_up
+
+    back_up(file)
+    _say(f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB). It holds your secrets and their key: keep it private.")
+
+
+@main.command()
+@click.argument("file", type=_FILE)
+def restore(file: Path) -> None:
+    """Put a backup in place of the data, which is kept aside. Stop the server first."""
+    from pipeline_studio.operations import restoring
+
+    made_at, former_data = restoring.restore(file)
+    _say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC, with the password and API tokens of that time.")
+    if former_data:
+        _say(f"What it replaced is in {former_data}. Delete that when you no longer need it.")
+    _say("Each feed's next sync writes every job again. Rebuild an index to drop jobs that came and went since then.")
 
 
 @main.command()
@@ -132,11 +168,13 @@ def export() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_scan: bool, **extra: bool) -> None:
     """Sync one feed now."""
+    from pipeline_studio import logs
     from pipeline_studio.operations.feed_status import failures_of
     from pipeline_studio.operations.feeds import ExtraWork, sync_now
     from pipeline_studio.store.locks import AlreadySyncing
     from pipeline_studio.store.tables import Run
 
+    logs.set_up(default_level="warning")  # the summary says the rest
     if allow_scan:
         from pipeline_studio.operations.sources import approve_spending_for
 

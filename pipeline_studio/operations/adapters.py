@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.documents import Document, content_hash
+from pipeline_studio.engine.liquid.filters import slugify
 from pipeline_studio.engine.paths import with_value
 from pipeline_studio.engine.settings import SettingsT, parse_settings, suggestion
 from pipeline_studio.errors import UserError
 from pipeline_studio.store.secrets import replacing_secrets, unseal
+from pipeline_studio.store.tables import Feed, SourceRow
 
 SAVED_SECRET = "\N{BULLET}" * 8  # what a form gets for a secret, and sends back to keep it
 
@@ -46,12 +49,21 @@ def _servers(settings: Document) -> list[str]:
     return ["/".join(str(settings.get(name, "")).strip().split("/")[:3]) for name in ("url", "base_url")]
 
 
-def from_environment(settings: Document) -> tuple[Document, dict[str, str]]:
-    """The settings with every ${NAME} filled in, and the text of those that had one."""
-    placeholders = {
-        name: text for name, text in _flat(settings).items() if isinstance(text, str) and _PLACEHOLDER.search(text)
-    }
-    return _filled_in(settings), placeholders
+def from_file(given: Document, row: SourceRow | Feed | None) -> tuple[Document, dict[str, str]]:
+    """The settings with every ${NAME} filled in, and the text of those that had one.
+
+    A name that `export` made up need not be set: the row's secret is then kept.
+    """
+    stored = _settings_of(row) if row else {}
+    made_up = _flat(_with_made_up_names(row)) if row else {}
+    placeholders = {}
+    for name, text in _flat(given).items():
+        if isinstance(text, str) and (found := _PLACEHOLDER.search(text)):
+            if made_up.get(name) == text and found[1] not in os.environ:
+                given = with_value(given, _path(name), SAVED_SECRET)
+            else:
+                placeholders[name] = text
+    return from_form(_filled_in(given), stored), placeholders
 
 
 def _filled_in(value: Any) -> Any:
@@ -84,14 +96,56 @@ def still_true(placeholders: dict[str, str], stored: Document, given: Document) 
     return {name: text for name, text in placeholders.items() if before.get(name) == after.get(name)}
 
 
-def for_export(stored: Document, placeholders: dict[str, str], owner: str) -> Document:
-    def placeholder(name: str, token: str) -> str:
-        return "${" + re.sub(r"[^A-Z0-9]+", "_", f"{owner}_{name}".upper()) + "}"
-
-    settings = replacing_secrets(stored, placeholder)
-    for name, text in placeholders.items():
+def for_export(row: SourceRow | Feed) -> Document:
+    settings = _with_made_up_names(row)
+    for name, text in row.placeholders.items():
         settings = with_value(settings, _path(name), text)
     return settings
+
+
+def withheld(row: SourceRow | Feed) -> Document:
+    """The values that an export stands placeholders for, by dotted name. For comparing, never for showing."""
+    stored = _settings_of(row)
+    values = {name: value for name, value in _flat(stored).items() if name in row.placeholders}
+
+    def note(name: str, token: str) -> None:
+        values[name] = token  # one that no longer fits the key differs from any new value
+        with suppress(UserError):
+            values[name] = unseal(token)
+
+    replacing_secrets(stored, note)
+    return values
+
+
+def for_api(row: SourceRow | Feed) -> Document:
+    """As a form gets them, but with nothing that came from the environment."""
+    settings = for_form(_settings_of(row))
+    for name, text in row.placeholders.items():
+        if _flat(settings).get(name) != SAVED_SECRET:
+            settings = with_value(settings, _path(name), text)
+    return settings
+
+
+def from_api(given: Document, row: SourceRow | Feed) -> Document:
+    """As a form would send them. A placeholder that comes back as it went keeps its value; no other is filled in."""
+    shown = _flat(for_form(_settings_of(row)))
+    for name, text in row.placeholders.items():
+        if _flat(given).get(name) == text and name in shown:
+            given = with_value(given, _path(name), shown[name])
+    return given
+
+
+def _settings_of(row: SourceRow | Feed) -> Document:
+    return row.destination if isinstance(row, Feed) else row.settings
+
+
+def _with_made_up_names(row: SourceRow | Feed) -> Document:
+    owner = f"{row.__tablename__}_{slugify(row.name)}"
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", row.name):  # else “Site” and “site” would share a variable
+        owner += f"_{content_hash(row.name).hex()[:4]}"
+    return replacing_secrets(
+        _settings_of(row), lambda name, token: "${" + re.sub(r"[^A-Z0-9]+", "_", f"{owner}_{name}".upper()) + "}"
+    )
 
 
 def _flat(settings: Document) -> Document:

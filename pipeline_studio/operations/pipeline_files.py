@@ -4,13 +4,13 @@ from pipeline_studio.engine.liquid.filters import slugify
 from pipeline_studio.engine.validation import require_drawable
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.pipelines import create_pipeline, get_pipeline
-from pipeline_studio.operations.project_file import parse_project, write_project
+from pipeline_studio.operations.project_file import graph_data, parse_project, write_project
 
 
 def export_draft(pipeline_id: int) -> tuple[str, str]:
     """A name for the file, and its text."""
     view = get_pipeline(pipeline_id)
-    text = write_project({"format": 1, "pipelines": [{"name": view.name, **view.draft.as_data()}]})
+    text = write_project({"format": 1, "pipelines": [{"name": view.name, **graph_data(view.draft)}]})
     return f"{slugify(view.name) or 'pipeline'}.yaml", text
 
 

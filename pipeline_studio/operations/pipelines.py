@@ -13,6 +13,7 @@ from pipeline_studio.engine.validation import require_drawable, require_valid
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters
 from pipeline_studio.operations.names import available_name, fresh_name, listed
+from pipeline_studio.operations.project_file import positions
 from pipeline_studio.operations.specs import PipelineSpec
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
@@ -110,6 +111,9 @@ def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
     # Applying what is already live leaves a draft in progress alone.
     version = catalog.latest_version(session, pipeline.id)
     if version and _is_published(spec, version):
+        draft = Graph.model_validate(pipeline.draft)
+        if _is_published(draft, version) and positions(spec) not in ({}, positions(draft)):
+            _set_draft(pipeline, spec)
         return version
     _set_draft(pipeline, spec)
     return _publish(session, pipeline)

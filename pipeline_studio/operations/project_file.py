@@ -9,11 +9,13 @@ from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.representer import RoundTripRepresenter
 
+from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.settings import Place, describe, explain
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.specs import Project
@@ -99,6 +101,33 @@ def write_project(data: dict[str, Any]) -> str:
     yaml.width = 1_000_000
     yaml.dump(data, text := io.StringIO())
     return text.getvalue()
+
+
+def graph_data(graph: Graph) -> dict[str, Any]:
+    """A graph as a diff reads best: a line for each position and edge, in an order that redrawing does not change."""
+    data, places = graph.as_data(), positions(graph)
+    order = {node.id: at for at, node in enumerate(graph.nodes)}
+    for node in data["nodes"]:
+        if place := places.get(node["id"]):
+            node["position"] = _on_one_line(place)
+    edges = sorted(
+        data.get("edges", []),
+        key=lambda edge: (order.get(edge["source"], -1), order.get(edge["target"], -1), edge.get("targetHandle", "")),
+    )
+    return data | {"edges": [_on_one_line(edge) for edge in edges]}
+
+
+def positions(graph: Graph) -> dict[str, dict[str, int]]:
+    """In whole pixels, by node."""
+    return {
+        node.id: {"x": round(node.position.x), "y": round(node.position.y)} for node in graph.nodes if node.position
+    }
+
+
+def _on_one_line(values: dict[str, Any]) -> CommentedMap:
+    mapping = CommentedMap(values)
+    mapping.fa.set_flow_style()
+    return mapping
 
 
 def _children(node: Node) -> dict[str | int, Node]:

@@ -1,0 +1,160 @@
+"""Restoring a backup. It is unpacked, checked and adapted beside the data, which is touched only after that."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel
+from sqlalchemy.exc import DatabaseError
+from sqlmodel import Session, col, select
+
+from pipeline_studio.destinations.builtin import BuiltinDestination
+from pipeline_studio.errors import UserError
+from pipeline_studio.home import home_folder
+from pipeline_studio.operations import access
+from pipeline_studio.operations.backups import (
+    DATABASE,
+    FORMAT,
+    INDEXES,
+    KEY,
+    MANIFEST,
+    UPLOADS,
+    database_file,
+    require_sound,
+)
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import writing
+from pipeline_studio.store.locks import setup_lock
+from pipeline_studio.store.tables import Feed, LedgerRow, SourceRow, now
+from pipeline_studio.sync.rebuild import drop_state
+
+_VARIABLES = ("PIPELINE_STUDIO_HOME", "PIPELINE_STUDIO_DATABASE_URL")
+
+
+class _Manifest(BaseModel):
+    format: int
+    home: Path
+    made_at: datetime
+
+
+class Restored(NamedTuple):
+    made_at: datetime
+    former_data: Path | None
+
+
+def restore(backup: Path) -> Restored:
+    database, home = database_file(), home_folder()
+    # A process opens the database under this lock, so none can start meanwhile.
+    with setup_lock(), tempfile.TemporaryDirectory(prefix="restoring-", dir=home) as scratch:
+        _require_unused(database)
+        unpacked = Path(scratch)
+        try:
+            manifest = _unpack(backup, unpacked)
+            with _as_data_folder(unpacked):
+                _adapt(manifest.home, home)
+            return Restored(manifest.made_at, _swap(unpacked, database, home))
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, sqlite3.Error, DatabaseError):
+            reason = "it is damaged, or is not a backup"
+        except UserError as error:
+            reason = str(error).replace(str(unpacked / DATABASE), "it")
+        except OSError as error:
+            reason = str(error)
+    raise UserError(f"{backup} cannot be restored: {reason}. Nothing was changed")
+
+
+def _require_unused(database: Path) -> None:
+    """In WAL mode every connection holds a shared lock, and a server or sync keeps one open."""
+    if not database.exists():
+        return
+    try:
+        with closing(sqlite3.connect(database, timeout=1)) as connection:
+            connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):  # a damaged database is the very thing to replace
+            raise UserError(f"A server or sync is using {database}. Stop it, then restore again") from None
+
+
+def _unpack(backup: Path, folder: Path) -> _Manifest:
+    with zipfile.ZipFile(backup) as archive:
+        manifest = _Manifest.model_validate_json(archive.read(MANIFEST))
+        if manifest.format != FORMAT:
+            raise UserError("it was written by a newer Pipeline Studio. Upgrade this one to open it")
+        parts = [name for name in archive.namelist() if name == KEY or name.startswith((f"{UPLOADS}/", f"{INDEXES}/"))]
+        for name in (DATABASE, *parts):
+            Path(archive.extract(name, folder)).chmod(0o600)
+    for database in (folder / DATABASE, *folder.glob(f"{INDEXES}/*.sqlite")):
+        require_sound(database)
+    return manifest
+
+
+@contextmanager
+def _as_data_folder(folder: Path) -> Iterator[None]:
+    """Opening it as any data folder migrates an older database, and refuses a newer one."""
+    former = {name: os.environ.pop(name) for name in _VARIABLES if name in os.environ}
+    os.environ["PIPELINE_STUDIO_HOME"] = str(folder)
+    try:
+        yield
+    finally:
+        del os.environ["PIPELINE_STUDIO_HOME"]
+        os.environ.update(former)
+
+
+def _adapt(former_home: Path, home: Path) -> None:
+    def moved(text: str) -> str:
+        path = Path(text)
+        is_ours = any(path.is_relative_to(former_home / part) for part in (UPLOADS, "exports"))
+        return str(home / path.relative_to(former_home)) if is_ours else text
+
+    with writing() as session:
+        access.end_sessions(session)
+        for source in catalog.every(session, SourceRow):
+            if source.type == "file":
+                source.settings = source.settings | {"path": moved(source.settings["path"])}
+        for feed in catalog.every(session, Feed):
+            feed.generation += 1  # the destination may have moved on, so the ledger's hashes prove nothing
+            drop_state(session, feed)  # a rebuild may have ended since: its "fresh" index could be the live one
+            if feed.destination_type == "file":
+                feed.destination = feed.destination | {"path": moved(feed.destination["path"])}
+                feed.address, feed.ledger_address = moved(feed.address), moved(feed.ledger_address)
+            elif feed.destination_type == "builtin":
+                _drop_unknown_documents(session, feed)
+    session.get_bind().engine.dispose()  # the last connection to close folds the WAL into the file
+
+
+def _drop_unknown_documents(session: Session, feed: Feed) -> None:
+    """The index was copied after the ledger, so a running sync may have added documents that nothing would remove."""
+    known = select(LedgerRow.key).where(LedgerRow.feed_id == feed.id, col(LedgerRow.present_since).is_not(None))
+    with closing(BuiltinDestination.model_validate(feed.destination).connect()) as index:
+        with closing(sqlite3.connect(home_folder(INDEXES) / f"{feed.destination['index']}.sqlite")) as connection:
+            keys = {key for (key,) in connection.execute("SELECT key FROM document")}
+        index.remove(list(keys.difference(session.exec(known))))
+
+
+def _swap(unpacked: Path, database: Path, home: Path) -> Path | None:
+    """Returns the folder that holds what was replaced, if anything was."""
+    places = {DATABASE + suffix: Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm")}
+    places |= {name: home / name for name in (KEY, UPLOADS, INDEXES)}
+    aside = Path(tempfile.mkdtemp(prefix=f"before-restore-{now():%Y%m%d-%H%M%S}-", dir=home))
+    outward = [(place, aside / name) for name, place in places.items() if place.exists()]
+    inward = [(unpacked / name, place) for name, place in places.items() if (unpacked / name).exists()]
+    done = []
+    try:
+        for origin, target in outward + inward:
+            shutil.move(origin, target)
+            done.append((origin, target))
+    except BaseException:
+        for origin, target in reversed(done):
+            shutil.move(target, origin)
+        raise
+    finally:
+        if not any(aside.iterdir()):
+            aside.rmdir()
+    return aside if outward else None
