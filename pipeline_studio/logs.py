@@ -27,6 +27,5 @@ def set_up(default_level: str = "info") -> None:
     handler.setFormatter(_OneLine("%(asctime)s %(levelname)s %(name)s: %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
     logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING)
     logging.getLogger("pipeline_studio").setLevel(level.upper())
-    # These warn of each request that they retry, and of each tick that the last one overlaps.
-    for chatty in ("elastic_transport", "urllib3", "apscheduler.scheduler"):
+    for chatty in ("elastic_transport", "urllib3"):  # they warn of each request that they retry
         logging.getLogger(chatty).setLevel(logging.ERROR)

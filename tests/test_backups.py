@@ -10,7 +10,7 @@ import pytest
 
 from pipeline_studio.operations import access, builtin_search, sources, uploads
 from pipeline_studio.operations.backups import MANIFEST
-from pipeline_studio.store.database import reading
+from pipeline_studio.store.database import engine
 from tests.support.servers import PASSWORD, wait_until
 from tests.support.studio import chain, jobs, liquid
 
@@ -25,9 +25,7 @@ def back_up(studio):
 
 def hang_up():
     """As a command's process does when it ends."""
-    with reading() as session:
-        pass
-    session.get_bind().dispose()
+    engine().dispose()
 
 
 def restore(studio, file):

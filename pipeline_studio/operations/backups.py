@@ -10,6 +10,7 @@ from pathlib import Path
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
+from pipeline_studio.store.database import URL_VARIABLE
 from pipeline_studio.store.tables import now
 
 FORMAT = 1
@@ -19,7 +20,7 @@ KEY, UPLOADS, INDEXES = "secret.key", "uploads", "indexes"
 
 def database_file() -> Path:
     """Found without opening it, as it may be damaged."""
-    url = os.environ.get("PIPELINE_STUDIO_DATABASE_URL", "")
+    url = os.environ.get(URL_VARIABLE, "")
     if url and not url.startswith("sqlite:///"):
         raise UserError(
             "The database is not SQLite, so use pg_dump and pg_restore for it. "

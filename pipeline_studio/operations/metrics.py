@@ -36,6 +36,10 @@ class StoredMetrics(Collector):
             return _gauge(f"feed_{name}", meaning, samples, "feed", *labels)
 
         yield of_feeds("syncing", "1 while a sync runs", (((each.name,), each.id in running) for each in feeds))
+        yield of_feeds("paused", "1 if a user paused it", (((each.name,), each.is_paused_by_user) for each in feeds))
+        yield of_feeds(
+            "troubles", "How many things need attention", (((each.name,), len(each.troubles)) for each in feeds)
+        )
         yield of_feeds(
             "last_sync_status",
             "1 for the status of the last sync that ended",

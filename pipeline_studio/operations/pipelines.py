@@ -12,6 +12,7 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import require_drawable, require_valid
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters
+from pipeline_studio.operations.feeds import ExtraWork, request_sync
 from pipeline_studio.operations.names import available_name, fresh_name, listed
 from pipeline_studio.operations.project_file import positions
 from pipeline_studio.operations.specs import PipelineSpec
@@ -95,12 +96,15 @@ def save_draft(pipeline_id: int, graph: Graph, based_on_revision: int) -> Pipeli
         return _view(session, pipeline)
 
 
-def publish(pipeline_id: int, revision: int) -> PipelineView:
+def publish(pipeline_id: int, revision: int, resync: bool = False) -> PipelineView:
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
         _require_revision(pipeline, revision)
         _publish(session, pipeline)
-        return _view(session, pipeline)
+        view = _view(session, pipeline)
+    for feed in view.feeds if resync else ():
+        request_sync(feed.id, ExtraWork(full=True))
+    return view
 
 
 def put_pipeline(session: Session, spec: PipelineSpec) -> Version:

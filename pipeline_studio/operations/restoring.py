@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock
 from pydantic import BaseModel
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, select
@@ -31,12 +32,11 @@ from pipeline_studio.operations.backups import (
     require_sound,
 )
 from pipeline_studio.store import catalog
-from pipeline_studio.store.database import writing
-from pipeline_studio.store.locks import setup_lock
+from pipeline_studio.store.database import URL_VARIABLE, engine, writing
 from pipeline_studio.store.tables import Feed, LedgerRow, SourceRow, now
 from pipeline_studio.sync.rebuild import drop_state
 
-_VARIABLES = ("PIPELINE_STUDIO_HOME", "PIPELINE_STUDIO_DATABASE_URL")
+_VARIABLES = ("PIPELINE_STUDIO_HOME", URL_VARIABLE)
 
 
 class _Manifest(BaseModel):
@@ -53,7 +53,10 @@ class Restored(NamedTuple):
 def restore(backup: Path) -> Restored:
     database, home = database_file(), home_folder()
     # A process opens the database under this lock, so none can start meanwhile.
-    with setup_lock(), tempfile.TemporaryDirectory(prefix="restoring-", dir=home) as scratch:
+    with (
+        FileLock(home_folder("locks") / "upgrade"),
+        tempfile.TemporaryDirectory(prefix="restoring-", dir=home) as scratch,
+    ):
         _require_unused(database)
         unpacked = Path(scratch)
         try:
@@ -126,7 +129,7 @@ def _adapt(former_home: Path, home: Path) -> None:
                 feed.address, feed.ledger_address = moved(feed.address), moved(feed.ledger_address)
             elif feed.destination_type == "builtin":
                 _drop_unknown_documents(session, feed)
-    session.get_bind().engine.dispose()  # the last connection to close folds the WAL into the file
+    engine().dispose()  # the last connection to close folds the WAL into the file
 
 
 def _drop_unknown_documents(session: Session, feed: Feed) -> None:

@@ -43,6 +43,11 @@ def list_sources() -> list[SourceView]:
         return [_view(session, row) for row in catalog.every(session, SourceRow)]
 
 
+def get_source(source_id: int) -> SourceView:
+    with reading() as session:
+        return _view(session, catalog.by_id(session, SourceRow, source_id))
+
+
 def _view(session: Session, row: SourceRow) -> SourceView:
     source = SOURCE_TYPES[row.type].model_construct(**adapters.for_form(row.settings))
     bookmark, feeds = bookmarks.current(row), catalog.feeds_reading(session, row.id)
@@ -93,8 +98,7 @@ def save_source(source_id: int | None, form: Document) -> Saved:
 def approve_spending(source_id: int, question: str) -> bool:
     """Consent to what the source asked, as the user saw it. Returns whether a feed's sync will now read it."""
     with source_lock(source_id):
-        with reading() as session:
-            view = _view(session, catalog.by_id(session, SourceRow, source_id))
+        view = get_source(source_id)
         if not question or view.question != question:
             raise UserError("The estimate has changed. Look at the source again")
         bookmarks.save(view.row, bookmarks.current(view.row) | {"is_approved": True})

@@ -17,7 +17,7 @@ from pipeline_studio import logs
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
 from pipeline_studio.operations.access import password_from_environment
-from pipeline_studio.store.database import reading
+from pipeline_studio.store.database import URL_VARIABLE, engine
 from pipeline_studio.web.addresses import HOSTS_VARIABLE, LOOPBACK, public_origin
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -34,10 +34,9 @@ def launch(host: str, port: int, open_browser: bool) -> None:
     listener = _listen(host, port)
     # Reflex needs the build as its working folder, so paths from the user must not depend on that.
     os.environ["PIPELINE_STUDIO_HOME"] = str(home_folder())
-    if (url := os.environ.get("PIPELINE_STUDIO_DATABASE_URL", "")).startswith("sqlite:///"):
-        os.environ["PIPELINE_STUDIO_DATABASE_URL"] = f"sqlite:///{Path(url.removeprefix('sqlite:///')).resolve()}"
-    with reading():  # a database that cannot be opened is reported here, in one line
-        pass
+    if (url := os.environ.get(URL_VARIABLE, "")).startswith("sqlite:///"):
+        os.environ[URL_VARIABLE] = f"sqlite:///{Path(url.removeprefix('sqlite:///')).resolve()}"
+    engine()  # a database that cannot be opened is reported here, in one line
     os.chdir(built_pages())
     os.environ.update(
         {"REFLEX_ENV_MODE": "prod", "__REFLEX_SKIP_COMPILE": "true", "__REFLEX_MOUNT_FRONTEND_COMPILED_APP": "true"}

@@ -139,3 +139,14 @@ def test_behind_a_tls_proxy(browser, tmp_path):
 
         host = public.removeprefix("https://")
         assert server.http.get("/login", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 403
+
+
+def test_the_api_reference_needs_no_other_server(page, dashboard):
+    page.context.route(lambda url: not url.startswith(dashboard.url), lambda route: route.abort())
+    hosts = set()
+    page.on("request", lambda request: hosts.add(httpx.URL(request.url).host))
+    page.goto("/api/v1/docs#/Feeds/list_feeds")
+    press(page, "Try it out")
+    press(page, "Execute")
+    expect(page.locator(".live-responses-table")).to_contain_text("Demo pipeline")
+    assert hosts - {""} == {"127.0.0.1"}

@@ -1,5 +1,6 @@
 """Who gets in, on a real server."""
 
+import itertools
 import re
 import socket
 import subprocess
@@ -17,15 +18,6 @@ from tests.support.servers import PASSWORD, Dashboard, free_port, wait_until
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
 SOCKET = "/_event/?EIO=4&transport=websocket"
-
-
-@pytest.fixture
-def server(tmp_path):
-    server = Dashboard(tmp_path)
-    with server.running():
-        yield server
-    assert not re.search("Traceback|ERROR", server.log.read_text())
-    assert PASSWORD not in server.log.read_text()
 
 
 def paths_of(app, prefix=""):
@@ -66,10 +58,9 @@ def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
     assert "No webhook source" in replies["POST", "/api/webhooks/1"].text
 
     token = {"Authorization": f"Bearer {studio.command('token', 'create', 'ci').stdout.strip()}"}
-    for path in paths_of(make_api()), [SOCKET]:
-        for each in path:
-            with pytest.raises(simple_websocket.ConnectionError):
-                open_socket(server, each, **token)
+    for path, headers in itertools.product([*paths_of(make_api()), SOCKET], [{}, token]):
+        with pytest.raises(simple_websocket.ConnectionError):
+            open_socket(server, path, **headers)
     with httpx.Client(base_url=server.url, headers=token) as program:
         opened = {path for path in paths if program.get(path).status_code != 401}
     assert {path for path in opened if not path.startswith("/api/v1/")} == {"/login", "/set-up", "/health", "/metrics"}

@@ -4,6 +4,7 @@ from fastapi import FastAPI
 
 from pipeline_studio.web.api import editor, files, login, monitoring, sources
 from pipeline_studio.web.api.errors import HANDLERS
+from pipeline_studio.web.api.v1 import make_v1
 from pipeline_studio.web.throttle import Throttle
 
 
@@ -14,4 +15,5 @@ def make_api() -> FastAPI:
         api.include_router(part.router)
     for part in (editor, files, sources):
         api.include_router(part.router, prefix="/api")
+    api.mount("/api/v1", make_v1())
     return api

@@ -10,7 +10,7 @@ from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.operations import feeds, pipelines, trial_jobs
+from pipeline_studio.operations import pipelines, trial_jobs
 from pipeline_studio.web.api import models, pipeline_routes, trials
 
 router = APIRouter()
@@ -84,10 +84,7 @@ class Publication(BaseModel):
 
 @router.post("/pipelines/{pipeline_id}/publish")
 def publish(pipeline_id: int, publication: Publication) -> Document:
-    view = pipelines.publish(pipeline_id, publication.revision)
-    for feed in view.feeds if publication.resync else ():
-        feeds.request_sync(feed.id, feeds.ExtraWork(full=True))
-    return _status(view)
+    return _status(pipelines.publish(pipeline_id, publication.revision, publication.resync))
 
 
 @router.post("/layout")

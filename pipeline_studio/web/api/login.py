@@ -18,6 +18,7 @@ from pipeline_studio.web.addresses import development_port
 from pipeline_studio.web.api.bodies import body_within
 from pipeline_studio.web.api.errors import status_of
 from pipeline_studio.web.credentials import session_of, with_session
+from pipeline_studio.web.throttle import Throttle
 
 router = APIRouter()
 
@@ -56,7 +57,8 @@ def _page(title: str, content: str, error: UserError | None = None) -> Response:
 
 
 def _attempt(request: Request) -> AbstractContextManager[None]:
-    return request.app.state.throttle.attempt(request.client.host if request.client else "")  # type: ignore[no-any-return]
+    throttle: Throttle = request.app.state.throttle
+    return throttle.attempt(request.client.host if request.client else "")
 
 
 def _enter(request: Request, session: str) -> Response:

@@ -1,0 +1,30 @@
+services:
+  studio:
+    build: .
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 30s # running syncs are cancelled first
+    ports: ["127.0.0.1:3000:3000"]
+    volumes: ["studio:/data"]
+    depends_on: [meilisearch]
+    environment: # a name with no value is passed on only if it is set
+      MEILI_KEY: ${MEILI_MASTER_KEY:?put a key of 16 characters or more in .env}
+      PIPELINE_STUDIO_PASSWORD:
+      PIPELINE_STUDIO_PUBLIC_URL:
+      PIPELINE_STUDIO_ALLOWED_HOSTS: studio
+      FORWARDED_ALLOW_IPS:
+      OPENROUTER_API_KEY:
+
+  meilisearch:
+    image: getmeili/meilisearch:v1.5.1 # the release that the tests run against
+    restart: unless-stopped
+    ports: ["127.0.0.1:7700:7700"]
+    volumes: ["meilisearch:/meili_data"]
+    environment:
+      MEILI_MASTER_KEY: ${MEILI_MASTER_KEY:?put a key of 16 characters or more in .env}
+      MEILI_ENV: production
+      MEILI_NO_ANALYTICS: "true"
+
+volumes:
+  studio:
+  meilisearch:

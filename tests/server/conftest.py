@@ -1,0 +1,14 @@
+import re
+
+import pytest
+
+from tests.support.servers import PASSWORD, Dashboard
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Dashboard(tmp_path)
+    with server.running():
+        yield server
+    assert not re.search("Traceback|ERROR", server.log.read_text())
+    assert PASSWORD not in server.log.read_text()
