@@ -19,7 +19,7 @@ const readNumber = (text: string) =>
 export const fromJson = (text: string): any => parse(text, null, readNumber);
 export const toJson = (value: unknown, indent?: number): string => stringify(value, null, indent) ?? "";
 export const apiUrl = (path: string): string => new URL(path, getBackendURL(env.PING)).href;
-export const loginUrl = (): string => apiUrl(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
+const loginUrl = (): string => apiUrl(`/login?next=${encodeURIComponent(location.pathname + location.search)}`);
 
 let wasAdmitted = false;
 

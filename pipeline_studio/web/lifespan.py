@@ -25,7 +25,8 @@ class Greeting:
     opens_browser: bool = False
 
     def give(self, set_up_code: str | None) -> None:
-        link = address = public_origin() or self.address or get_config().api_url
+        # `reflex run` announces 127.0.0.1, which a cookie of localhost would not reach.
+        link = address = public_origin() or self.address or get_config().api_url.replace("localhost", "127.0.0.1")
         if self.address:
             print(f"Pipeline Studio is at {address} (data in {home_folder()}). Stop it with Ctrl-C.", flush=True)
         if set_up_code:

@@ -92,7 +92,7 @@ def test_the_access_page(page, dashboard, browser):
     assert httpx.get(f"{dashboard.url}/metrics", headers=headers).status_code == 401
 
 
-def test_edits_outlast_the_session(page, studio):
+def test_edits_outlast_the_session(page):
     start_from(page, "Liquid remap")
     node(page, "remap").click()
     expect(output(page)).to_contain_text("Output of remap")
@@ -105,7 +105,7 @@ def test_edits_outlast_the_session(page, studio):
         follow(page, "Log in again in a new tab")
     saved_path = page.url.replace("/pipelines", "/api/pipelines")
     log_in(opened.value)
-    opened.value.wait_for_url(page.url)
+    expect(opened.value.get_by_text("A demo is ready")).to_be_visible()
     opened.value.close()
     saved(page)
     expect(page.locator(".session-ended")).to_have_count(0)

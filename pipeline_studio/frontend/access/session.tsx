@@ -2,7 +2,7 @@ import { Button } from "@radix-ui/themes";
 import { LogOut } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
-import { type ApiError, apiUrl, call, loginUrl } from "../api";
+import { type ApiError, apiUrl, call } from "../api";
 import { Ticker } from "../widgets";
 
 const CHECK_MS = 3000;
@@ -23,7 +23,7 @@ export function SessionNotice({ children }: { children?: ReactNode }) {
         <div className="notice session-ended" data-accent-color="amber" role="alert">
           <span>Your session has ended. {children}</span>
           <Button asChild size="1" variant="surface" highContrast>
-            <a href={loginUrl()} target="_blank">
+            <a href={apiUrl("/login")} target="_blank">
               Log in again in a new tab
             </a>
           </Button>
