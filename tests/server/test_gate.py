@@ -1,6 +1,8 @@
 """Who gets in, on a real server."""
 
 import itertools
+import os
+import pty
 import re
 import socket
 import subprocess
@@ -157,3 +159,20 @@ def test_a_folder_that_was_open_becomes_private(studio):
     home.chmod(0o755)
     studio.command("export")
     assert home.stat().st_mode & 0o7777 == 0o700
+
+
+def test_the_first_start_opens_the_link_on_a_terminal(tmp_path):
+    browser, opened, port = tmp_path / "browser", tmp_path / "opened", free_port()
+    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
+    browser.chmod(0o700)
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "pipeline_studio", "serve", "--port", str(port)]
+    with subprocess.Popen(command, stdout=theirs, env=os.environ | {"BROWSER": str(browser)}) as process:
+        try:
+            link = wait_until(lambda: opened.exists() and opened.read_text().strip(), 500)
+            assert "Choose a password" in httpx.get(link, timeout=30).text
+            assert link in os.read(ours, 10_000).decode()
+        finally:
+            process.terminate()
+            os.close(ours)
+            os.close(theirs)
