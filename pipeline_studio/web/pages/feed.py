@@ -15,6 +15,7 @@ from pipeline_studio.web.layout import (
     notice,
 )
 from pipeline_studio.web.pages.feed_form import feed_form
+from pipeline_studio.web.pages.index_card import index_card
 from pipeline_studio.web.pages.job_lookup import job_lookup
 from pipeline_studio.web.pages.push_log import push_log
 from pipeline_studio.web.state.feed import FeedState
@@ -89,6 +90,7 @@ def _destination_card() -> Any:
         rx.cond(card.is_busy, progress, _notices()),
         rx.cond(totals.spend, _spend()),
         _buttons(),
+        index_card(),
         class_name="card padded stack",
         aria_label="Destination",
     )
