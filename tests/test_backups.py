@@ -90,7 +90,7 @@ def test_a_backup_during_a_sync(studio):
     studio.set_up(jobs(15_000), chain(slow), destination=BUILTIN)
     command = [sys.executable, "-m", "pipeline_studio", "sync", "site"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sync:
-        wait_until(lambda: builtin_search.search(1, "", 0)[0])
+        wait_until(indexed)
         file = back_up(studio)
         assert "A server or sync is using" in restore(studio, file).stderr
     assert sync.returncode == 0
