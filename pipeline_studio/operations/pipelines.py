@@ -12,7 +12,9 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import require_drawable, require_valid
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters
+from pipeline_studio.operations.feeds import ExtraWork, request_sync
 from pipeline_studio.operations.names import available_name, fresh_name, listed
+from pipeline_studio.operations.project_file import positions
 from pipeline_studio.operations.specs import PipelineSpec
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
@@ -94,12 +96,15 @@ def save_draft(pipeline_id: int, graph: Graph, based_on_revision: int) -> Pipeli
         return _view(session, pipeline)
 
 
-def publish(pipeline_id: int, revision: int) -> PipelineView:
+def publish(pipeline_id: int, revision: int, resync: bool = False) -> PipelineView:
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
         _require_revision(pipeline, revision)
         _publish(session, pipeline)
-        return _view(session, pipeline)
+        view = _view(session, pipeline)
+    for feed in view.feeds if resync else ():
+        request_sync(feed.id, ExtraWork(full=True))
+    return view
 
 
 def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
@@ -110,6 +115,9 @@ def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
     # Applying what is already live leaves a draft in progress alone.
     version = catalog.latest_version(session, pipeline.id)
     if version and _is_published(spec, version):
+        draft = Graph.model_validate(pipeline.draft)
+        if _is_published(draft, version) and positions(spec) not in ({}, positions(draft)):
+            _set_draft(pipeline, spec)
         return version
     _set_draft(pipeline, spec)
     return _publish(session, pipeline)
