@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from pipeline_studio.errors import StopSync, TryAgain, UserError
+from pipeline_studio.tuning import tune_for_streaming
 
 SOME_FAILED, BAD_INPUT = 1, 2
 _COUNTS = (
@@ -55,6 +56,8 @@ def main(context: click.Context) -> None:
     """Visual pipelines for job postings, and the sync that keeps a search index in step. With no command: serve."""
     if context.invoked_subcommand is None:
         context.invoke(serve)
+    elif context.invoked_subcommand in ("run", "sync"):
+        tune_for_streaming()
 
 
 @main.command()
@@ -87,10 +90,10 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
     else:
         printouts = run_file(pipeline, jobs_file)
     for printout in printouts:
-        sys.stdout.buffer.write(b"\n".join([*printout.lines, b""]))
+        sys.stdout.buffer.write(printout.text)
         for message in printout.failures + printout.unreadable:
             _say(f"{jobs_file.name}: {message}")
-        written, filtered = written + len(printout.lines), filtered + printout.filtered
+        written, filtered = written + printout.written, filtered + printout.filtered
         failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
     sys.stdout.flush()
     _say(
@@ -204,6 +207,29 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
 
 
+@main.command("takeover")
+@click.argument("feed")
+@click.option("--remove-leftovers", is_flag=True, help="Then ask whether to remove the documents that are left over.")
+def take_over(feed: str, remove_leftovers: bool) -> None:
+    """Show what a feed does to the documents that its index already has."""
+    from pipeline_studio.operations import feed_status, takeover
+
+    feed_id = feed_status.id_of(feed)
+    seen = takeover.preview(feed_id)
+    counts = f"{seen.own:,} its own, {seen.replaced:,} to replace, {seen.added:,} to add, {seen.leftovers:,} left over"
+    _say(
+        "\n".join(
+            [f"Primary key “{seen.primary_key}”: {counts}", *(f"  {each}" for each in seen.examples), *seen.notes]
+        ),
+        err=False,
+    )
+    if remove_leftovers and seen.leftovers:
+        if seen.obstacle:
+            raise UserError(seen.obstacle)
+        click.confirm(f"Remove the {seen.leftovers:,} left over?", abort=True)
+        _say(f"Removed {takeover.remove_leftovers(feed_id, seen.consent):,}.", err=False)
+
+
 @main.command()
 @click.password_option("--password", prompt="New password", help="Better left out: it is then asked for.")
 def reset_password(password: str) -> None:
@@ -253,6 +279,7 @@ def _progress_bar() -> Iterator[Any]:
         return
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # its thread would keep workers from being forked
     with tqdm(unit=" jobs", leave=False) as bar:
 
         def show(run: Any) -> None:

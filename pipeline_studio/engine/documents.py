@@ -9,6 +9,7 @@ Document = dict[str, Any]
 
 decode = msgspec.json.Decoder().decode
 encode = msgspec.json.Encoder().encode
+encode_into = msgspec.json.Encoder().encode_into
 encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 

@@ -32,6 +32,11 @@ def list_feeds() -> list[FeedView]:
         return [_view(session, feed, runs=1) for feed in catalog.every(session, Feed)]
 
 
+def id_of(name: str) -> int:
+    with reading() as session:
+        return catalog.by_name(session, Feed, name).id
+
+
 def get_feed(feed_id: int, runs: int = 1) -> FeedView:
     with reading() as session:
         return _view(session, catalog.by_id(session, Feed, feed_id), runs)

@@ -12,10 +12,11 @@ from pipeline_studio.engine.liquid.filters import slugify
 from pipeline_studio.errors import StopSync, TryAgain, UserError
 from pipeline_studio.operations import adapters, rebuilds
 from pipeline_studio.operations.feed_controls import cancel_sync
+from pipeline_studio.operations.feed_status import id_of
 from pipeline_studio.operations.names import available_name
 from pipeline_studio.operations.specs import FeedSpec
 from pipeline_studio.store import catalog, removals
-from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.database import writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, Run, SourceRow, now
@@ -134,8 +135,7 @@ def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int 
 
 def sync_now(name: str, extra: ExtraWork, rebuild: bool, allow_removals: bool, watcher: Watcher | None) -> Run:
     """One sync, in this process."""
-    with reading() as session:
-        feed_id = catalog.by_name(session, Feed, name).id
+    feed_id = id_of(name)
     if any(extra):
         with feed_lock(feed_id), writing() as session:
             _add_work(session, catalog.by_id(session, Feed, feed_id), extra)

@@ -37,30 +37,32 @@ class Whereabouts:
     job_id: int | None = None  # in the job store
 
 
-def find(feed_id: int, text: str, limit: int = 20, only: Listed | None = None) -> list[Whereabouts]:
+def find(feed_id: int, text: str, limit: int = 20, only: Listed | None = None, offset: int = 0) -> list[Whereabouts]:
     """The job with this very id, or else those with each word of the text in their title or id."""
     with reading() as session:
         plan, connection = Plan.of(session, catalog.by_id(session, Feed, feed_id)), session.connection()
         text = text.replace("\0", " ").strip()
         if text and not only and (exact := _locate(connection, plan, text)):
-            return [exact]
+            return [exact][offset:]
         keys: dict[str, None] = {}
-        for table, which in _places(plan, only):
-            query = select(table.c.key).where(which, jobs.holds_words(table, text)).limit(limit - len(keys))
-            keys |= dict.fromkeys(connection.scalars(query))
-        return [found for key in keys if (found := _locate(connection, plan, key))]
+        for table, which, order in _places(plan, only):
+            if len(keys) < offset + limit:
+                query = select(table.c.key).where(which, jobs.holds_words(table, text)).order_by(*order)
+                keys |= dict.fromkeys(connection.scalars(query.limit(offset + limit)))
+        return [found for key in list(keys)[offset : offset + limit] if (found := _locate(connection, plan, key))]
 
 
-def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElement[bool]]]:
+def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElement[bool], list[Any]]]:
+    """Each with an order that one of its indexes has."""
     ledger = plan.ledger
     if only in (None, "hidden"):
-        yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id
+        yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id, [HIDDEN.c.key]
     if only is None:
-        yield JOBS, job.source_id.in_(ledger.source_ids)
-        yield LEDGER, and_(ledger.mine, ledger.may_differ(row.key))  # for jobs that have left the store
-        yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id
+        yield JOBS, job.source_id.in_(ledger.source_ids), [job.source_id, job.id]
+        yield LEDGER, and_(ledger.mine, ledger.may_differ(row.key)), [row.key]  # for jobs that have left the store
+        yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id, [DEPARTURES.c.id]
     elif only != "hidden":
-        yield LEDGER, and_(ledger.mine, row.state == only)
+        yield LEDGER, and_(ledger.mine, row.state == only), [row.key]
 
 
 def _locate(connection: Connection, plan: Plan, key: str) -> Whereabouts | None:

@@ -12,7 +12,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
 from pydantic import BaseModel
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session, col, select
@@ -34,6 +33,7 @@ from pipeline_studio.operations.backups import (
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import URL_VARIABLE, engine, writing
 from pipeline_studio.store.tables import Feed, LedgerRow, SourceRow, now
+from pipeline_studio.store.upgrade import opening_lock
 from pipeline_studio.sync.rebuild import drop_state
 
 _VARIABLES = ("PIPELINE_STUDIO_HOME", URL_VARIABLE)
@@ -52,11 +52,7 @@ class Restored(NamedTuple):
 
 def restore(backup: Path) -> Restored:
     database, home = database_file(), home_folder()
-    # A process opens the database under this lock, so none can start meanwhile.
-    with (
-        FileLock(home_folder("locks") / "upgrade"),
-        tempfile.TemporaryDirectory(prefix="restoring-", dir=home) as scratch,
-    ):
+    with opening_lock(), tempfile.TemporaryDirectory(prefix="restoring-", dir=home) as scratch:
         _require_unused(database)
         unpacked = Path(scratch)
         try:

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from sqlalchemy import Engine, inspect, text
 
 from pipeline_studio.errors import UserError
@@ -18,8 +18,13 @@ def revisions() -> list[str]:
     return sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
+def opening_lock() -> BaseFileLock:
+    """No process opens the database without it."""
+    return FileLock(home_folder("locks") / "opening")
+
+
 def upgrade(engine: Engine) -> None:
-    with FileLock(home_folder("locks") / "upgrade"):
+    with opening_lock():
         with engine.connect() as connection:
             is_new = not inspect(connection).has_table("alembic_version")
             current = None if is_new else connection.scalar(text("SELECT version_num FROM alembic_version"))

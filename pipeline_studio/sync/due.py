@@ -4,9 +4,14 @@ import signal
 import sys
 from contextlib import suppress
 
+from pipeline_studio import logs
+from pipeline_studio.tuning import tune_for_streaming
+
 
 def main(feed_id: int) -> None:
-    # Imported here because pool workers import this module too, and need no database.
+    tune_for_streaming()
+    logs.set_up()
+    # Imported here because spawned workers import this module too, and need no database.
     from pipeline_studio.store.catalog import NotFound
     from pipeline_studio.store.locks import AlreadySyncing
     from pipeline_studio.sync.feed_sync import sync_feed_if_due

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Oracle
-from pipeline_studio.engine.documents import Document, content_hash, decode, encode, title_of, without_nul
+from pipeline_studio.engine.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
 from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
@@ -47,7 +47,8 @@ class Result(NamedTuple):
 class Printout:
     """What `run` prints for some records."""
 
-    lines: list[bytes] = field(default_factory=list)
+    text: bytearray = field(default_factory=bytearray)
+    written: int = 0
     filtered: int = 0
     failures: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
@@ -63,7 +64,9 @@ class Printout:
 
     def add(self, record: Record, job: Document, outcome: Outcome) -> None:
         if outcome.document is not None:
-            self.lines.append(encode(outcome.document))
+            encode_into(outcome.document, self.text, -1)
+            self.text += b"\n"
+            self.written += 1
         if outcome.status == "failed":
             name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
             place = f"line {record.line:,} ({name})" if name else f"line {record.line:,}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or Path(__file__).parents[2] / ".services")
-SERVERS = ["meilisearch", "opensearch", "postgresql"]
+SERVERS = ["caddy", "meilisearch", "opensearch", "postgresql"]
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 

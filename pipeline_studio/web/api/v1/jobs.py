@@ -27,7 +27,7 @@ class Whereabouts(Reply):
 @router.get("/feeds/{feed_id}/jobs", response_model=Page[Whereabouts])
 def find_jobs(feed_id: Id, paging: Paging, text: str = "", state: job_lookup.Listed | None = None) -> Any:
     """Where is this job? The one whose id is `text`, or else those with each of its words in their title or id."""
-    return paging.read(lambda limit, offset: job_lookup.find(feed_id, text, offset + limit, state)[offset:])
+    return paging.read(lambda limit, offset: job_lookup.find(feed_id, text, limit, state, offset))
 
 
 @router.get("/feeds/{feed_id}/document")
