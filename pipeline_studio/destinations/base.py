@@ -7,17 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
-import msgspec
-
 from pipeline_studio.destinations.parts.search_fields import SearchFields
-from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.engine.documents import Document, encode, top_level_fields
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.engine.settings import Settings
 
 Refusals = dict[str, str]  # the destination's reason, by job identity
 
 _ENCODED_ID = re.compile(r".*--[0-9a-f]{32}", re.DOTALL)
-_top_level_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class Limits(NamedTuple):
@@ -159,7 +156,7 @@ def encoded_id(key: str, is_allowed: Callable[[str], object]) -> str:
 
 
 def with_field(body: bytes, name: str, value: str) -> bytes:
-    return encode({**_top_level_fields(body), name: value})
+    return encode({**top_level_fields(body), name: value})
 
 
 def change_line(key: str, body: bytes | None) -> bytes:
@@ -170,7 +167,7 @@ def change_line(key: str, body: bytes | None) -> bytes:
 def without_field(body: bytes, name: str) -> bytes:
     if encode(name) not in body:
         return body
-    return encode({key: value for key, value in _top_level_fields(body).items() if key != name})
+    return encode({key: value for key, value in top_level_fields(body).items() if key != name})
 
 
 def unused_id() -> str:

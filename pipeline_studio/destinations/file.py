@@ -63,7 +63,7 @@ class _Folder(Connection):
         unfinished = self._folder / ".unfinished"
         with _stopping_on_disk_errors(self._folder):
             with unfinished.open("wb", buffering=1 << 20) as file:
-                file.writelines(line + b"\n" for line in lines)
+                file.writelines(piece for line in lines for piece in (line, b"\n"))
                 file.flush()
                 os.fsync(file.fileno())
             unfinished.replace(self._folder / self._latest.strftime(_FILE_NAME))

@@ -8,6 +8,7 @@ import xxhash
 Document = dict[str, Any]
 
 decode = msgspec.json.Decoder().decode
+top_level_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 encode = msgspec.json.Encoder().encode
 encode_into = msgspec.json.Encoder().encode_into
 encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -16,6 +17,15 @@ encode_sorted = msgspec.json.Encoder(order="sorted").encode
 def content_hash(value: object) -> bytes:
     """A digest that key order does not affect."""
     return xxhash.xxh3_128_digest(encode_sorted(value))
+
+
+def is_same_object(one: bytes, other: bytes) -> bool:
+    """Whatever their key order and spacing. Only fields that are spelled differently are parsed."""
+    ones, others = top_level_fields(one), top_level_fields(other)
+    return ones.keys() == others.keys() and all(
+        value == others[name] or encode_sorted(decode(value)) == encode_sorted(decode(others[name]))
+        for name, value in ones.items()
+    )
 
 
 def pretty(value: object) -> str:

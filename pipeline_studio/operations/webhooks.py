@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from pipeline_studio.engine.documents import encode, title_of
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.feeds import request_sync
 from pipeline_studio.sources.webhook import PART, WebhookSource
@@ -9,7 +10,6 @@ from pipeline_studio.store import catalog, jobs
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import SourceRow, now
 from pipeline_studio.sync.fetch import configured_source
-from pipeline_studio.sync.new_jobs import content_of
 
 
 class NotAdmitted(UserError):
@@ -28,13 +28,10 @@ def admit(name: str, token: str) -> tuple[int, WebhookSource]:
 def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int]:
     """Store the request whole or not at all, and have the source's feeds sync."""
     changes = source.changes(body)
-    rows = [
-        jobs.NewJob.of(source_id, PART, b"", content_of(key, source.completed(job)))
-        for key, job in changes.jobs.items()
-    ]
+    rows = [jobs.NewJob.of(source_id, key, PART, b"", title_of(job), encode(job)) for key, job in changes.jobs.items()]
     with writing() as session:
         row = catalog.by_id(session, SourceRow, source_id)
-        jobs.save(session, source_id, rows, jobs.row_ids(session, source_id, list(changes.jobs)))
+        jobs.save(session, source_id, rows)
         deleted = jobs.remove_by_identity(session, source_id, changes.deleted)
         row.fetched_at = now()
         feeds = catalog.feeds_reading(session, source_id)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
@@ -15,12 +16,14 @@ from pipeline_studio.home import home_folder
 from pipeline_studio.store.upgrade import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
+_ROWS_A_STATEMENT = 250
 _PRAGMAS = (
     "busy_timeout = 60000",
-    "page_size = 16384",
+    "page_size = 32768",
     "journal_mode = WAL",
     "synchronous = FULL",  # a row in doubt must be on disk before its document is sent
     "foreign_keys = ON",
+    "secure_delete = OFF",  # secrets are sealed, so freed pages need no wiping
     "cache_size = -32000",
     "journal_size_limit = 64000000",
 )
@@ -43,13 +46,15 @@ def insert_many(
     session: Session, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]], unique: Sequence[str] = ()
 ) -> None:
     """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are."""
-    mark = "%s" if is_postgresql() else "?"
-    statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({', '.join([mark] * len(columns))})"
-    if unique:
-        replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
-        statement += f" ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}"
-    if rows:
-        session.connection().exec_driver_sql(statement, list(rows))
+    marks = f"({', '.join(['%s' if is_postgresql() else '?'] * len(columns))})"
+    replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
+    conflict = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}" if unique else ""
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[start : start + _ROWS_A_STATEMENT]
+        statement = (
+            f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {', '.join([marks] * len(some))} {conflict}"
+        )
+        session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
 
 
 def is_postgresql() -> bool:

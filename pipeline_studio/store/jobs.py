@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
 from sqlmodel import select as select_one
+from xxhash import xxh3_128_digest
 
+from pipeline_studio.engine.documents import is_same_object
 from pipeline_studio.store import changes
 from pipeline_studio.store.database import insert_many, reading
 from pipeline_studio.store.tables import JOBS, SOURCES, Job
@@ -27,15 +29,14 @@ class NewJob(NamedTuple):
     key: str
     part: str
     raw_hash: bytes
-    hash: bytes
     title: str
-    size: int
     body: bytes
+    size: int
+    hash: bytes
 
     @classmethod
-    def of(cls, source_id: int, part: str, raw_hash: bytes, content: tuple[str, bytes, str, bytes]) -> "NewJob":
-        key, content_hash, title, body = content
-        return cls(source_id, key, part, raw_hash, content_hash, title, len(body), body)
+    def of(cls, source_id: int, key: str, part: str, raw_hash: bytes, title: str, body: bytes) -> "NewJob":
+        return cls(source_id, key, part, raw_hash, title, body, len(body), xxh3_128_digest(body))
 
 
 def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
@@ -50,15 +51,22 @@ def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, 
     return dict(session.connection().execute(query).all())
 
 
-def save(session: Session, source_id: int, new_jobs: Sequence[NewJob], stored: dict[str, int]) -> list[int]:
-    """Add or replace these jobs, and return their row ids. `stored` is what `row_ids` says of their identities."""
-    scalars = session.connection().scalars
-    newest = scalars(select(func.max(job.id))).one() or 0
-    insert_many(session, JOBS, NewJob._fields, new_jobs, unique=("source_id", "key"))
-    changes.note(session, source_id, (each.key for each in new_jobs))
-    added = list(scalars(select(job.id).where(job.id > newest)))
+def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> list[int]:
+    """Add or replace these jobs, no two of which have one identity, and return their row ids."""
+    execute, by_key = session.connection().execute, {each.key: each for each in new_jobs}
+    job_ids, changed = [], dict.fromkeys(by_key)
+    stored = select(job.id, job.key, job.hash, job.body).where(job.source_id == source_id, job.key.in_(list(by_key)))
+    for job_id, key, stored_hash, body in execute(stored.execution_options(yield_per=100)):
+        job_ids.append(job_id)
+        if is_same_object(body, by_key[key].body):
+            by_key[key] = by_key[key]._replace(hash=stored_hash)
+            del changed[key]
+    newest = execute(select(func.max(job.id))).scalar() or 0
+    insert_many(session, JOBS, NewJob._fields, list(by_key.values()), unique=("source_id", "key"))
+    changes.note(session, source_id, changed)
+    added = execute(select(job.id).where(job.id > newest)).scalars().all()
     _count(session, source_id, len(added))
-    return added + [stored[each.key] for each in new_jobs if each.key in stored]
+    return [*job_ids, *added]
 
 
 def remove(session: Session, source_id: int, which: ColumnElement[bool]) -> int:

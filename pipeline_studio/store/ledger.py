@@ -93,6 +93,12 @@ class Ledger:
     def may_differ(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         return true() if self.after_change is None else key.in_(changes.keys_after(self.after_change, self.source_ids))
 
+    def _job_may_differ(self, source_id: int) -> ColumnElement[bool]:
+        """By row id, or SQLite would rather walk all the source's jobs."""
+        twin = JOBS.alias()
+        changed = select(twin.c.id).where(twin.c.source_id == source_id, self.may_differ(twin.c.key))
+        return true() if self.after_change is None else job.id.in_(changed)
+
     def is_hidden(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         return key.in_(select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self.feed_id))
 
@@ -120,7 +126,7 @@ class Ledger:
         return self.jobs_with_rows(source_id, *columns).where(self.differs, ~self.is_hidden(job.key))
 
     def count_pending(self) -> int:
-        queries = (self._pending(each, func.count()).where(self.may_differ(job.key)) for each in self.source_ids)
+        queries = (self._pending(each, func.count()).where(self._job_may_differ(each)) for each in self.source_ids)
         with reading() as session:
             return sum(session.connection().scalar(query) or 0 for query in queries)
 
@@ -128,9 +134,7 @@ class Ledger:
         """The jobs to run, in pages of bounded size. This takes 8 bytes a job."""
         pages: list[Page] = []
         for source_id in self.source_ids:
-            # Without the sum, SQLite would walk all the source's jobs for the sake of their order.
-            order = job.id if self.after_change is None else job.id + 0
-            query = self._pending(source_id, job.id, job.size).where(self.may_differ(job.key)).order_by(order)
+            query = self._pending(source_id, job.id, job.size).where(self._job_may_differ(source_id)).order_by(job.id)
             job_ids, room = array("q"), 0
             with reading() as session:
                 for job_id, size in session.connection().execute(query.execution_options(yield_per=_PAGE_JOBS)):
@@ -154,7 +158,7 @@ class Ledger:
         """The identity and title of each job of this source that an earlier source's job stands in front of."""
         query = select(job.key, job.title).where(job.source_id == source_id, self.is_shadowed(source_id))
         with reading() as session:
-            return session.connection().execute(query.where(self.may_differ(job.key))).all()
+            return session.connection().execute(query.where(self._job_may_differ(source_id))).all()
 
     def record(self, entries: Sequence[Entry]) -> None:
         with writing() as session:

@@ -1,5 +1,6 @@
 """The ledger's rows whose documents must go: their jobs have left, are filtered, have expired or are hidden."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -79,20 +80,17 @@ class Removals:
         return self._in_doubt(and_(self.ledger.mine, _PRESENT, self._is_hidden), batch)
 
     def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:
-        after = ""
-        while True:
-            with reading() as session:
-                query = select(row.key).where(which, row.key > after).order_by(row.key).limit(batch)
-                keys = list(session.connection().scalars(query))
-            if not keys:
-                return
-            # Without an output hash, a job that comes back is written again.
-            state = case((row.state == "filtered", "filtered"), else_="in_doubt")
-            these = update(LEDGER).where(self.ledger.mine, row.key.in_(keys))
+        with reading() as session:
+            row_ids = array("q", session.connection().scalars(select(row.id).where(which)))
+        # Without an output hash, a job that comes back is written again.
+        state = case((row.state == "filtered", "filtered"), else_="in_doubt")
+        doubted = update(LEDGER).values(output_hash=None, state=state).returning(row.key)
+        for start in range(0, len(row_ids), batch):
+            these = doubted.where(row.id.in_(list(row_ids[start : start + batch])), self._is_due)
             with writing() as session:
-                session.connection().execute(these.values(output_hash=None, state=state))
-            yield keys
-            after = keys[-1]
+                keys = list(session.connection().scalars(these))
+            if keys:
+                yield keys
 
     def removed(self, keys: Sequence[str]) -> None:
         these = and_(self.ledger.mine, row.key.in_(keys))

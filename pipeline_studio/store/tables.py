@@ -61,7 +61,7 @@ class Job(SQLModel, table=True):
     key: str
     part: str
     raw_hash: bytes  # of the record as the source gave it
-    hash: bytes  # of the content, whatever its key order
+    hash: bytes  # of the body; kept when only spacing or key order changes
     title: str
     size: int
     body: bytes

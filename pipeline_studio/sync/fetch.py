@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,6 +24,7 @@ from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import SourceRow, now
 from pipeline_studio.sync.chunks import in_chunks
 from pipeline_studio.sync.executors import Chunk, map_chunks
+from pipeline_studio.sync.job_writer import JobWriter
 from pipeline_studio.sync.new_jobs import Content, Refused, read_records
 
 _CHUNK_RECORDS = 2_000
@@ -79,7 +81,8 @@ class _Fetch:
         self._on_failure, self._on_progress = on_failure, on_progress
         self.bookmark = bookmarks.current(row)
         self._fetched = Fetched()
-        self._seen, self._saved = BitMap64(), BitMap64()
+        self._writer = JobWriter(row.id)
+        self._refused = BitMap64()  # stored jobs whose new record is past a limit
         self.unread_parts: dict[str, str] = {}  # with the first reason
         self._faults = 0
 
@@ -100,10 +103,13 @@ class _Fetch:
         faults_before = self._faults
         broke_off: list[Exception] = []
         read = partial(read_records, self._source, part.id_prefix)
-        with closing(map_chunks(read, self._sifted(part, broke_off))) as results:
+        with ThreadPoolExecutor(1) as thread, closing(map_chunks(read, self._sifted(part, broke_off))) as results:
             for sifted, contents in results:
                 self._store(part, sifted, contents)
+                self._writer.save_if_full(thread)
                 self._on_progress(self._fetched)
+            self._writer.finish(thread)
+        self._fetched.duplicates = self._writer.duplicates
         for error in broke_off:
             self._not_read(part.name, error)
         return self._faults == faults_before
@@ -126,12 +132,13 @@ class _Fetch:
             jobs.remove_by_identity(session, self._source_id, identities)
 
     def remove_unseen(self) -> None:
+        seen = self._writer.seen | self._refused
         with reading() as session:
-            if catalog.by_id(session, SourceRow, self._source_id).job_count == len(self._seen):
+            if catalog.by_id(session, SourceRow, self._source_id).job_count == len(seen):
                 return
         # The nameless part is the whole source: unread, it also shields what the source held as another type.
         if "" not in self.unread_parts:
-            self._remove_where(lambda job_id, part: job_id not in self._seen and part not in self.unread_parts)
+            self._remove_where(lambda job_id, part: job_id not in seen and part not in self.unread_parts)
 
     def keep_only(self, part_name: str) -> None:
         if self.bookmark.get("only") != part_name:
@@ -145,38 +152,21 @@ class _Fetch:
                 jobs.remove(session, self._source_id, jobs.job.id.in_(some))
 
     def _store(self, part: Part, sifted: _Sifted, contents: list[Content | Refused | None]) -> None:
-        new_jobs: dict[str, tuple[int, NewJob]] = {}  # by identity, with the record's place in the chunk
-        unchanged: dict[int, int] = {}  # that place, by row id
-        identified, parsed = 0, iter(contents)
-        for at, raw_hash in enumerate(sifted.hashes):
+        writer, parsed, used = self._writer, iter(contents), 0
+        for (line, raw), raw_hash in zip(sifted.records, sifted.hashes, strict=True):
             job_id = sifted.known.get(raw_hash)
-            if job_id and job_id not in self._saved:
-                unchanged[job_id] = at
-                identified += 1
+            if job_id and writer.keep(job_id):
+                used += 1
                 continue
             # A known record is parsed after all if another with its id has been saved since it was looked up.
-            line, raw = sifted.records[at]
             content = read_records(self._source, part.id_prefix, [raw])[0] if job_id else next(parsed)
             if isinstance(content, Refused):
                 self._refuse(part, line, content)
             elif content:
-                new_jobs[content[0]] = at, NewJob.of(self._source_id, part.name, raw_hash, content)
-                identified += 1
-        seen_before = len(self._seen)
-        self._seen.update(list(unchanged))
-        if new_jobs:
-            self._save(new_jobs, unchanged)
-        self._fetched.read += identified
-        self._fetched.duplicates += identified - (len(self._seen) - seen_before)
-
-    def _save(self, new_jobs: dict[str, tuple[int, NewJob]], unchanged: dict[int, int]) -> None:
-        with writing() as session:
-            stored = jobs.row_ids(session, self._source_id, list(new_jobs))
-            # Of two records with one id the last wins, even if that is the one already stored.
-            last = [new for at, new in new_jobs.values() if at > unchanged.get(stored.get(new.key, 0), -1)]
-            job_ids = jobs.save(session, self._source_id, last, stored)
-        self._seen.update(job_ids)
-        self._saved.update(job_ids)
+                key, title, body = content
+                writer.add(NewJob.of(self._source_id, key, part.name, raw_hash, title, body or raw))
+                used += 1
+        self._fetched.read += used
 
     def _refuse(self, part: Part, line: int, refused: Refused) -> None:
         place, reason = f"{part.unit} {line:,}", refused.reason
@@ -187,7 +177,7 @@ class _Fetch:
         self._faults += 1
         if refused.key:
             with reading() as session:
-                self._seen.update(list(jobs.row_ids(session, self._source_id, [refused.key]).values()))
+                self._refused.update(list(jobs.row_ids(session, self._source_id, [refused.key]).values()))
         if refused.may_be_any_job:
             self.unread_parts.setdefault(part.name, "")
             reason += ". Its id cannot be read, so nothing is removed for this file or board"

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
+from pipeline_studio.engine.documents import Document, encode, title_of
 from pipeline_studio.errors import JobError
 from pipeline_studio.sources.base import Source
-from pipeline_studio.sources.formats.records import PastLimit, Unreadable, parse_job
+from pipeline_studio.sources.formats.records import PastLimit, Unreadable, parse_record
 
-Content = tuple[str, bytes, str, bytes]  # identity, content hash, title, body
+Content = tuple[str, str, bytes | None]  # identity, title, and the body unless that is the record itself
 
 
 class Refused(NamedTuple):
@@ -18,10 +18,6 @@ class Refused(NamedTuple):
     is_unreadable: bool = False
 
 
-def content_of(key: str, job: Document) -> Content:
-    return key, content_hash(job), title_of(job), encode(job)
-
-
 def read_records(source: Source, id_prefix: str, records: list[bytes]) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
     return [_read(source, id_prefix, raw) for raw in records]
@@ -30,13 +26,16 @@ def read_records(source: Source, id_prefix: str, records: list[bytes]) -> list[C
 def _read(source: Source, id_prefix: str, raw: bytes) -> Content | Refused | None:
     job = None
     try:
-        job = parse_job(raw)
-        return None if job is None else content_of(source.identity(job, id_prefix), source.completed(job))
+        job, is_verbatim = parse_record(raw)
+        if job is None:
+            return None
+        key, whole = source.identity(job, id_prefix), source.completed(job)
+        return key, title_of(whole), None if is_verbatim and whole is job else encode(whole)
     except Unreadable as error:
         return Refused(str(error), is_unreadable=True)
     except PastLimit as error:
-        key = _identity_if_whole(source, id_prefix, error.fields)
-        return Refused(str(error), title_of(error.fields), key, may_be_any_job=key is None)
+        known = _identity_if_whole(source, id_prefix, error.fields)
+        return Refused(str(error), title_of(error.fields), known, may_be_any_job=known is None)
     except JobError as error:
         return Refused(str(error), title_of(job or {}))
 

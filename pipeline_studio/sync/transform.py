@@ -104,7 +104,7 @@ class Transformer:
 
     def result(self, job: Document, outcome: Outcome) -> Result:
         status, document, node, reason = outcome
-        is_kept_out = node in (EXPIRY, FEED_FILTERS) or status == "filtered"
+        is_kept_out = status == "filtered" or node == FEED_FILTERS
         ends_at = None if is_kept_out else end_of(job, self._recipe.max_age_days)
         if document is None:
             return Result(status, None, None, node, without_nul(reason), ends_at)

@@ -75,6 +75,8 @@ class JsonBuffer(Buffer):
         if kind is Syntax:
             part = value.encoded
             self._state = value.state_after[self._state]
+        elif kind is str and self._state == IN_STRING:
+            part = to_json(value)[1:-1]
         elif kind is Fragment:
             for piece in value.pieces:
                 self.print(*piece)
@@ -82,7 +84,7 @@ class JsonBuffer(Buffer):
         elif self._state == IN_STRING:
             if kind is NoItems:
                 value, self._has_empty_join = _NO_ITEMS, True
-            part = to_json(value if kind is str else to_text(value))[1:-1]
+            part = to_json(to_text(value))[1:-1]
         elif self._state == AFTER_BACKSLASH:
             raise RenderError("a backslash stands right before a value. Write \\\\ for a backslash", position)
         else:

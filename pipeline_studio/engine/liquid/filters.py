@@ -28,22 +28,24 @@ _TAKE_TEXT = [
     "base64_encode",
     "base64_url_safe_decode",
     "base64_url_safe_encode",
-    "capitalize",
-    "downcase",
     "escape",
     "escape_once",
-    "lstrip",
     "newline_to_br",
-    "rstrip",
     "split",
     "squish",
-    "strip",
     "strip_newlines",
     "truncate",
-    "upcase",
     "url_decode",
     "url_encode",
 ]
+_TEXT_METHODS: dict[str, Callable[[str], str]] = {
+    "capitalize": str.capitalize,
+    "downcase": str.lower,
+    "upcase": str.upper,
+    "strip": str.strip,
+    "lstrip": str.lstrip,
+    "rstrip": str.rstrip,
+}
 _TAKE_ONLY_TEXT = ["append", "prepend", "remove", "remove_first", "remove_last", "replace_first", "replace_last"]
 
 
@@ -117,6 +119,10 @@ def _require_room(size: int) -> None:
         raise ValueError(f"the result would pass the limit of {MAX_TEMPLATE_OUTPUT // 1_000_000} MB")
 
 
+def _on_text(method: Callable[[str], str]) -> Filter:
+    return lambda value: method(to_text(value))
+
+
 def _coercing(stock: Filter, coerce: Filter) -> Filter:
     def with_text(value: object, *arguments: object, **named: object) -> Any:
         return stock(*coerce(value, arguments), **named)
@@ -140,6 +146,7 @@ def _sliceable_input(value: object, arguments: tuple[object, ...]) -> Iterable[o
 def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
     return {
         **{name: _coercing(stock[name], _text_input) for name in _TAKE_TEXT},
+        **{name: _on_text(method) for name, method in _TEXT_METHODS.items()},
         **{name: _coercing(stock[name], _text_everywhere) for name in _TAKE_ONLY_TEXT},
         "slice": _coercing(stock["slice"], _sliceable_input),
         "date": date,

@@ -10,7 +10,8 @@ from typing import Any
 from liquid import BoundTemplate, RenderContext, Undefined
 from liquid.ast import BlockNode, Node
 from liquid.builtin.content import ContentNode
-from liquid.builtin.expressions import LoopExpression, Path
+from liquid.builtin.expressions import BooleanExpression, LoopExpression, Path
+from liquid.builtin.expressions.logical import is_truthy
 from liquid.builtin.output import OutputNode
 from liquid.builtin.tags.assign_tag import AssignNode
 from liquid.builtin.tags.for_tag import ForLoop, ForNode
@@ -130,16 +131,22 @@ class _Specialiser:
     def _branches(self, node: IfNode | UnlessNode) -> Render:
         branches = [(node.condition, type(node) is IfNode, node.consequence)]
         branches += [(each.expression, True, each.block) for each in node.alternatives]
-        tests = [(self._expression(test).evaluate, wanted, self._block(block)) for test, wanted, block in branches]
+        tests = [(self._test(test), wanted, self._block(block)) for test, wanted, block in branches]
         otherwise = self._block(node.default)
 
         def render(context: RenderContext, buffer: Any) -> object:
             for test, wanted, block in tests:
-                if bool(test(context)) is wanted:
+                if test(context) is wanted:
                     return block(context, buffer)
             return otherwise(context, buffer)
 
         return render
+
+    def _test(self, condition: Expression) -> Evaluate:
+        evaluate = self._expression(
+            condition.expression if type(condition) is BooleanExpression else condition
+        ).evaluate
+        return lambda context: value if type(value := evaluate(context)) is bool else is_truthy(value)
 
     def _loop(self, node: ForNode) -> Render:
         name, iterable = str(node.expression.identifier), node.expression.iterable

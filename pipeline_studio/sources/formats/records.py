@@ -33,34 +33,41 @@ class PastLimit(JobError):
         self.fields: Document = {}
         if leading := _LEADING_FIELDS.match(raw, 0, _LEADING_BYTES):
             with suppress(Unreadable):
-                self.fields = _decode(b"{%s}" % leading[1].rstrip()[:-1])
+                self.fields = _decode(b"{%s}" % leading[1].rstrip()[:-1])[0]
 
 
 def parse_job(raw: bytes) -> Document | None:
     """The job that a pipeline gets for this record, or None for one that its publisher unlisted."""
+    return parse_record(raw)[0]
+
+
+def parse_record(raw: bytes) -> tuple[Document | None, bool]:
+    """That job, and whether the bytes are its JSON just as they are."""
     if len(raw) > MAX_JOB_BYTES:
         raise PastLimit(TOO_LARGE, raw)
     try:
-        record = _decode(raw)
+        record, is_exact = _decode(raw)
     except RecursionError:
         raise PastLimit(TOO_DEEP, raw) from None
     if not isinstance(record, dict):
         raise JobError(f"the record is {kind_of(record)}, not a JSON object")
     if _is_deeper(record, MAX_NESTING):
         raise PastLimit(TOO_DEEP, raw)
-    return to_job_shape(record)
+    job = to_job_shape(record)
+    return job, is_exact and job is record
 
 
 def parse_json(raw: bytes) -> Any:
     try:
-        return _decode(raw)
+        return _decode(raw)[0]
     except RecursionError:
         raise Unreadable(TOO_DEEP) from None
 
 
-def _decode(raw: bytes) -> Any:
+def _decode(raw: bytes) -> tuple[Any, bool]:
+    """With whether it needed no mending."""
     try:
-        return decode(raw)
+        return decode(raw), True
     except (msgspec.DecodeError, UnicodeDecodeError):
         pass
     # Python and JavaScript programs write NaN and halves of emoji. They become null and U+FFFD.
@@ -72,7 +79,8 @@ def _decode(raw: bytes) -> Any:
         raise Unreadable(f"not valid JSON at column {error.pos + 1}: {plain_reason(error)}") from None
     except ValueError:
         raise Unreadable("a number has thousands of digits") from None
-    return decode(json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    text = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return decode(text), False
 
 
 def _finite(text: str) -> float | None:

@@ -1,0 +1,78 @@
+"""Saves one read's jobs in large transactions, and knows which stored jobs the read has met."""
+
+from concurrent.futures import Executor, Future
+
+from pyroaring import BitMap64
+
+from pipeline_studio.store import jobs
+from pipeline_studio.store.database import writing
+from pipeline_studio.store.jobs import NewJob
+
+# Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
+_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 40_000_000, 10_000, 100_000
+
+
+class JobWriter:
+    """A full transaction is saved by a thread, while the read goes on."""
+
+    def __init__(self, source_id: int) -> None:
+        self.seen, self._saved = BitMap64(), BitMap64()  # row ids
+        self._source_id = source_id
+        self._records = 0
+        self._saving: Future[list[int]] | None = None
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._new: dict[str, tuple[int, NewJob]] = {}  # by identity, with the record's place in the read
+        self._unchanged: dict[int, int] = {}  # that place, by row id
+        self._bytes = 0
+
+    @property
+    def duplicates(self) -> int:
+        """True after `finish`."""
+        return self._records - len(self.seen)
+
+    def keep(self, job_id: int) -> bool:
+        """Count a record that was this stored job's when it was looked up. False if the job was replaced since."""
+        if self._saving:
+            self._wait()
+        if job_id in self._saved:
+            return False
+        self._records += 1
+        self._unchanged[job_id] = self._records
+        return True
+
+    def add(self, job: NewJob) -> None:
+        self._records += 1
+        self._new[job.key] = self._records, job
+        self._bytes += job.size
+
+    def save_if_full(self, thread: Executor) -> None:
+        if self._bytes >= _MOST_BYTES or len(self._new) >= _MOST_JOBS or len(self._unchanged) >= _MOST_RECORDS:
+            self._start_saving(thread)
+
+    def finish(self, thread: Executor) -> None:
+        self._start_saving(thread)
+        self._wait()
+
+    def _wait(self) -> None:
+        if self._saving:
+            job_ids, self._saving = self._saving.result(), None
+            self.seen.update(job_ids)
+            self._saved.update(job_ids)
+
+    def _start_saving(self, thread: Executor) -> None:
+        self._wait()
+        self.seen.update(list(self._unchanged))
+        if self._new:
+            self._saving = thread.submit(_save, self._source_id, self._new, self._unchanged)
+        self._start_over()
+
+
+def _save(source_id: int, new: dict[str, tuple[int, NewJob]], unchanged: dict[int, int]) -> list[int]:
+    with writing() as session:
+        stored = jobs.row_ids(session, source_id, list(new)) if unchanged else {}
+        # Of two records with one id the last wins, even if that is the one already stored.
+        return jobs.save(
+            session, source_id, [job for at, job in new.values() if at > unchanged.get(stored.get(job.key, 0), 0)]
+        )
