@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 DEV_INSTALLED := .venv/dev-installed
 
-.PHONY: run test lint lock
+.PHONY: run test bench lint lock
 
 run: $(INSTALLED)
 	$(BIN)/pipeline-studio serve $(ARGS)
@@ -11,6 +11,9 @@ run: $(INSTALLED)
 test: $(DEV_INSTALLED)
 	$(BIN)/python -m tests.support.install
 	$(BIN)/python -m pytest $(ARGS)
+
+bench: $(DEV_INSTALLED)
+	$(BIN)/python -m bench $(ARGS)
 
 lint: $(DEV_INSTALLED)
 	$(BIN)/ruff check

@@ -1,1 +1,1 @@
-"""Benchmarks. Run each from the repository's root: `.venv/bin/python -m bench.NAME`."""
+"""Benchmarks and the soak test. docs/speed.md says how to run each."""

@@ -78,8 +78,8 @@ def endless_white_space():
 class OpenRouter:
     """`script(request)` may give a response, or an answer; None gives an answer that fits the schema."""
 
-    def __init__(self):
-        self.port = free_port()
+    def __init__(self, port=None):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}/api/v1"
         self.parameters, self.has_catalogue = dict(_PARAMETERS), True
         self.script, self.seconds = lambda request: None, 0

@@ -42,7 +42,11 @@ def _section(match):
 
 
 def filled(page):
-    return _BLOCK.sub(_section, page.read_text("utf-8"))
+    text = page.read_text("utf-8")
+    for name, kind in NODE_TYPES.items() if page.name == "nodes.md" else ():
+        if (opening := f"<!-- settings: node {name} -->") not in text:
+            text += f"\n## {kind.label}\n\n{opening}\n<!-- end -->\n"
+    return _BLOCK.sub(_section, text)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,65 @@
+"""How long each page takes to show its data while a Full resync runs."""
+
+import os
+import statistics
+
+from playwright.sync_api import sync_playwright
+
+from bench.measuring import milliseconds
+from bench.pipelines import ENRICHED
+from pipeline_studio.operations import estimates, feed_status, feeds, publish_preview
+from pipeline_studio.operations.specs import PipelineSpec
+from tests.support.install import system_chromium
+from tests.support.openrouter import OpenRouter, ai
+from tests.support.servers import Dashboard, wait_until
+from tests.support.studio import chain
+
+_ROUNDS = 5
+# Each clicks a link or types, in the page, and waits there for a text to show.
+_TIME_IT = """async ([selector, typed, awaited]) => {
+  const element = document.querySelector(selector), started = performance.now();
+  if (typed) {
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(element, typed);
+    element.dispatchEvent(new Event("input", {bubbles: true}));
+  } else element?.click();
+  while (!document.body.textContent.includes(awaited)) await new Promise((done) => setTimeout(done, 5));
+  return performance.now() - started;
+}"""
+
+
+def _steps(last_title):
+    return {
+        "Sources": ('nav a[href="/sources"]', "", "jobs.ndjson"),
+        "Settings": ('nav a[href="/settings"]', "", "Calls at once"),
+        "Pipelines": ('nav a[href="/pipelines"]', "", "Version 1"),
+        "Editor, with a job's output": ('main a[href="/pipelines/1"]', "", "Output of"),
+        "Back to the pipelines": ('a[href="/pipelines"]', "", "Version 1"),
+        "Feeds": ('nav a[href="/feeds"]', "", "Only on request"),
+        "A feed, with its progress": ('main a[href="/feeds/1"]', "", "Push log"),
+        "Where is this job? (250 ms is its pause)": ('[aria-label="Id or title"]', last_title, "Open in the editor"),
+    }
+
+
+def measure(studio, count):
+    studio.set_up(pipeline=ENRICHED, every_minutes=None)
+    studio.sync()
+    with OpenRouter().running() as models:
+        os.environ["OPENROUTER_BASE_URL"] = models.url
+        draft = PipelineSpec.model_validate(chain(ai()))
+        print(f"Estimate: {milliseconds(lambda: estimates.estimate_feed(1, draft)):.0f} ms")
+    print(f"Publish preview: {milliseconds(lambda: publish_preview.preview(1)):.0f} ms")
+    print(f"A feed's totals: {milliseconds(feed_status.get_feed(1).standing):.0f} ms")
+
+    dashboard, steps = Dashboard(studio.folder), _steps(f" {count - 1}")
+    times = {name: [] for name in steps}
+    with dashboard.running(), sync_playwright() as playwright:
+        page = dashboard.new_page(playwright.chromium.launch(executable_path=system_chromium()))
+        page.goto("/feeds")
+        page.get_by_text("Only on request").wait_for()
+        for _ in range(_ROUNDS + 1):
+            feeds.request_sync(1, feeds.ExtraWork(full=True))
+            wait_until(lambda: feed_status.get_feed(1).runs[0].status == "running")
+            for name, step in steps.items():
+                times[name].append(page.evaluate(_TIME_IT, step))
+    for name, (_, *taken) in times.items():  # the first round loads the scripts
+        print(f"{name:<44}median {statistics.median(taken):5.0f} ms, slowest {max(taken):5.0f} ms")

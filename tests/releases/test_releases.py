@@ -1,0 +1,37 @@
+"""What each release stored opens whole, in place or restored."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from pipeline_studio.operations import feed_status, job_lookup
+from tests.releases.make import PORT, post
+
+
+@pytest.mark.parametrize("is_restored", [False, True], ids=["in place", "restored"])
+@pytest.mark.parametrize("backup", sorted(Path(__file__).parent.glob("*.zip")), ids=lambda file: file.stem)
+def test_a_release_opens(studio, backup, is_restored, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_BASE_URL", f"http://127.0.0.1:{PORT}/api/v1")  # with no key, so no call is made
+    if is_restored:
+        assert studio.command("restore", backup).exit_code == 0
+    else:
+        with zipfile.ZipFile(backup) as archive:
+            archive.extractall(studio.folder / "home")
+    assert [run.status for run in feed_status.get_feed(1, runs=5).runs] == ["succeeded", "partial"]
+    assert studio.sync().pick("written", "ai_calls") == (2 * is_restored, 0)
+    states = {each.key: each.state for each in job_lookup.find(1, "job")}
+    assert states == {
+        "j0": "written",
+        "j1": "filtered",
+        "j2": "failed",
+        "j3": "removed",
+        "j4": "hidden",
+        "j5": "written",
+    }
+    assert job_lookup.written_document(1, "j0")["pay"] == 2**70
+
+    post({"delete": ["j5"]})  # its secret still opens
+    assert studio.sync()["removed"] == 1
+    assert studio.sync("--full").pick("written", "ai_cached") == (1, 1)
+    assert "filterable" in studio.command("export").stdout
