@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from pipeline_studio.destinations.base import Connection, Delivery, Destination, Refusals, change_line, holding
+from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals, change_line, holding
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.errors import StopSync
 from pipeline_studio.home import home_folder
@@ -20,6 +21,7 @@ class FileDestination(Destination):
     """A folder of NDJSON change files. Apply them in the order of their names."""
 
     label = "Folder of files"
+    limits = Limits(batch_documents=10_000, batch_bytes=32_000_000)
 
     path: str = Field(
         min_length=1,
@@ -66,6 +68,8 @@ class _Folder(Connection):
                 file.writelines(piece for line in lines for piece in (line, b"\n"))
                 file.flush()
                 os.fsync(file.fileno())
+                if sys.platform == "linux":  # we never read it again, and the next file can have its cache
+                    os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             unfinished.replace(self._folder / self._latest.strftime(_FILE_NAME))
 
 

@@ -14,7 +14,6 @@ from pipeline_studio.destinations.base import (
     Destination,
     Limits,
     Refusals,
-    encoded_id,
     holding,
 )
 from pipeline_studio.destinations.parts.isolation import Isolator
@@ -24,7 +23,6 @@ from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.errors import JobError, StopSync, TryAgain
 
-_LONGEST_KEY_BYTES = 2_000  # a B-tree entry holds about 2,700
 _CONNECTION_DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "application_name": "pipeline-studio"}
 # libpq gives no error code for a connection that failed, only words.
 _REFUSED_LOGIN = re.compile(r"authentication failed|no password supplied|pg_hba\.conf|not permitted to log in")
@@ -120,12 +118,12 @@ class _Table(Connection):
 
     def remove(self, keys: Sequence[str]) -> None:
         try:
-            self._commit(f"DELETE {_OUR_ROWS} RETURNING 1", [_id(key) for key in keys])
+            self._commit(f"DELETE {_OUR_ROWS} RETURNING 1", list(keys))
         except JobError as error:
             raise StopSync(f"{self._name} refused to delete rows: {error}. Mend that, then sync again") from None
 
     def holds_any(self, keys: Sequence[str]) -> bool:
-        return bool(self._commit(f"SELECT 1 {_OUR_ROWS}", [_id(key) for key in keys]))
+        return bool(self._commit(f"SELECT 1 {_OUR_ROWS}", list(keys)))
 
     def close(self) -> None:
         self._database.close()
@@ -147,9 +145,9 @@ class _Table(Connection):
             return None if was_missing else int(self._run("SELECT count(*) FROM {table}")[0])
 
     def _upsert(self, deliveries: Sequence[Delivery]) -> Refusals:
-        rows = encode([{"job_key": _id(key), **row_of(body)} for key, body in deliveries])
+        rows = encode([{"job_key": key, **row_of(body)} for key, body in deliveries])
         written = set(self._commit(_UPSERT, rows.decode()))
-        return {key: _NOT_WRITTEN for key, _ in deliveries if _id(key) not in written}
+        return {key: _NOT_WRITTEN for key, _ in deliveries if key not in written}
 
     def _commit(self, statement: str, value: object) -> list[Any]:
         def attempt() -> list[Any]:
@@ -205,7 +203,3 @@ class _Table(Connection):
                 "or CREATE on its schema"
             )
         return StopSync(f"{self._name} refused: {said}. Mend that, then sync again")
-
-
-def _id(key: str) -> str:
-    return encoded_id(key, lambda text: len(text.encode()) <= _LONGEST_KEY_BYTES)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from pipeline_studio.engine.documents import encode, title_of
+from pipeline_studio.engine.packing import pack
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.feeds import request_sync
 from pipeline_studio.sources.webhook import PART, WebhookSource
@@ -28,7 +29,9 @@ def admit(name: str, token: str) -> tuple[int, WebhookSource]:
 def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int]:
     """Store the request whole or not at all, and have the source's feeds sync."""
     changes = source.changes(body)
-    rows = [jobs.NewJob.of(source_id, key, PART, b"", title_of(job), encode(job)) for key, job in changes.jobs.items()]
+    rows = [
+        jobs.NewJob(source_id, key, PART, b"", title_of(job), *pack(encode(job))) for key, job in changes.jobs.items()
+    ]
     with writing() as session:
         row = catalog.by_id(session, SourceRow, source_id)
         jobs.save(session, source_id, rows)

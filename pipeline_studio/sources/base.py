@@ -44,6 +44,13 @@ class Intake(Protocol):
     def bookmark(self) -> Document:
         """What `remember` was last given; empty once the source's settings have changed."""
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """The records of this read, and the duplicates among them."""
+
+    def repeat(self, counts: Sequence[int]) -> None:
+        """Count an earlier read's records, which are known to be the same."""
+
     def remember(self, bookmark: Document) -> None: ...
 
     def take(self, part: Part) -> bool:

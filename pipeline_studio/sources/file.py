@@ -33,13 +33,14 @@ class FileSource(SourceWithCompany, Source):
     def read_into(self, intake: Intake) -> None:
         stamp = self._stamp()
         if stamp and intake.bookmark.get("stamp") == stamp:
+            intake.repeat(intake.bookmark["counts"])
             return
         if intake.bookmark:
             intake.remember({})  # from here on, the store no longer holds the version that it names
         is_flawless = intake.take(next(self.parts()))
         intake.remove_unseen()
         if stamp and is_flawless:  # else the file is read again, so that its faults are listed again
-            intake.remember({"stamp": stamp})
+            intake.remember({"stamp": stamp, "counts": intake.counts})
 
     def _stamp(self) -> list[int] | None:
         """What any write to the file changes. None if it is so new that a write could leave its times as they are."""

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
-from sqlmodel import select as select_one
-from xxhash import xxh3_128_digest
 
 from pipeline_studio.engine.documents import is_same_object
+from pipeline_studio.engine.packing import unpack
 from pipeline_studio.store import changes
 from pipeline_studio.store.database import insert_many, reading
-from pipeline_studio.store.tables import JOBS, SOURCES, Job
+from pipeline_studio.store.tables import JOBS, SOURCES
 
 _PAGE = 5_000
 _MOST_WORDS = 10
@@ -34,10 +33,6 @@ class NewJob(NamedTuple):
     size: int
     hash: bytes
 
-    @classmethod
-    def of(cls, source_id: int, key: str, part: str, raw_hash: bytes, title: str, body: bytes) -> "NewJob":
-        return cls(source_id, key, part, raw_hash, title, body, len(body), xxh3_128_digest(body))
-
 
 def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
     """The row ids of the stored jobs that came from these very records."""
@@ -58,7 +53,7 @@ def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> list[i
     stored = select(job.id, job.key, job.hash, job.body).where(job.source_id == source_id, job.key.in_(list(by_key)))
     for job_id, key, stored_hash, body in execute(stored.execution_options(yield_per=100)):
         job_ids.append(job_id)
-        if is_same_object(body, by_key[key].body):
+        if is_same_object(unpack(body), unpack(by_key[key].body)):
             by_key[key] = by_key[key]._replace(hash=stored_hash)
             del changed[key]
     newest = execute(select(func.max(job.id))).scalar() or 0
@@ -128,4 +123,5 @@ def search(source_id: int, text: str, limit: int) -> list[StoredJob]:
 
 def body(job_id: int) -> bytes | None:
     with reading() as session:
-        return session.exec(select_one(Job.body).where(Job.id == job_id)).first()
+        packed = session.connection().scalar(select(job.body).where(job.id == job_id))
+    return unpack(packed) if packed else None

@@ -146,7 +146,7 @@ class Ledger:
         return pages
 
     def work(self, page: Page) -> tuple[list[Work], list[bytes]]:
-        """Those of the page's jobs that are still to run, and their bodies."""
+        """Those of the page's jobs that are still to run, and their packed bodies."""
         trusted_hash = case((row.state != "in_doubt", row.output_hash))
         known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
         query = self._pending(page.source_id, job.key, job.title, job.hash, *known, job.body)

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from pipeline_studio.engine.packing import unpack
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import JOBS
 
@@ -13,6 +14,5 @@ def spread(source_ids: list[int], size: int) -> dict[int, bytes]:
     """By row id, the bodies of some jobs from all over these sources; the same ones each time."""
     chosen = select(job.id).where(job.source_id.in_(source_ids)).order_by(_SCATTERED).limit(size)
     with reading() as session:
-        return dict(
-            session.connection().execute(select(job.id, job.body).where(job.id.in_(chosen)).order_by(_SCATTERED)).all()
-        )
+        rows = session.connection().execute(select(job.id, job.body).where(job.id.in_(chosen)).order_by(_SCATTERED))
+        return {job_id: unpack(body) for job_id, body in rows}

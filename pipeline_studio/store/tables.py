@@ -61,10 +61,10 @@ class Job(SQLModel, table=True):
     key: str
     part: str
     raw_hash: bytes  # of the record as the source gave it
-    hash: bytes  # of the body; kept when only spacing or key order changes
+    hash: bytes  # of the JSON; kept when only spacing or key order changes
     title: str
-    size: int
-    body: bytes
+    size: int  # of the JSON
+    body: bytes  # the JSON, as an LZ4 block after its size
 
 
 class Change(SQLModel, table=True):

@@ -95,6 +95,13 @@ class _Fetch:
             self._not_read("", error)
         return self._fetched
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self._fetched.read, self._fetched.duplicates
+
+    def repeat(self, counts: Sequence[int]) -> None:
+        self._fetched.read, self._fetched.duplicates = counts
+
     def remember(self, bookmark: Document) -> None:
         bookmarks.save(self._row, bookmark)
         self.bookmark = bookmark
@@ -164,7 +171,7 @@ class _Fetch:
                 self._refuse(part, line, content)
             elif content:
                 key, title, body = content
-                writer.add(NewJob.of(self._source_id, key, part.name, raw_hash, title, body or raw))
+                writer.add(NewJob(self._source_id, key, part.name, raw_hash, title, *body))
                 used += 1
         self._fetched.read += used
 

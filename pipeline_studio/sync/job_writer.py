@@ -9,7 +9,7 @@ from pipeline_studio.store.database import writing
 from pipeline_studio.store.jobs import NewJob
 
 # Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
-_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 40_000_000, 10_000, 100_000
+_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 32_000_000, 10_000, 100_000
 
 
 class JobWriter:
@@ -45,7 +45,7 @@ class JobWriter:
     def add(self, job: NewJob) -> None:
         self._records += 1
         self._new[job.key] = self._records, job
-        self._bytes += job.size
+        self._bytes += len(job.body)
 
     def save_if_full(self, thread: Executor) -> None:
         if self._bytes >= _MOST_BYTES or len(self._new) >= _MOST_JOBS or len(self._unchanged) >= _MOST_RECORDS:

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from pipeline_studio.engine.documents import Document, encode, title_of
+from pipeline_studio.engine.packing import Packed, pack
 from pipeline_studio.errors import JobError
 from pipeline_studio.sources.base import Source
 from pipeline_studio.sources.formats.records import PastLimit, Unreadable, parse_record
 
-Content = tuple[str, str, bytes | None]  # identity, title, and the body unless that is the record itself
+Content = tuple[str, str, Packed]  # identity, title, body
 
 
 class Refused(NamedTuple):
@@ -30,7 +31,7 @@ def _read(source: Source, id_prefix: str, raw: bytes) -> Content | Refused | Non
         if job is None:
             return None
         key, whole = source.identity(job, id_prefix), source.completed(job)
-        return key, title_of(whole), None if is_verbatim and whole is job else encode(whole)
+        return key, title_of(whole), pack(raw if is_verbatim and whole is job else encode(whole))
     except Unreadable as error:
         return Refused(str(error), is_unreadable=True)
     except PastLimit as error:

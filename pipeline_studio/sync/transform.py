@@ -11,6 +11,7 @@ from pipeline_studio.engine.documents import Document, content_hash, decode, enc
 from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.engine.packing import unpack
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
 from pipeline_studio.errors import JobError
 from pipeline_studio.sources.base import Record
@@ -116,12 +117,12 @@ transformer = lru_cache(maxsize=8)(Transformer)
 
 def transform_stored(recipe: Recipe, bodies: list[bytes]) -> list[Result]:
     compiled = transformer(recipe)
-    return [compiled.result(job, compiled.run(job)) for job in map(decode, bodies)]
+    return [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
 
 
 async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | None:
     """None for a job that waits."""
-    job, consultation = decode(body), Consultation(oracle)
+    job, consultation = decode(unpack(body)), Consultation(oracle)
     try:
         outcome = await transformer(recipe).run_async(job, consultation)
     except JobWaits:

@@ -96,6 +96,7 @@ def test_leftovers_are_removed_on_taking_over_only_if_ticked(page, meilisearch, 
     press(page, "Create feed")
     expect(page.get_by_role("dialog")).to_contain_text("refused the API key")
     press(page, "Cancel")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
     press(page, "Create feed")
     page.get_by_role("checkbox", name="Remove the 1 left over").click()

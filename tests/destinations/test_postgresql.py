@@ -75,8 +75,8 @@ def test_nul_becomes_the_replacement_character(row_for):
     assert (row["title"], row["document"]["k\ufffd"]) == ("x\ufffdy", ["\ufffd"])
 
 
-def test_an_id_too_long_for_an_index(row_for):
-    long_id = "".join(map(chr, random.Random(1).sample(range(0x4E00, 0x9FFF), 2_000)))
+def test_the_longest_id_fits_the_table_s_index(row_for):
+    long_id = "".join(map(chr, random.Random(1).sample(range(0x4E00, 0x9FFF), 500)))
     assert row_for({"id": long_id})["id"] == long_id
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from tests.support.clock import days_later
 from tests.support.studio import branches, chain, jobs, keep, liquid
 
@@ -148,7 +150,9 @@ def test_an_untouched_file_is_not_read_but_any_write_is_noticed(studio):
     studio.set_up(jobs(3, pay=1))
     with days_later(1):
         studio.sync()
-        assert studio.sync().pick("read", "unchanged") == (0, 3)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delattr("pipeline_studio.sources.file.read_file")
+            assert studio.sync().pick("status", "read", "unchanged") == ("succeeded", 3, 3)
         before = studio.jobs_file.stat()
         studio.write_jobs(jobs(3, pay=2))
         os.utime(studio.jobs_file, ns=(before.st_atime_ns, before.st_mtime_ns))

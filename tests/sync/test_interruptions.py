@@ -54,7 +54,7 @@ def test_a_killed_sync_goes_on_where_it_stopped(studio):
     slow = liquid('{% for i in (1..10) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
     studio.set_up(jobs(30_000), chain(slow))
     with studio.syncing() as process:
-        wait_until(lambda: len(list(studio.out.glob("*.ndjson"))) >= 2)
+        wait_until(lambda: list(studio.out.glob("*.ndjson")))
         process.kill()
 
     report = studio.sync()
