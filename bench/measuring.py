@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_SAMPLES = 0.25
 
 
 def command(*words):
-    """Seconds, start-up included, and the peak of its processes' proportional set sizes in MB."""
+    """Seconds, start-up included, and the peak sum of its processes' proportional set sizes in MB."""
     peak, started = 0, time.perf_counter()
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(

@@ -21,8 +21,11 @@ _TIME_IT = """async ([selector, typed, awaited]) => {
   if (typed) {
     Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(element, typed);
     element.dispatchEvent(new Event("input", {bubbles: true}));
-  } else element?.click();
-  while (!document.body.textContent.includes(awaited)) await new Promise((done) => setTimeout(done, 5));
+  } else element.click();
+  while (!document.body.textContent.includes(awaited)) {
+    if (performance.now() - started > 20000) throw new Error(`${location.pathname} never showed ${awaited}`);
+    await new Promise((done) => setTimeout(done, 5));
+  }
   return performance.now() - started;
 }"""
 
@@ -31,12 +34,11 @@ def _steps(last_title):
     return {
         "Sources": ('nav a[href="/sources"]', "", "jobs.ndjson"),
         "Settings": ('nav a[href="/settings"]', "", "Calls at once"),
-        "Pipelines": ('nav a[href="/pipelines"]', "", "Version 1"),
-        "Editor, with a job's output": ('main a[href="/pipelines/1"]', "", "Output of"),
-        "Back to the pipelines": ('a[href="/pipelines"]', "", "Version 1"),
         "Feeds": ('nav a[href="/feeds"]', "", "Only on request"),
         "A feed, with its progress": ('main a[href="/feeds/1"]', "", "Push log"),
         "Where is this job? (250 ms is its pause)": ('[aria-label="Id or title"]', last_title, "Open in the editor"),
+        "Pipelines": ('nav a[href="/pipelines"]', "", "Version 1"),
+        "Editor, with a job's output": ('main a[href="/pipelines/1"]', "", "Output of"),
     }
 
 
@@ -53,13 +55,16 @@ def measure(studio, count):
     dashboard, steps = Dashboard(studio.folder), _steps(f" {count - 1}")
     times = {name: [] for name in steps}
     with dashboard.running(), sync_playwright() as playwright:
-        page = dashboard.new_page(playwright.chromium.launch(executable_path=system_chromium()))
-        page.goto("/feeds")
-        page.get_by_text("Only on request").wait_for()
+        context = playwright.chromium.launch(executable_path=system_chromium()).new_context(base_url=dashboard.url)
+        dashboard.log_in(context)
         for _ in range(_ROUNDS + 1):
+            page = context.new_page()  # a new tab remembers no page's data
+            page.goto("/pipelines/new", wait_until="networkidle")
             feeds.request_sync(1, feeds.ExtraWork(full=True))
             wait_until(lambda: feed_status.get_feed(1).runs[0].status == "running")
             for name, step in steps.items():
                 times[name].append(page.evaluate(_TIME_IT, step))
+                page.wait_for_timeout(300)
+            page.close()
     for name, (_, *taken) in times.items():  # the first round loads the scripts
         print(f"{name:<44}median {statistics.median(taken):5.0f} ms, slowest {max(taken):5.0f} ms")

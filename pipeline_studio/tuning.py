@@ -1,7 +1,9 @@
 """Settings of the interpreter for a process that streams jobs and then ends."""
 
 import atexit
+import ctypes
 import gc
+from contextlib import suppress
 
 _LARGEST_REUSED_BLOCK = 30_000_000
 
@@ -12,3 +14,9 @@ def tune_for_streaming() -> None:
     atexit.register(gc.freeze)
     # Once it has freed a block this large, glibc keeps such memory instead of asking the system again for each chunk.
     bytes(_LARGEST_REUSED_BLOCK)
+
+
+def release_free_memory() -> None:
+    """Before a fork, or the workers would each keep a copy of it."""
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)

@@ -12,8 +12,10 @@ _ANY_MARKUP = rf"""(?:(?=[sS])(?i:script\b.*?(?:</script\s*>|\Z)|style\b.*?(?:</
                     | [!?][^>]*+>?)"""
 _INLINE = "a|abbr|b|bdi|bdo|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr"
 _MARKUP = re.compile(f"<{_ANY_MARKUP}", re.DOTALL | re.VERBOSE)
-# The group matches where the markup does not part two words.
-_MARKUP_BY_KIND = re.compile(rf"<(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP}", re.DOTALL | re.VERBOSE)
+# The group matches where the markup does not part two words. The commonest tags come first, for speed.
+_MARKUP_BY_KIND = re.compile(
+    rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
+)
 _TAGS_IN_STARTS = (16, 96)
 
 

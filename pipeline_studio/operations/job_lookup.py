@@ -59,10 +59,10 @@ def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElem
         yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id, [HIDDEN.c.key]
     if only is None:
         yield JOBS, job.source_id.in_(ledger.source_ids), [job.source_id, job.id]
-        yield LEDGER, and_(ledger.mine, ledger.may_differ(row.key)), [row.key]  # for jobs that have left the store
+        yield LEDGER, and_(ledger.mine, ledger.may_differ(row.key)), [row.id]  # for jobs that have left the store
         yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id, [DEPARTURES.c.id]
     elif only != "hidden":
-        yield LEDGER, and_(ledger.mine, row.state == only), [row.key]
+        yield LEDGER, and_(ledger.mine, row.state == only), [row.id]
 
 
 def _locate(connection: Connection, plan: Plan, key: str) -> Whereabouts | None:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
@@ -16,7 +15,6 @@ from pipeline_studio.home import home_folder
 from pipeline_studio.store.upgrade import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
-_ROWS_A_STATEMENT = 250
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 32768",
@@ -24,7 +22,7 @@ _PRAGMAS = (
     "synchronous = FULL",  # a row in doubt must be on disk before its document is sent
     "foreign_keys = ON",
     "secure_delete = OFF",  # secrets are sealed, so freed pages need no wiping
-    "cache_size = -32000",
+    "cache_size = -8000",
     "journal_size_limit = 64000000",
 )
 
@@ -49,12 +47,9 @@ def insert_many(
     marks = f"({', '.join(['%s' if is_postgresql() else '?'] * len(columns))})"
     replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
     conflict = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}" if unique else ""
-    for start in range(0, len(rows), _ROWS_A_STATEMENT):
-        some = rows[start : start + _ROWS_A_STATEMENT]
-        statement = (
-            f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {', '.join([marks] * len(some))} {conflict}"
-        )
-        session.connection().exec_driver_sql(statement, tuple(chain.from_iterable(some)))
+    if rows:
+        statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {marks} {conflict}"
+        session.connection().exec_driver_sql(statement, list(rows))
 
 
 def is_postgresql() -> bool:
@@ -69,7 +64,9 @@ def engine() -> Engine:
 def _open(url: str, home: str | None) -> Engine:
     location = _location(url)
     is_sqlite = location.drivername == "sqlite"
-    opened = create_engine(location, hide_parameters=True, max_overflow=-1, pool_pre_ping=not is_sqlite)
+    opened = create_engine(
+        location, hide_parameters=True, max_overflow=-1, pool_use_lifo=True, pool_pre_ping=not is_sqlite
+    )
     if is_sqlite:
         event.listen(opened, "connect", _configure_sqlite)
     event.listen(opened, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)

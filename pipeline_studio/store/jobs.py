@@ -1,7 +1,7 @@
 """Queries on the job store."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
@@ -9,7 +9,7 @@ from sqlmodel import Session
 from pipeline_studio.engine.documents import is_same_object
 from pipeline_studio.engine.packing import unpack
 from pipeline_studio.store import changes
-from pipeline_studio.store.database import insert_many, reading
+from pipeline_studio.store.database import insert_many, is_postgresql, reading
 from pipeline_studio.store.tables import JOBS, SOURCES
 
 _PAGE = 5_000
@@ -106,10 +106,9 @@ def holds_words(table: Table, text: str) -> ColumnElement[bool]:
     # SQLite folds only ASCII, so the usual spellings of other words are tried in turn.
     words = text.replace("\0", " ").split()[:_MOST_WORDS]
     spellings = ({word} if word.isascii() else {word, word.lower(), word.title(), word.upper()} for word in words)
-    columns: tuple[Any, ...] = (table.c.title, table.c.key)
-    tests = (
-        or_(*(column.icontains(each, autoescape=True) for column in columns for each in same)) for same in spellings
-    )
+    text_of_row = table.c.title + " " + table.c.key
+    holds = text_of_row.icontains if is_postgresql() else text_of_row.contains
+    tests = (or_(*(holds(each, autoescape=True) for each in same)) for same in spellings)
     return and_(true(), *tests)
 
 

@@ -151,6 +151,7 @@ class LedgerRow(SQLModel, table=True):
     __tablename__ = "ledger"
     __table_args__ = (
         UniqueConstraint("feed_id", "of_rebuild", "key"),
+        Index(None, "feed_id", "of_rebuild"),  # walks a feed's rows in the order in which they lie
         Index(None, "feed_id", "ends_at", sqlite_where=_HAS_END, postgresql_where=_HAS_END),
     )
 

@@ -1,5 +1,6 @@
 """The process that the scheduler starts for a due feed: `python -m pipeline_studio.sync.due FEED_ID`."""
 
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -7,8 +8,11 @@ from contextlib import suppress
 from pipeline_studio import logs
 from pipeline_studio.tuning import tune_for_streaming
 
+_BEHIND_THE_DASHBOARD = 10
+
 
 def main(feed_id: int) -> None:
+    os.nice(_BEHIND_THE_DASHBOARD)
     tune_for_streaming()
     logs.set_up()
     # Imported here because spawned workers import this module too, and need no database.

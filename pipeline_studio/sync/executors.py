@@ -17,6 +17,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from pipeline_studio.tuning import release_free_memory
+
 Tag = TypeVar("Tag")
 Done = TypeVar("Done")
 
@@ -53,7 +55,8 @@ def _can_fork() -> bool:
 
 
 def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Generator[tuple[Tag, Done]]:
-    forks = _can_fork()
+    if forks := _can_fork():
+        release_free_memory()
     slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(_MOST_IN_FLIGHT if forks else 0)]
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 

@@ -38,8 +38,9 @@ class FeedState(rx.State):
 
     @rx.event
     async def load(self) -> AsyncIterator[Any]:
-        self.reset()  # type: ignore[no-untyped-call]
-        yield
+        if self.line.id != id_in_path(self):
+            self.reset()  # type: ignore[no-untyped-call]
+            yield
         yield await self._refresh()
 
     @rx.event

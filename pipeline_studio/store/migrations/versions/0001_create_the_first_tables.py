@@ -226,6 +226,7 @@ def upgrade() -> None:
             sqlite_where=sa.text("ends_at IS NOT NULL"),
             postgresql_where=sa.text("ends_at IS NOT NULL"),
         )
+        batch_op.create_index(batch_op.f("ix_ledger_feed_id_of_rebuild"), ["feed_id", "of_rebuild"], unique=False)
 
     op.create_table(
         "run",
