@@ -37,7 +37,7 @@ def pipeline(least_pay):
 @contextmanager
 def small_disk(folder):
     folder.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", folder], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m,mode=700", "tmpfs", folder], check=True)
     try:
         yield
     finally:

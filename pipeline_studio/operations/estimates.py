@@ -93,7 +93,7 @@ class _Tally:
         self.prompt_bytes: dict[str, list[int]] = {node: [] for node in nodes}  # one for each call needed
         self.reused = 0
         self.has_guesses = False
-        self._nodes, self._url = nodes, endpoint.url
+        self._url = endpoint.url
         self._later = {node: graph.descendants(node) & nodes.keys() for node in nodes}
         self._asked: set[bytes] = set()
 
