@@ -6,12 +6,13 @@ It needs root, to mount the small disk that it fills: `python -m bench.soak [KIL
 import json
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -125,6 +126,8 @@ class Soak:
                 "is full" in json.loads(sync.communicate()[0])["message"]
             )
 
+        with closing(sqlite3.connect(self.home / "studio.sqlite")) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the sync would have room enough in its log
         try:
             return self.during_a_sync(fill)
         finally:
@@ -151,9 +154,13 @@ def main(kills):
         os.environ["PIPELINE_STUDIO_HOME"] = f"{folder}/home"
         exits.enter_context(small_disk(Path(folder) / "home"))
         soak, compared = Soak(Path(folder), exits), []
-        faults = [soak.kill_sync] * 8 + [soak.kill_worker] * 4 + [soak.kill_meilisearch, soak.restart_dashboard]
+        faults = (
+            [soak.kill_sync] * 8
+            + [soak.kill_worker] * 4
+            + [soak.kill_meilisearch, soak.restart_dashboard, soak.fill_disk] * 2
+        )
         while soak.faults["kill_sync"] + soak.faults["kill_worker"] < kills:
-            for fault in chance.choices([*faults, soak.fill_disk, soak.fill_disk], k=FAULTS_BETWEEN_COMPARISONS):
+            for fault in chance.choices(faults, k=FAULTS_BETWEEN_COMPARISONS):
                 soak.break_once(fault)
             compared.append(soak.compare())
             print(

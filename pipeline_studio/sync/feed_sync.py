@@ -198,14 +198,8 @@ class _Sync:
             self._notes.append(f"{counted(run.duplicates, 'record')} repeated an id; the last of each was used")
         run.message = _sentences(errors + self._holds + self._notes)
         run.finished_at, run.stage, run.ai_cost = now(), "", round(run.ai_cost, 10)
-        log.info(
-            "Feed “%s” %s: %d written, %d removed. %s",
-            self._plan.feed.name,
-            run.status,
-            run.written,
-            run.removed,
-            run.message,
-        )
+        counts = f"{run.written:,} written, {run.removed:,} removed. {run.message}"
+        log.info("Feed “%s” %s: %s", self._plan.feed.name, run.status, counts.strip())
         try:
             self._record_end(cancelled)
         except OperationalError as error:  # the next sync finds this one interrupted

@@ -13,7 +13,7 @@ def describe_estimate(estimate: Estimate) -> Document:
         "Jobs": f"{estimate.jobs:,}",
         "Calls needed": f"{'' if is_exact else about}{estimate.calls:,}",
         "Cost": "unknown" if estimate.dollars is None else about + dollars(estimate.dollars),
-        "Time": about + duration_text(estimate.seconds),
+        "Time": about + duration_text(estimate.seconds) if estimate.seconds >= 1 else "under 1 s",
     }
     basis = "all the jobs" if estimate.sampled == estimate.jobs else f"a sample of {estimate.sampled:,} jobs"
     notes = [f"Worked out on {basis}, after filters and {counted(estimate.reused, 'saved answer')}."]

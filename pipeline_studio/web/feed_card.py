@@ -29,7 +29,8 @@ class Card:
     so_far: str = ""
     percent: int = 0
     message: str = ""
-    held_run: int = 0
+    last_run: int = 0
+    has_failures: bool = False
     can_rebuild: bool = False
     is_rebuilding: bool = False
     awaits_switch: bool = False
@@ -68,7 +69,7 @@ def card_of(view: FeedView) -> Card:
     elif is_due(feed) and not feed.is_paused_by_user:
         card.is_busy, card.stage = True, "Starting"
     elif run and run.status != "succeeded":
-        card.message, card.held_run = run.message, run.id
+        card.message, card.last_run, card.has_failures = run.message, run.id, bool(run.failed)
         if is_paused(feed):
             card.message += " The feed is paused, and resumes by itself when a connection check passes."
     return card

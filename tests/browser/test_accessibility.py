@@ -3,9 +3,30 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.actions import node, output, press, start_from, write_code
+from tests.support.studio import chain, jobs, liquid
 
 
-def tour(page):
+def troubled_feed(page, studio):
+    studio.set_up(jobs(30), chain(liquid('{"pay": {{ data.pay }}}')), every_minutes=None)
+    studio.sync()
+    studio.write_jobs(jobs(2, pay="lots"))
+    studio.sync()
+    page.goto("/feeds")
+    expect(page.get_by_text("Needs attention")).to_be_visible()
+    yield "needs attention"
+    page.goto("/feeds/2")
+    page.get_by_label("Id or title").fill("j1")
+    expect(page.get_by_text("It failed at")).to_be_visible()
+    expect(page.get_by_text("Remove 28")).to_be_visible()
+    press(page, "Save settings")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    yield "a held feed"
+    press(page.get_by_role("region", name="Destination"), "See the failed jobs")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    yield "failed jobs"
+
+
+def tour(page, studio):
     """Stops on every page, and in the editor's main states."""
     pages = {
         "/": "A demo is ready",
@@ -27,6 +48,7 @@ def tour(page):
     press(page, "Add source")
     expect(page.locator(".dropzone")).to_be_visible()
     yield "source form"
+    yield from troubled_feed(page, studio)
     start_from(page, "Filter → Prepare → Transform → Merge")
     for node_id in ("input", "keep", "prepare", "requirements", "merge", "output"):
         node(page, node_id).click()
@@ -46,11 +68,11 @@ def tour(page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_serious_finding_and_no_sideways_scroll_at_1280(page, scheme):
+def test_no_serious_finding_and_no_sideways_scroll_at_1280(page, studio, scheme):
     page.set_viewport_size({"width": 1280, "height": 720})
     page.emulate_media(color_scheme=scheme)
     findings = []
-    for place in tour(page):
+    for place in tour(page, studio):
         page.wait_for_function("document.getAnimations().every((each) => each.playState !== 'running')")
         assert scheme in page.locator("html").get_attribute("class")
         assert page.evaluate("document.documentElement.scrollWidth") <= 1280, place

@@ -50,7 +50,7 @@ def test_a_failed_job_opens_in_the_editor(page, studio, screenshot):
     expect(page.get_by_role("region", name="Needs attention")).to_contain_text("12 jobs failed in one sync")
     screenshot("attention")
     follow(page, "site")
-    press(page, "See the failed jobs")
+    press(page.get_by_role("region", name="Destination"), "See the failed jobs")
     expect(page.get_by_role("dialog")).to_contain_text("12 jobs at “n2”")
     screenshot("failures")
     press(page, "Show 7 more")

@@ -71,7 +71,7 @@ def test_held_removals_are_shown_and_then_allowed(page, studio):
     studio.set_up([*jobs(30), {"title": "Nameless"}], every_minutes=None)
     page.goto("/feeds/2")
     assert sync(page, status="Some jobs failed")["written"] == 30
-    press(page, "See the failed jobs")
+    press(page.get_by_role("region", name="Push log"), "See the failed jobs")
     expect(page.get_by_role("dialog")).to_contain_text("Nameless")
     press(page, "Close")
 

@@ -17,7 +17,7 @@ from pipeline_studio.web.layout import (
 from pipeline_studio.web.pages.feed_form import feed_form
 from pipeline_studio.web.pages.index_card import index_card
 from pipeline_studio.web.pages.job_lookup import job_lookup
-from pipeline_studio.web.pages.push_log import push_log
+from pipeline_studio.web.pages.push_log import push_log, see_failures
 from pipeline_studio.web.state.feed import FeedState
 
 card, totals = FeedState.card, FeedState.totals
@@ -114,7 +114,7 @@ def _notices() -> Any:
         rx.button(
             f"Remove {totals.held:,} from the destination",
             color_scheme="red",
-            on_click=FeedState.allow_removals(card.held_run),
+            on_click=FeedState.allow_removals(card.last_run),
         ),
     )
     return rx.fragment(
@@ -123,6 +123,7 @@ def _notices() -> Any:
             notice(
                 FeedState.line.color,
                 rx.el.p(card.message),
+                rx.cond(card.has_failures, see_failures(card.last_run)),
                 rx.cond(totals.held, held),
                 rx.cond(card.awaits_switch, switch),
             ),

@@ -37,7 +37,6 @@ def _takeover_question() -> Any:
     accept = rx.button(
         rx.cond(view.consent, rx.cond(FeedFormState.wants_removal, "Take over and remove", "Take over"), "Save anyway"),
         color_scheme=rx.cond(FeedFormState.wants_removal, "red", "indigo"),
-        high_contrast=FeedFormState.wants_removal,
         on_click=FeedFormState.take_over,
     )
     choice = rx.cond(view.can_remove, rx.fragment(remove, later))

@@ -85,7 +85,6 @@ def _leftovers_dialog() -> Any:
     remove = rx.button(
         f"Remove {view.leftovers:,} from the index",
         color_scheme="red",
-        high_contrast=True,
         loading=State.working_on == "removing",
         on_click=State.remove_leftovers(view.consent),
     )

@@ -49,8 +49,11 @@ def _bar(bar: Bar) -> Any:
     return rx.el.div(*parts, title=bar.label, data_status=bar.status)
 
 
+def see_failures(run_id: Any) -> Any:
+    return rx.el.button("See the failed jobs", on_click=FailuresState.show(run_id), class_name="text-button")
+
+
 def _run(run: RunLine) -> Any:
-    see_failures = rx.el.button("See the failed jobs", on_click=FailuresState.show(run.id), class_name="text-button")
     return rx.fragment(
         rx.el.tr(
             rx.el.td(
@@ -64,7 +67,7 @@ def _run(run: RunLine) -> Any:
         rx.cond(
             run.message,
             rx.el.tr(
-                rx.el.td(run.message, " ", rx.cond(run.failed, see_failures), col_span=len(RUN_COUNTS) + 1),
+                rx.el.td(run.message, " ", rx.cond(run.failed, see_failures(run.id)), col_span=len(RUN_COUNTS) + 1),
                 class_name="remark",
             ),
         ),

@@ -1,10 +1,11 @@
-import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import { Handle, type Node, type NodeProps, Position, useStore } from "@xyflow/react";
 import { Check, CircleMinus, Funnel, Lightbulb, TriangleAlert, X } from "lucide-react";
 import { memo } from "react";
 import type { NodeType, Problem, Report } from "../types";
 
 export type CardNode = Node<{ kind: NodeType; summary?: string; problems: Problem[]; report?: Report }>;
 
+const SMALLEST_READABLE_ZOOM = 0.65;
 const STATUS_ICONS = { success: Check, filtered: Funnel, failed: X, skipped: CircleMinus };
 
 function timeText(ms: number): string {
@@ -33,8 +34,9 @@ export function TypeIcon({ kind }: { kind: NodeType }) {
 export const NodeCard = memo(({ id, data: { kind, summary, problems, report } }: NodeProps<CardNode>) => {
   const problem = problems.find((each) => each.blocks);
   const hint = problems.find((each) => !each.blocks);
+  const isFar = useStore((view) => view.transform[2] < SMALLEST_READABLE_ZOOM);
   return (
-    <div className="node-card" data-invalid={Boolean(problem)}>
+    <div className="node-card" data-invalid={Boolean(problem)} data-far={isFar}>
       {kind.handles.map((handle, index) => (
         <Handle
           key={handle}
