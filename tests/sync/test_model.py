@@ -11,7 +11,7 @@ import pytest
 import time_machine
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from sqlalchemy import event
 from sqlmodel import Session
 
@@ -36,6 +36,7 @@ contents = st.fixed_dictionaries(
         "ends": st.sampled_from([0, 0, 2, 5]),
     }
 )
+edits = st.dictionaries(keys, st.none() | contents, min_size=2)
 PIPELINES = {
     None: lambda job: job,
     "plain": lambda job: {"pay": job["pay"]},
@@ -83,7 +84,13 @@ class Board(RuleBasedStateMachine):
         end = START + timedelta(days=content["ends"], hours=-12)
         return {"id": key, **content, "expires_at": end.isoformat() if content["ends"] else None}
 
-    @rule(changes=st.dictionaries(keys, st.none() | contents, min_size=1))
+    @initialize(pipeline=st.sampled_from(list(PIPELINES)))
+    def go_live(self, pipeline):
+        self.edit_feed({"pipeline": pipeline})
+        self.edit_file({key: {"pay": 2, "is_remote": True, "note": 0, "ends": 0} for key in "abcd"})
+        self.a_clean_sync_matches_the_model()
+
+    @rule(changes=edits)
     def edit_file(self, changes):
         self.filed = {key: each for key, each in (self.filed | changes).items() if each}
         self.studio.write_jobs([self.job(*each) for each in self.filed.items()])
@@ -129,27 +136,42 @@ class Board(RuleBasedStateMachine):
     def ask_for_a_full_resync(self):
         feeds.request_sync(1, feeds.ExtraWork(full=True))
 
-    @rule(step=st.integers(0, 30), fault=st.sampled_from([Killed, KeyboardInterrupt, TryAgain]), allow=st.booleans())
-    def break_a_sync(self, step, fault, allow):
+    @rule(
+        changes=edits,
+        moment=st.tuples(st.just(False), st.integers(0, 5)) | st.tuples(st.just(True), st.integers(0, 25)),
+        fault=st.sampled_from([Killed, KeyboardInterrupt, TryAgain]),
+        is_undone=st.booleans(),
+    )
+    def edit_and_break_a_sync(self, changes, moment, fault, is_undone):
         def breaking():
             raise fault("broken on purpose")
 
+        before, (also_at_commits, step) = self.filed, moment
+        self.edit_file(changes)
         with suppress(Killed, KeyboardInterrupt, TryAgain):
-            self.sync_with(breaking, step, allow, also_at_commits=True)
+            self.sync_with(breaking, step, also_at_commits)
+        if is_undone:
+            self.edit_file(dict.fromkeys(changes) | before)
 
-    @rule(step=st.integers(0, 6), data=st.data())
-    def edit_during_a_sync(self, step, data):
+    @rule(key=keys)
+    def break_after_a_confirmed_removal(self, key):
+        self.a_clean_sync_matches_the_model()
+        self.edit_and_break_a_sync({key: None}, (False, 1), Killed, is_undone=True)
+
+    @rule(changes=edits, step=st.integers(0, 3), data=st.data())
+    def edit_during_a_sync(self, changes, step, data):
+        self.edit_file(changes)
         key = data.draw(keys)
-        edits = [
+        happenings = [
             lambda: self.post(key, data.draw(st.none() | contents)),
             lambda: self.hide_or_unhide(key),
             lambda: self.edit_feed({"pipeline": data.draw(st.sampled_from(list(PIPELINES)))}),
             lambda: self.edit_feed({"out": "another"}),
             lambda: (self.edit_file({key: data.draw(st.none() | contents)}), self.another_feed_reads_the_file()),
         ]
-        self.sync_with(edits[data.draw(st.integers(0, len(edits) - 1))], step, allow=True, also_at_commits=False)
+        self.sync_with(happenings[data.draw(st.integers(0, len(happenings) - 1))], step, also_at_commits=False)
 
-    def sync_with(self, happening, step, allow, also_at_commits):
+    def sync_with(self, happening, step, also_at_commits):
         """It happens at that step: just before or after a write to the destination, or before a commit."""
         steps, add_file = iter(range(1000)), file._Folder._add_file
 
@@ -167,7 +189,7 @@ class Board(RuleBasedStateMachine):
             if also_at_commits:
                 event.listen(Session, "before_commit", take_step)
                 exits.callback(event.remove, Session, "before_commit", take_step)
-            sync_feed(1, allow_removals=allow)
+            sync_feed(1, allow_removals=True)
 
     @rule()
     def a_clean_sync_matches_the_model(self):
@@ -193,5 +215,5 @@ class Board(RuleBasedStateMachine):
 
 def test_the_destination_equals_the_model(new_database):
     Board.new_database = staticmethod(new_database)
-    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 20))
+    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 30))
     run_state_machine_as_test(Board, settings=settings(max_examples=examples, stateful_step_count=25))

@@ -51,7 +51,7 @@ export function BoardList({ id, schema, value, onChange }: ControlProps) {
   );
 }
 
-function Detail(props: { schema: Schema; value?: string; onChange: (text?: string) => void }) {
+function Detail(props: { schema: Schema; value: string | undefined; onChange: (text?: string) => void }) {
   const id = useId();
   return (
     <div className="field">

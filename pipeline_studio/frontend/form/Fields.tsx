@@ -46,7 +46,9 @@ export function Fields({ schema, values, onChange, compact }: Props) {
         .map(([name, field]) => (
           <Field
             key={name}
-            schema={refusalOf(field, values) ? { ...field, disabled: true, description: refusalOf(field, values) } : field}
+            schema={
+              refusalOf(field, values) ? { ...field, disabled: true, description: refusalOf(field, values) } : field
+            }
             value={values[name]}
             siblings={values}
             onChange={(value) => change(name, value)}

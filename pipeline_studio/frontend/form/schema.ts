@@ -62,7 +62,8 @@ export function isShown(field: Schema, values: Values): boolean {
   return !Object.entries(field.hidden_when ?? {}).some(([name, hiding]) => hiding.includes(values[name]));
 }
 
-export const refusalOf = (field: Schema, values: Values): string | undefined => field.refusals?.[values.destination?.type];
+export const refusalOf = (field: Schema, values: Values): string | undefined =>
+  field.refusals?.[values.destination?.type];
 
 export function optionsOf(schema: Schema): Option[] | undefined {
   const unset = schema.nullable ? [{ value: undefined, label: schema.placeholder ?? "Any" }] : [];

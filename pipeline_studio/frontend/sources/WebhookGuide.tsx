@@ -25,7 +25,10 @@ export function WebhookGuide({ path, secret }: { path: string; secret: string })
         </>
       )}
       <Snippet label="One job" text={curl('{"id": "41", "title": "Warehouse Planner"}')} />
-      <Snippet label="A batch, with deletions" text={curl('{"jobs": [{"id": "42", "title": "Welder"}], "delete": ["41"]}')} />
+      <Snippet
+        label="A batch, with deletions"
+        text={curl('{"jobs": [{"id": "42", "title": "Welder"}], "delete": ["41"]}')}
+      />
       <p className="help">The reply comes once the request is stored. The source’s feeds then sync at once.</p>
     </div>
   );

@@ -72,9 +72,7 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
         )}
         <div className="pane-body stack tight" role="region" aria-label="Output" tabIndex={0}>
           {error && <p className="error-text">{error}</p>}
-          {trial.keptOut && (
-            <Notice color="amber">In a sync, the feed keeps this job out: {trial.keptOut}</Notice>
-          )}
+          {trial.keptOut && <Notice color="amber">In a sync, the feed keeps this job out: {trial.keptOut}</Notice>}
           {detail && report ? (
             <Result detail={detail} report={report} view={view} />
           ) : (
@@ -88,11 +86,7 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
 
 function Advice({ hasJob, scope }: { hasJob: boolean; scope: string }) {
   if (hasJob)
-    return (
-      <p className="muted">
-        Not run: this node, or one before it, has a problem or is waiting for an AI answer.
-      </p>
-    );
+    return <p className="muted">Not run: this node, or one before it, has a problem or is waiting for an AI answer.</p>;
   if (scope === PINNED)
     return <p className="muted">Pin awkward jobs with the pin button. They are run again before each publish.</p>;
   return (
