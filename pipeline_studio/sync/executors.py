@@ -11,7 +11,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -25,7 +25,7 @@ Done = TypeVar("Done")
 _WORKERS = min(os.cpu_count() or 1, 4)
 _MOST_IN_FLIGHT = 3 * _WORKERS
 _SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
-_SLOT_BYTES = 4_000_000
+_SLOT_BYTES = 64_000_000  # only what is written takes memory
 _STDERR = 2
 
 _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
@@ -74,6 +74,11 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
                 yield oldest()
         while in_flight:
             yield oldest()
+    except BrokenExecutor:
+        # The pool's own SIGTERM is lost on a worker that is just starting, which may then wait on the dead one's lock.
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,12 +1,19 @@
 """The ledger stays true wherever a sync breaks."""
 
+import json
+import os
+
+import psutil
 import pytest
 
+from pipeline_studio.operations.feed_status import get_feed
 from pipeline_studio.store.ledger import Ledger
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.removals import Removals
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
+
+SLOW = liquid('{% for i in (1..30) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
 
 
 def sync_breaking_before_the_commit(studio, owner, method, call):
@@ -51,8 +58,7 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
 
 
 def test_a_killed_sync_goes_on_where_it_stopped(studio):
-    slow = liquid('{% for i in (1..10) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
-    studio.set_up(jobs(30_000), chain(slow))
+    studio.set_up(jobs(30_000), chain(SLOW))
     with studio.syncing() as process:
         wait_until(lambda: list(studio.out.glob("*.ndjson")))
         process.kill()
@@ -60,7 +66,7 @@ def test_a_killed_sync_goes_on_where_it_stopped(studio):
     report = studio.sync()
     assert report["status"] == "succeeded"
     assert 0 < report["written"] < 30_000
-    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}10"} for n in range(30_000)}
+    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}30"} for n in range(30_000)}
 
 
 def test_no_second_sync_starts(studio):
@@ -69,3 +75,14 @@ def test_no_second_sync_starts(studio):
         report = studio.sync()
     assert report.pick("status", "written") == ("failed", 0)
     assert "is running" in report["message"]
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no workers")
+def test_a_killed_worker_ends_the_sync_and_loses_nothing(studio):
+    studio.set_up(jobs(30_000), chain(SLOW))
+    with studio.syncing() as process:
+        wait_until(lambda: (runs := get_feed(1).runs) and runs[0].stage == "Delivering")
+        wait_until(psutil.Process(process.pid).children)[0].kill()
+        assert "A worker process died" in json.loads(process.communicate()[0])["message"]
+    studio.sync()
+    assert len(studio.delivered()) == 30_000
