@@ -53,7 +53,8 @@ SECTIONS = {
     "sync": sync,
     "pages": pages.measure,
     "destinations": destinations.measure,
-    "engines": destinations.against_ready_made_batches,
+    "opensearch": destinations.against_opensearch,
+    "meilisearch": destinations.against_meilisearch,
     "cluster": destinations.on_a_cluster,
 }
 

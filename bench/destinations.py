@@ -55,37 +55,35 @@ def _batches(studio, pipeline, kind, line_for):
     return [b"".join(batch) for batch in batches]
 
 
-def against_ready_made_batches(studio, count):
+def _compare(studio, count, server, line_for, send):
     """Whole documents, in batches of the size that a sync sends, each awaited."""
     _fill_store(studio, count)
-    lines = {"Content-Type": "application/x-ndjson"}
-
-    def compare(name, server, batches, send):
+    batches = _batches(studio, ENRICHED, server.settings("any")["type"], line_for)
+    with server.running():
         for number in range(2):  # the first round warms the server up
             started = time.perf_counter()
             for batch in batches:
-                send(f"ready-{number}", batch)
-            ready = report(f"{name}, ready-made batches", count, time.perf_counter() - started)
-            ours = _delivery(studio, f"{name}, a sync", count, server.settings(f"ours-{number}"), ENRICHED)
-        print(f"{name}: {ready / ours:.0%} of the server's rate")
+                send(f"ready-{number}", content=batch, headers={"Content-Type": "application/x-ndjson"})
+            ready = report("Ready-made batches", count, time.perf_counter() - started)
+            ours = _delivery(studio, "A sync", count, server.settings(f"ours-{number}"), ENRICHED)
+    print(f"{ready / ours:.0%} of the server's rate")
 
-    def to_opensearch(index, batch):
-        assert not opensearch.http.post(f"/{index}/_bulk", content=batch, headers=lines).json()["errors"]
 
-    def to_meilisearch(index, batch):
-        task = meilisearch.http.post(f"/indexes/{index}/documents?primaryKey=job_key", content=batch, headers=lines)
-        wait_until(
-            lambda: meilisearch.http.get(f"/tasks/{task.json()['taskUid']}").json()["status"] == "succeeded", 900
-        )
+def against_opensearch(studio, count):
+    def send(index, **request):
+        assert not server.http.post(f"/{index}/_bulk", **request).json()["errors"]
 
-    with (opensearch := OpenSearch()).running():
-        batches = _batches(
-            studio, ENRICHED, "elasticsearch", lambda key, body: b'{"index":{"_id":"%s"}}\n%s\n' % (key, body)
-        )
-        compare("OpenSearch", opensearch, batches, to_opensearch)
-    with (meilisearch := Meilisearch(studio.folder)).running():
-        batches = _batches(studio, ENRICHED, "meilisearch", lambda key, body: b'{"job_key":"%s",%s\n' % (key, body[1:]))
-        compare("Meilisearch", meilisearch, batches, to_meilisearch)
+    server = OpenSearch()
+    _compare(studio, count, server, lambda key, body: b'{"index":{"_id":"%s"}}\n%s\n' % (key, body), send)
+
+
+def against_meilisearch(studio, count):
+    def send(index, **request):
+        task = server.http.post(f"/indexes/{index}/documents?primaryKey=job_key", **request).json()["taskUid"]
+        wait_until(lambda: server.http.get(f"/tasks/{task}").json()["status"] == "succeeded", 900)
+
+    server = Meilisearch(studio.folder)
+    _compare(studio, count, server, lambda key, body: b'{"job_key":"%s",%s\n' % (key, body[1:]), send)
 
 
 def on_a_cluster(studio, count):

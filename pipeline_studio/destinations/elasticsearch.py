@@ -1,5 +1,6 @@
 import ssl
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, Self
@@ -37,6 +38,7 @@ from pipeline_studio.errors import StopSync, TryAgain
 
 _REQUEST_SECONDS = 120
 _LONGEST_ID_BYTES = 512
+_FEWEST_TO_SPLIT = 500
 _IDS_A_PAGE = 5_000
 _SCROLL_LIFE = "2m"
 _MAPPING_FAULTS = ("document_parsing_exception", "mapper_parsing_exception", "strict_dynamic_mapping_exception")
@@ -157,7 +159,13 @@ class _Index(SharedIndex):
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         self._settings.map_ignored_fields(deliveries)
-        return self._isolator.write(deliveries)
+        # The first write goes alone, so that the order of the jobs decides what a new index maps.
+        if not self._isolator.has_written or len(deliveries) < _FEWEST_TO_SPLIT:
+            return self._isolator.write(deliveries)
+        middle = len(deliveries) // 2
+        with ThreadPoolExecutor(1) as thread:  # the server gives a request one thread for each shard
+            later = thread.submit(self._isolator.write, deliveries[middle:])
+            return self._isolator.write(deliveries[:middle]) | later.result()
 
     def id_of(self, key: str) -> str:
         return _id(key)

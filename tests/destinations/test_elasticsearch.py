@@ -100,3 +100,11 @@ def test_a_server_with_its_own_authority(opensearch, index, stack, tmp_path):
 def test_settings_that_cannot_work_are_refused(settings, mend):
     with pytest.raises(ValidationError, match=mend):
         configured({"type": "elasticsearch", "url": "https://127.0.0.1:9200", "index": "jobs"} | settings)
+
+
+def test_a_bad_document_in_either_half_of_a_later_batch_fails_alone(studio, opensearch, index):
+    records = jobs(4_000, place={"city": "Lyon"})
+    records[2_001]["place"] = records[3_999]["place"] = "Remote"
+    studio.set_up(records, destination=opensearch.settings(index))
+    assert studio.sync().pick("written", "failed") == (3_998, 2)
+    assert len(opensearch.documents(index)) == 3_998
