@@ -17,7 +17,7 @@ def troubled_feed(page, studio):
     page.goto("/feeds/2")
     page.get_by_label("Id or title").fill("j1")
     expect(page.get_by_text("It failed at")).to_be_visible()
-    expect(page.get_by_text("Remove 28")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove 28")).to_be_visible()
     press(page, "Save settings")
     expect(page.get_by_text("Saved.")).to_be_visible()
     yield "a held feed"
