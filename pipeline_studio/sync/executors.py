@@ -11,7 +11,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -61,8 +61,9 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 
     def oldest() -> tuple[Tag, Done]:
-        tag, place, future = in_flight.popleft()
-        return tag, _unpack(slots, place, future.result())
+        packed = in_flight[0][2].result()  # it stays listed until then, for the wait below
+        tag, place, _ = in_flight.popleft()
+        return tag, _unpack(slots, place, packed)
 
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(_WORKERS, context, _start_worker, (slots,))
@@ -74,13 +75,12 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
                 yield oldest()
         while in_flight:
             yield oldest()
-    except BrokenExecutor:
-        # The pool's own SIGTERM is lost on a worker that is just starting, which may then wait on the dead one's lock.
+    finally:
+        wait([future for _, _, future in in_flight])
+        # Asked to end, a worker could wait for ever on a queue's lock that a dead one holds. They keep nothing.
         for worker in multiprocessing.active_children():
             worker.kill()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()
 
 
 def _pack(slots: list[mmap.mmap], place: int, value: object) -> tuple[object] | None:
