@@ -11,7 +11,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
@@ -26,6 +26,7 @@ _WORKERS = min(os.cpu_count() or 1, 4)
 _MOST_IN_FLIGHT = 3 * _WORKERS
 _SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
+_SECONDS_BETWEEN_LOOKS = 0.5
 _STDERR = 2
 
 _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
@@ -60,10 +61,16 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
     slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(_MOST_IN_FLIGHT if forks else 0)]
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 
+    def wait_for(futures: list[Future[Any]]) -> None:
+        # Python 3.11's pool never answers for work that was submitted just as a worker died.
+        while wait(futures, _SECONDS_BETWEEN_LOOKS).not_done:
+            if len(multiprocessing.active_children()) < (_WORKERS if forks else 1):
+                raise BrokenExecutor
+
     def oldest() -> tuple[Tag, Done]:
-        packed = in_flight[0][2].result()  # it stays listed until then, for the wait below
-        tag, place, _ = in_flight.popleft()
-        return tag, _unpack(slots, place, packed)
+        wait_for([in_flight[0][2]])
+        tag, place, future = in_flight.popleft()
+        return tag, _unpack(slots, place, future.result())
 
     context = multiprocessing.get_context("fork" if forks else "spawn")
     pool = ProcessPoolExecutor(_WORKERS, context, _start_worker, (slots,))
@@ -76,7 +83,8 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
         while in_flight:
             yield oldest()
     finally:
-        wait([future for _, _, future in in_flight])
+        with suppress(BrokenExecutor):
+            wait_for([future for _, _, future in in_flight])
         # Asked to end, a worker could wait for ever on a queue's lock that a dead one holds. They keep nothing.
         for worker in multiprocessing.active_children():
             worker.kill()
