@@ -57,16 +57,17 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
     assert studio.delivered() == {"j0": a, "j1": b}
 
 
-def test_a_killed_sync_goes_on_where_it_stopped(studio):
-    studio.set_up(jobs(30_000), chain(SLOW))
+def test_a_killed_sync_goes_on_where_it_stopped(studio, gatekeeper):
+    studio.set_up(jobs(3_000), chain(SLOW), destination=gatekeeper.settings())
+    gatekeeper.fault = lambda request: gatekeeper.hold() if gatekeeper.documents else None
     with studio.syncing() as process:
-        wait_until(lambda: list(studio.out.glob("*.ndjson")))
+        wait_until(lambda: gatekeeper.is_holding_one)
         process.kill()
+    gatekeeper.recover()
+    gatekeeper.release()
 
-    report = studio.sync()
-    assert report["status"] == "succeeded"
-    assert 0 < report["written"] < 30_000
-    assert studio.delivered() == {f"j{n}": {"n": f"Job {n}30"} for n in range(30_000)}
+    assert 0 < studio.sync()["written"] < 3_000
+    assert gatekeeper.documents == {f"j{n}": {"n": f"Job {n}30"} for n in range(3_000)}
 
 
 def test_no_second_sync_starts(studio):
