@@ -176,6 +176,9 @@ class BuiltinIndex(Connection):
             (match, ids.min(), ids.max(), encode(list(ids)).decode()),
         )
 
+    def stored_keys(self) -> set[str]:
+        return {key for (key,) in self._database.execute("SELECT key FROM document")}
+
     def bodies(self) -> Iterator[bytes]:
         return (body for (body,) in self._database.execute("SELECT body FROM document ORDER BY id"))
 

@@ -132,9 +132,7 @@ def _drop_unknown_documents(session: Session, feed: Feed) -> None:
     """The index was copied after the ledger, so a running sync may have added documents that nothing would remove."""
     known = select(LedgerRow.key).where(LedgerRow.feed_id == feed.id, col(LedgerRow.present_since).is_not(None))
     with closing(BuiltinDestination.model_validate(feed.destination).connect()) as index:
-        with closing(sqlite3.connect(home_folder(INDEXES) / f"{feed.destination['index']}.sqlite")) as connection:
-            keys = {key for (key,) in connection.execute("SELECT key FROM document")}
-        index.remove(list(keys.difference(session.exec(known))))
+        index.remove(list(index.stored_keys().difference(session.exec(known))))
 
 
 def _swap(unpacked: Path, database: Path, home: Path) -> Path | None:

@@ -57,7 +57,8 @@ class Batch:
         self._start_over()
         if not settled and not outgoing:
             return
-        self._ledger.record([*(self._entry(*each) for each in settled), *(self._in_doubt(*each) for each in outgoing)])
+        in_doubt = [self._entry(*each, is_in_doubt=True) for each in outgoing]
+        self._ledger.record([self._entry(*each) for each in settled] + in_doubt)
         self._count(settled, written=0)
         if untried := [each for each in outgoing if each[0].node != DESTINATION]:
             self._write(untried)
@@ -86,9 +87,6 @@ class Batch:
     def _known_output(self, work: Work) -> bytes | None:
         """The hash of the job's document at the destination. A new generation trusts none."""
         return work.output_hash if work.generation == self._ledger.generation else None
-
-    def _in_doubt(self, work: Work, result: Result) -> Entry:
-        return self._entry(work, result, is_in_doubt=True)
 
     def _entry(self, work: Work, result: Result, is_in_doubt: bool = False) -> Entry:
         """A result with no body leaves the job's document, if it has one, as it is."""

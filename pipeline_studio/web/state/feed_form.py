@@ -3,6 +3,7 @@
 from asyncio import to_thread
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import reflex as rx
@@ -129,8 +130,6 @@ class FeedFormState(FormState, rx.State):
 
     @rx.event
     async def check(self, values: str) -> AsyncIterator[Any]:
-        async def checking() -> None:
-            self.form_success = await to_thread(feed_forms.check_destination, id_in_path(self), decode(values))
-
-        async for event in self._submit(checking()):
+        check = partial(feed_forms.check_destination, id_in_path(self))
+        async for event in self._submit(self._checked(check, values)):
             yield event
