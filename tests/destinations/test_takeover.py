@@ -1,7 +1,9 @@
 """Taking over an index that already has documents."""
 
 import pytest
+from click.testing import CliRunner
 
+from pipeline_studio.cli import main
 from pipeline_studio.destinations import elasticsearch, meilisearch
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import feed_forms, feed_status, takeover
@@ -130,3 +132,12 @@ def test_other_destinations_have_no_leftovers(studio):
     studio.set_up(jobs(1))
     with pytest.raises(UserError, match="has no leftovers"):
         takeover.preview(1)
+
+
+def test_the_command_counts_and_removes_only_when_confirmed(studio, meilisearch, index):
+    meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", [{"ref": "j0"}, {"ref": "gone"}])
+    studio.set_up(jobs(3), destination=meilisearch.settings(index), every_minutes=None)
+    for answer, left in (("n", 2), ("y", 1)):
+        result = CliRunner().invoke(main, ["takeover", "site", "--remove-leftovers"], input=answer)
+        assert "“ref”: 0 its own, 1 to replace, 2 to add, 1 left over" in result.stdout
+        assert len(meilisearch.documents(index)) == left
