@@ -11,8 +11,9 @@ _ANY_MARKUP = rf"""(?:(?=[sS])(?i:script\b.*?(?:</script\s*>|\Z)|style\b.*?(?:</
                     | !--.*?(?:-->|\Z)
                     | [!?][^>]*+>?)"""
 _INLINE = "a|abbr|b|bdi|bdo|cite|code|em|font|i|mark|q|s|small|span|strong|sub|sup|u|wbr"
-_MARKUP = re.compile(f"<{_ANY_MARKUP}", re.DOTALL | re.VERBOSE)
-# The group matches where the markup does not part two words. The commonest tags come first, for speed.
+# In both, the commonest tags come first, for speed.
+_MARKUP = re.compile(f"<(?:(?!script|style)/?[a-z]++[1-6]?>|{_ANY_MARKUP})", re.DOTALL | re.VERBOSE)
+# The group matches where the markup does not part two words.
 _MARKUP_BY_KIND = re.compile(
     rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
 )

@@ -3,30 +3,36 @@
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from liquid import DictLoader
 from liquid.exceptions import LiquidError
 
-from pipeline_studio.engine.liquid.buffers import Recorder, RenderError
+from pipeline_studio.engine.liquid.buffers import JsonBuffer, Recorder, RenderError
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.specialise import specialise
 from tests.support.studio import DATA, needs_data
 
 
-def both_ways(source, variables, environment=None):
-    """What each prints, piece by piece; None if it fails."""
-    environment, results = environment or StudioEnvironment(), []
-    for is_specialised in (False, True):
-        template, buffer = environment.from_string(source), Recorder()
-        render = specialise(template) if is_specialised else template.render_with_context
-        try:
-            render(template.context_class(template, globals=variables), buffer)
-        except Exception:
-            results.append(None)
-        else:
-            results.append([(type(each.value), str(each.value)) for each in buffer.getvalue().pieces])
-    return results
+def printed(render, template, variables, buffer):
+    """None if it fails."""
+    try:
+        render(template.context_class(template, globals=variables), buffer)
+    except Exception:
+        return None
+    if isinstance(buffer, JsonBuffer):
+        return bytes(buffer.text), buffer.state
+    return [(type(each.value), str(each.value)) for each in buffer.getvalue().pieces]
+
+
+def both_ways(source, variables, environment=None, buffer=Recorder):
+    """What the plain tree prints, and what the function does."""
+    plain, changed = ((environment or StudioEnvironment()).from_string(source) for _ in range(2))
+    function = specialise(changed, into_json=buffer is JsonBuffer)
+    return printed(plain.render_with_context, plain, variables, buffer()), printed(
+        function, changed, variables, buffer()
+    )
 
 
 @needs_data
@@ -37,6 +43,8 @@ def test_golden_liquid():
         with suppress(LiquidError, RenderError):  # it does not parse
             plain, specialised = both_ways(case["template"], case.get("data", {}), environment)
             assert plain == specialised, case["name"]
+            as_json = both_ways(f'"{case["template"]}', case.get("data", {}), environment, JsonBuffer)
+            assert as_json[0] == as_json[1], case["name"]
             compared += plain is not None
     assert compared > 850
 
@@ -45,16 +53,16 @@ names = st.sampled_from(["a", "b", "data", "size"])
 keys = st.sampled_from([".a", ".b", ".size", ".first", ".last", "[0]", "[-1]", "[a]", "['a']"])
 paths = st.builds(lambda root, rest: root + "".join(rest), names | st.just("data"), st.lists(keys, max_size=2))
 operands = paths | st.sampled_from(
-    ["1", "'a'", "nil", "true", "forloop.last", "forloop.parentloop.index", "forloop.name"]
+    ["1", "'a'", "'\"'", "nil", "true", "forloop.last", "forloop.parentloop.index", "forloop.name"]
 )
-filters = st.sampled_from(["", " | upcase", " | size", " | join: ','", " | json"]) | operands.map(
-    " | default: {}".format
-)
+filters = st.sampled_from(
+    ["", " | upcase", " | size", " | join: ','", " | json", " | json_escape", " | default: 1, allow_false: true"]
+) | operands.map(" | default: {}".format)
 values = st.builds("{}{}".format, operands, filters)
 conditions = operands | st.builds(
     "{} {} {}".format,
     operands,
-    st.sampled_from(["==", "!=", ">", "contains", "and", "or"]),
+    st.sampled_from(["==", "!=", ">", "<", ">=", "<=", "contains", "and", "or"]),
     operands | st.just("blank"),
 )
 loop_options = st.sampled_from(["", "", "", " limit: 1", " offset: continue", " reversed"])
@@ -65,7 +73,7 @@ def tag(pattern, *parts):
 
 
 templates = st.recursive(
-    st.sampled_from(["x", " ", "{% break %}", "{% continue %}", "{% increment a %}", "{% cycle 1, 2 %}"])
+    st.sampled_from(["x", " ", '"', "\\", "{% break %}", "{% continue %}", "{% increment a %}", "{% cycle 1, 2 %}"])
     | tag("{{{{ {} }}}}", values)
     | tag("<assign {} = {}>", names, values),
     lambda inner: st.one_of(
@@ -90,8 +98,30 @@ data = st.recursive(
 @settings(max_examples=600)
 @given(templates, data, data, st.lists(data, max_size=3))
 def test_any_template(template, a, b, items):
-    plain, specialised = both_ways(template, {"data": {"a": a, "b": b, "list": items}})
-    assert plain == specialised
+    for start, buffer in (("", Recorder), ("", JsonBuffer), ('"', JsonBuffer)):
+        plain, specialised = both_ways(start + template, {"data": {"a": a, "b": b, "list": items}}, buffer=buffer)
+        assert plain == specialised
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{% for a in data.list %}" * 25 + "{{ a }}" + "{% endfor %}" * 25,
+        "{{ data.list[0]" + " | upcase" * 300 + " }}",
+        "{{ data" + ".a" * 300 + " }}",
+        "{% if data.a %}" + "{% elsif data.b %}" * 3_000 + "{% else %}{{ data.list }}{% endif %}",
+    ],
+    ids=["loops", "filters", "keys", "branches"],
+)
+def test_a_template_that_is_too_deep_for_python_still_renders(source):
+    plain, specialised = both_ways(source, {"data": {"list": ["x"]}})
+    assert plain == specialised is not None
+
+
+def test_a_templates_text_is_never_code():
+    source = """{% assign a = "'); raise SystemExit #" %}{{ a }}{{ data["{x}\n)"] | default: a, allow_false: a }}"""
+    plain, specialised = both_ways(source, {"data": {}})
+    assert plain == specialised is not None
 
 
 markup = st.lists(

@@ -1,13 +1,12 @@
 """Where a render writes. python-liquid takes these for its text buffers."""
 
 import bisect
-import itertools
 import math
 import re
 import secrets
 from typing import Any
 
-from pipeline_studio.engine.documents import excerpt
+from pipeline_studio.engine.documents import decode, excerpt
 from pipeline_studio.engine.limits import MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.text import (
     AFTER_BACKSLASH,
@@ -65,39 +64,33 @@ class JsonBuffer(Buffer):
     """Follows the template's quotes, and writes each value as its place in the JSON needs."""
 
     def __init__(self) -> None:
-        self._parts: list[bytes] = []
-        self._state = OUTSIDE
-        self._size = 0
+        self.text = bytearray()
+        self.state = OUTSIDE
         self._has_empty_join = False
 
     def print(self, value: Any, position: int) -> None:
         kind = type(value)
         if kind is Syntax:
             part = value.encoded
-            self._state = value.state_after[self._state]
-        elif kind is str and self._state == IN_STRING:
-            part = to_json(value)[1:-1]
+            self.state = value.state_after[self.state]
         elif kind is Fragment:
             for piece in value.pieces:
                 self.print(*piece)
             return
-        elif self._state == IN_STRING:
+        elif self.state == IN_STRING:
             if kind is NoItems:
                 value, self._has_empty_join = _NO_ITEMS, True
             part = to_json(to_text(value))[1:-1]
-        elif self._state == AFTER_BACKSLASH:
+        elif self.state == AFTER_BACKSLASH:
             raise RenderError("a backslash stands right before a value. Write \\\\ for a backslash", position)
         else:
             part = _bare(value, position)
-        self._parts.append(part)
-        self._size += len(part)
-        if self._size > MAX_TEMPLATE_OUTPUT:
+        self.text += part
+        if len(self.text) > MAX_TEMPLATE_OUTPUT:
             raise RenderError(_TOO_LARGE, position)
 
-    def getvalue(self) -> bytes:
-        return b"".join(self._parts)
-
-    def finish(self, parsed: Any) -> Any:
+    def parsed(self) -> Any:
+        parsed = decode(self.text)
         return _without_empty_joins(parsed) if self._has_empty_join else parsed
 
 
@@ -106,23 +99,24 @@ class TracingBuffer(JsonBuffer):
 
     def __init__(self) -> None:
         super().__init__()
+        self._starts: list[int] = []
         self._origins: list[Syntax | int] = []
 
     def print(self, value: Any, position: int) -> None:
-        super().print(value, position)
         if type(value) is not Fragment:
+            self._starts.append(len(self.text))
             self._origins.append(value if type(value) is Syntax else position)
+        super().print(value, position)
 
     def origin(self, offset: int) -> int:
         """The position in the template that wrote this byte of the output."""
-        if not self._parts:
+        if not self._starts:
             return 0
-        starts = [0, *itertools.accumulate(map(len, self._parts[:-1]))]
-        index = bisect.bisect_right(starts, offset) - 1
+        index = bisect.bisect_right(self._starts, offset) - 1
         origin = self._origins[index]
         if isinstance(origin, int):
             return origin
-        return origin.position + len(origin.encoded[: offset - starts[index]].decode(errors="ignore"))
+        return origin.position + len(origin.encoded[: offset - self._starts[index]].decode(errors="ignore"))
 
 
 def _bare(value: Any, position: int) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from liquid import Environment, RenderContext, Undefined
 from liquid.builtin.expressions import FilteredExpression
@@ -24,6 +24,13 @@ COMPUTED = ("size", "first", "last")  # Liquid gives these for any list
 _KEEP_KIND = (*KEEP_SYNTAX, "json")
 
 
+class Call(NamedTuple):
+    parsed: Filter
+    function: Callable[..., Any]
+    constants: list[Any] | None  # its arguments, if they are all constant
+    keeps_kind: bool
+
+
 class FilterChain(FilteredExpression):
     """A value and its filters, with each filter looked up once and each result bounded."""
 
@@ -31,18 +38,24 @@ class FilterChain(FilteredExpression):
 
     def __init__(self, parsed: FilteredExpression, environment: Environment) -> None:
         super().__init__(parsed.token, parsed.left, parsed.filters)
-        self._calls = [(each, *_bind(each, environment), each.name in _KEEP_KIND) for each in parsed.filters or ()]
+        self._calls = [_bind(each, environment) for each in parsed.filters or ()]
 
-    def skip_unread_text(self) -> None:
-        """Where a filter keeps only the start of a text, have the one before it make only that much."""
-        for at, (maker, cutter) in enumerate(pairwise(self._calls)):
-            if maker[2] == [] and cutter[2] and (lazy := lazily(maker[0].name, cutter[0].name, cutter[2])):
-                self._calls[at] = (maker[0], lazy, *maker[2:])
+    def lazy_calls(self) -> list[Call]:
+        """Where a filter keeps only the start of a text, the one before it makes only that much."""
+        calls = list(self._calls)
+        for at, (maker, cutter) in enumerate(pairwise(calls)):
+            if (
+                maker.constants == []
+                and cutter.constants
+                and (lazy := lazily(maker.parsed.name, cutter.parsed.name, cutter.constants))
+            ):
+                calls[at] = maker._replace(function=lazy)
+        return calls
 
     def evaluate(self, context: RenderContext) -> object:
         value = self.left.evaluate(context)
         if type(value) is range:
-            _require_bounded(value, self.token.start_index)
+            require_bounded(value, self.token.start_index)
         for each, function, constants, keeps_kind in self._calls:
             try:
                 if constants is None:
@@ -62,15 +75,11 @@ class FilterChain(FilteredExpression):
                 raise RenderError(
                     f"{each.name}: {_reason(error).removeprefix(f'{each.name}: ')}", each.token.start_index
                 ) from None
-            if type(value) is not str or len(value) > MAX_TEMPLATE_OUTPUT:
-                _require_bounded(value, each.token.start_index)
-                if isinstance(value, str) and not keeps_kind:
-                    value = str(value)
+            value = settled(value, keeps_kind, each.token.start_index)
         return value
 
 
-def _bind(parsed: Filter, environment: Environment) -> tuple[Callable[..., Any], list[Any] | None]:
-    """The filter's function, and its arguments if they are all constant."""
+def _bind(parsed: Filter, environment: Environment) -> Call:
     if parsed.name not in environment.filters:
         mend = suggestion(parsed.name, sorted(environment.filters))
         raise UnknownFilterError(f"there is no filter “{parsed.name}”. {mend}", token=parsed.token)
@@ -80,7 +89,7 @@ def _bind(parsed: Filter, environment: Environment) -> tuple[Callable[..., Any],
     constants = [
         each.value.value for each in parsed.args if isinstance(each.value, Literal) and not hasattr(each, "name")
     ]
-    return function, constants if len(constants) == len(parsed.args) else None
+    return Call(parsed, function, constants if len(constants) == len(parsed.args) else None, parsed.name in _KEEP_KIND)
 
 
 def _reason(error: Exception) -> str:
@@ -88,7 +97,13 @@ def _reason(error: Exception) -> str:
     return "it has too many or too few arguments" if "positional argument" in message else message
 
 
-def _require_bounded(value: object, position: int) -> None:
+def settled(value: object, keeps_kind: bool, position: int) -> object:
+    """A filter's result, as the next one gets it."""
+    require_bounded(value, position)
+    return str(value) if isinstance(value, str) and not keeps_kind else value
+
+
+def require_bounded(value: object, position: int) -> object:
     if (
         (isinstance(value, str) and len(value) > MAX_TEMPLATE_OUTPUT)
         or (isinstance(value, list) and len(value) > MAX_LIST_ITEMS)
@@ -96,6 +111,7 @@ def _require_bounded(value: object, position: int) -> None:
         or (isinstance(value, int) and value.bit_length() > MAX_INTEGER_BITS)
     ):
         raise RenderError("a value grew past the limit for a text, list or number", position)
+    return value
 
 
 class _Around(Expression):

@@ -1,54 +1,44 @@
-"""Turns a parsed template's common nodes into closures. All other nodes stay python-liquid's own.
+"""Turns a parsed template's common nodes into one Python function. All other nodes stay python-liquid's own.
 
-The result only has to be right where the render succeeds: a failure is explained by rendering the plain tree.
+The function only has to be right where the render succeeds: a failure is explained by rendering the plain tree.
 """
 
-from collections.abc import Callable, Iterable
-from operator import attrgetter
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple
 
-from liquid import BoundTemplate, RenderContext, Undefined
+from liquid import BoundTemplate, RenderContext
 from liquid.ast import BlockNode, Node
 from liquid.builtin.content import ContentNode
-from liquid.builtin.expressions import BooleanExpression, LoopExpression, Path
-from liquid.builtin.expressions.logical import is_truthy
+from liquid.builtin.expressions import LoopExpression
 from liquid.builtin.output import OutputNode
 from liquid.builtin.tags.assign_tag import AssignNode
 from liquid.builtin.tags.for_tag import ForLoop, ForNode
 from liquid.builtin.tags.if_tag import IfNode
 from liquid.builtin.tags.unless_tag import UnlessNode
 from liquid.exceptions import BreakLoop, ContinueLoop
-from liquid.expression import Expression
 
+from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.buffers import Buffer
 from pipeline_studio.engine.liquid.environment import walk
-from pipeline_studio.engine.liquid.expressions import COMPUTED, FilterChain
+from pipeline_studio.engine.liquid.python_expressions import MISSING, Locals, Translator
+from pipeline_studio.engine.liquid.text import IN_STRING, to_json
 
 Render = Callable[[RenderContext, Any], object]
-Evaluate = Callable[[RenderContext], Any]
 
-_OPERANDS = ("expression", "left", "right", "iterable", "inner")
-_MISSING = Undefined("")
+_IF_TOO_LARGE = f"if len(buffer.text) > {MAX_TEMPLATE_OUTPUT}: raise OverflowError"
 
 
-def specialise(template: BoundTemplate) -> Render:
-    """This changes the template's tree."""
-    return _Specialiser(template).sequence(template.nodes)
+def specialise(template: BoundTemplate, *, into_json: bool) -> Render:
+    """This changes the template's tree. With `into_json`, the function takes only a JsonBuffer."""
+    try:
+        return _Specialiser(template).function(template.nodes, "json" if into_json else "buffer")
+    except (SyntaxError, RecursionError, MemoryError):  # nested deeper than Python's compiler goes
+        return template.render_with_context
 
 
-class _Closure(Expression):
-    def __init__(self, original: Expression, evaluate: Evaluate) -> None:
-        super().__init__(original.token)
-        self.evaluate, self._text = evaluate, str(original)  # type: ignore[method-assign, assignment]
-
-    def evaluate(self, context: RenderContext) -> object:
-        raise NotImplementedError
-
-    def children(self) -> list[Expression]:
-        return []
-
-    def __str__(self) -> str:
-        return self._text
+class _Place(NamedTuple):
+    prints_to: Literal["json", "buffer", "nowhere"]
+    local: Locals
 
 
 class _Rendered(Node):
@@ -70,145 +60,107 @@ class _Nowhere(Buffer):
 
 class _Specialiser:
     def __init__(self, template: BoundTemplate) -> None:
-        nodes = list(walk(template))
-        self._context = RenderContext(template)
-        self._loop_variables = {str(name) for node in nodes for name in node.block_scope()}
-        self._assigned = {str(name) for node in nodes for name in node.template_scope()}
-        loops = (each for node in nodes for each in node.expressions() if isinstance(each, LoopExpression))
+        self._context, self._python = RenderContext(template), Translator(template)
+        self._python.names |= {"to_json": to_json, "nowhere": _Nowhere(), "enter": _enter_loop}
+        self._python.names |= {"BreakLoop": BreakLoop, "ContinueLoop": ContinueLoop}
+        loops = (each for node in walk(template) for each in node.expressions() if isinstance(each, LoopExpression))
         self._loops_resume = any(loop.offset is not None for loop in loops)
 
-    def sequence(self, nodes: Iterable[Node]) -> Render:
-        steps: list[tuple[str, Evaluate | None, Render | None]] = []  # text, then a value or a tag
-        text = ""
-        for node in nodes:
-            if type(node) is ContentNode:
-                steps += [(text, None, None)] * bool(text)
-                text = node.text
-                continue
-            if isinstance(node, OutputNode):
-                steps.append((text, self._expression(node.expression).evaluate, None))
-            else:
-                steps.append((text, None, self._tag(node)))
-            text = ""
-        steps += [(text, None, None)] * bool(text)
-
-        def render(context: RenderContext, buffer: Any) -> None:
-            write = buffer.print
-            for text, evaluate, tag in steps:
-                if text:
-                    write(text, 0)
-                if evaluate:
-                    write(evaluate(context), 0)
-                elif tag:
-                    tag(context, buffer)
-
+    def function(self, nodes: Iterable[Node], prints_to: Literal["json", "buffer", "nowhere"]) -> Render:
+        body = _indented(self._sequence(nodes, _Place(prints_to, {})))
+        exec("\n".join(["def render(context, buffer):", *body]), self._python.names)
+        render: Render = self._python.names["render"]
         return render
 
-    def _block(self, block: BlockNode | None) -> Render:
-        render, nowhere = self.sequence(block.nodes if block else ()), _Nowhere()
-        return (lambda context, buffer: render(context, nowhere)) if block and block.blank else render
+    def _sequence(self, nodes: Iterable[Node], place: _Place) -> Iterator[str]:
+        name, value = self._python.name, self._python.value
+        for node in nodes:
+            if type(node) is ContentNode:
+                yield from self._text(node.text, place)
+            elif isinstance(node, OutputNode):
+                yield from _printing(value(node.expression, place.local), place)
+            elif type(node) is AssignNode:
+                yield f"context.locals[{name(str(node.name))}] = {value(node.expression, place.local)}"
+            elif type(node) is IfNode or type(node) is UnlessNode:
+                yield from self._branches(node, place)
+            elif type(node) is ForNode:
+                yield from self._loop(node, place)
+            else:
+                self._specialise_within(node)
+                yield f"{name(node.render)}(context, {'nowhere' if place.prints_to == 'nowhere' else 'buffer'})"
 
-    def _tag(self, node: Node) -> Render:
-        if type(node) is IfNode or type(node) is UnlessNode:
-            return self._branches(node)
-        if type(node) is AssignNode:
-            name, evaluate = str(node.name), self._expression(node.expression).evaluate
-            return lambda context, buffer: context.locals.__setitem__(name, evaluate(context))
-        self._specialise_within(node)
-        if type(node) is ForNode and not (self._loops_resume or node.expression.limit or node.expression.reversed):
-            return self._loop(node)
-        return node.render
+    def _text(self, text: Any, place: _Place) -> Iterator[str]:
+        name = self._python.name
+        if place.prints_to == "json":
+            yield f"buffer.text += {name(text.encoded)}; buffer.state = {name(text.state_after)}[buffer.state]"
+        else:
+            yield from _printing(name(text), place)
+
+    def _block(self, block: BlockNode | None, place: _Place) -> Iterator[str]:
+        is_blank = block and block.blank
+        return self._sequence(block.nodes if block else (), place._replace(prints_to="nowhere") if is_blank else place)
 
     def _specialise_within(self, node: Node) -> None:
-        for expression in node.expressions():
-            self._expression(expression)
         for child in node.children(self._context, include_partials=False):
             if type(child) is BlockNode:
-                child.nodes = [_Rendered(child, self._block(child))]
+                child.nodes = [_Rendered(child, self.function(child.nodes, "nowhere" if child.blank else "buffer"))]
             else:
                 self._specialise_within(child)
 
-    def _branches(self, node: IfNode | UnlessNode) -> Render:
-        branches = [(node.condition, type(node) is IfNode, node.consequence)]
-        branches += [(each.expression, True, each.block) for each in node.alternatives]
-        tests = [(self._test(test), wanted, self._block(block)) for test, wanted, block in branches]
-        otherwise = self._block(node.default)
+    def _branches(self, node: IfNode | UnlessNode, place: _Place) -> Iterator[str]:
+        branches = [("if" if type(node) is IfNode else "if not", node.condition, node.consequence)]
+        branches += [("elif", each.expression, each.block) for each in node.alternatives]
+        for keyword, condition, block in branches:
+            yield f"{keyword} {self._python.test(condition, place.local)}:"
+            yield from _indented(self._block(block, place))
+        yield "else:"
+        yield from _indented(self._block(node.default, place))
 
-        def render(context: RenderContext, buffer: Any) -> object:
-            for test, wanted, block in tests:
-                if test(context) is wanted:
-                    return block(context, buffer)
-            return otherwise(context, buffer)
+    def _loop(self, node: ForNode, place: _Place) -> Iterator[str]:
+        over, name = node.expression, self._python.name
+        is_plain = not (self._loops_resume or over.limit or over.reversed)
+        items = self._python.value(over.iterable, place.local) if is_plain else "None"
+        label, variable = name(f"{over.identifier}-{over.iterable}"), str(over.identifier)
+        loop, scope, each = (f"{part}_{label}" for part in ("loop", "scope", "each"))
+        inside = place._replace(local=place.local | {"forloop": loop} | {variable: each})
+        one_round = [
+            f"{loop}.step(); {scope}[{name(variable)}] = {each}",
+            *[_IF_TOO_LARGE] * (place.prints_to == "json"),
+            "try:",
+            *_indented(self._block(node.block, inside)),
+            "except ContinueLoop: continue",
+            "except BreakLoop: break",
+        ]
+        yield f"if {scope} := enter(context, {name(over)}, {label}, {items}):"
+        yield f" {loop} = {scope}['forloop']"
+        yield from _indented([f"for {each} in {loop}.it:", *_indented(one_round)])
+        yield " context.scope.pop(); context.loops.pop()"
+        yield "else:"
+        yield from _indented(self._block(node.default, place))
 
-        return render
 
-    def _test(self, condition: Expression) -> Evaluate:
-        evaluate = self._expression(
-            condition.expression if type(condition) is BooleanExpression else condition
-        ).evaluate
-        return lambda context: value if type(value := evaluate(context)) is bool else is_truthy(value)
+def _printing(value: str, place: _Place) -> list[str]:
+    if place.prints_to == "json":
+        return [
+            f"if type(v := {value}) is str and buffer.state == {IN_STRING}: buffer.text += to_json(v)[1:-1]",
+            "else: buffer.print(v, 0)",
+            _IF_TOO_LARGE,
+        ]
+    return [value if place.prints_to == "nowhere" else f"buffer.print({value}, 0)"]
 
-    def _loop(self, node: ForNode) -> Render:
-        name, iterable = str(node.expression.identifier), node.expression.iterable
-        loop_name, body = f"{name}-{iterable}", node.block.nodes[0].render_to_output
 
-        def render(context: RenderContext, buffer: Any) -> None:
-            items = iterable.evaluate(context)
-            if type(items) is not list or not items:
-                node.render(context, buffer)
-                return
-            context.raise_for_loop_limit(len(items))
-            loop = ForLoop(loop_name, iter(items), len(items), context.parentloop() if context.loops else _MISSING)
-            variables: dict[str, object] = {"forloop": loop}
-            context.loops.append(loop)
-            context.scope.push(variables)
-            for variables[name] in items:
-                loop.step()
-                try:
-                    body(context, buffer)
-                except ContinueLoop:
-                    continue
-                except BreakLoop:
-                    break
-            context.scope.pop()
-            context.loops.pop()
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f" {line}" for line in lines] or [" pass"]
 
-        return render
 
-    def _expression(self, expression: Expression) -> Expression:
-        if type(expression) is Path:
-            return self._path(expression)
-        for name in _OPERANDS:
-            if isinstance(operand := getattr(expression, name, None), Expression):
-                setattr(expression, name, self._expression(operand))
-        if isinstance(expression, FilterChain):
-            for argument in (argument for each in expression.filters or () for argument in each.args):
-                argument.value = self._expression(argument.value)
-            expression.skip_unread_text()
-            if not expression.filters and isinstance(expression.left, _Closure):
-                return expression.left
-        return expression
-
-    def _path(self, path: Path) -> Expression:
-        root, *keys = path.path
-        if not isinstance(root, str) or any(isinstance(key, Path) for key in keys):
-            return path
-        place = "scope" if root in self._loop_variables else "locals" if root in self._assigned else "globals"
-        variables, is_plain = attrgetter(place), not any(key in COMPUTED for key in keys)
-
-        def read(context: RenderContext) -> object:
-            try:
-                value = variables(context)[root]
-            except KeyError:
-                return path.evaluate(context)
-            for key in keys:
-                if type(value) is dict and is_plain:
-                    value = value.get(key, _MISSING)
-                else:
-                    try:
-                        value = context.get_item(value, key)
-                    except (KeyError, TypeError, IndexError):
-                        return _MISSING
-            return value
-
-        return _Closure(path, read)
+def _enter_loop(context: RenderContext, over: LoopExpression, label: str, items: object) -> dict[str, object] | None:
+    """The loop's variables, which are now in scope; None if it has no rounds."""
+    rounds, length = (iter(items), len(items)) if type(items) is list else over.evaluate(context)
+    if not length:
+        return None
+    context.raise_for_loop_limit(length)
+    loop = ForLoop(label, rounds, length, context.parentloop() if context.loops else MISSING)
+    variables: dict[str, object] = {"forloop": loop}
+    context.loops.append(loop)
+    context.scope.push(variables)
+    return variables

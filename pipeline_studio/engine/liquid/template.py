@@ -10,7 +10,6 @@ import msgspec
 from liquid.exceptions import LiquidError, LoopIterationLimitError
 
 from pipeline_studio.engine.dates import utc_text
-from pipeline_studio.engine.documents import decode
 from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError, TracingBuffer
 from pipeline_studio.engine.liquid.checks import check_template, dates_a_clock_word
@@ -33,7 +32,7 @@ class JsonTemplate:
         try:
             self._template = _ENVIRONMENT.from_string(source)
             check_template(self._template)
-            self._specialised = specialise(_ENVIRONMENT.from_string(source))
+            self._specialised = specialise(_ENVIRONMENT.from_string(source), into_json=True)
         except LiquidError as error:
             if unclosed := _UNCLOSED.search(source):
                 message = f"this {unclosed[0]} is not closed. Add {'}}' if unclosed[0] == '{{' else '%}'}"
@@ -64,7 +63,7 @@ class JsonTemplate:
         buffer = JsonBuffer()
         try:
             self._specialised(self._template.context_class(self._template, globals=variables), buffer)
-            return buffer.finish(decode(buffer.getvalue()))
+            return buffer.parsed()
         except Exception:
             return self.render_plainly(variables)
 
@@ -73,7 +72,7 @@ class JsonTemplate:
         buffer: Any = TracingBuffer()
         try:
             self._template.render_with_context(self._template.context_class(self._template, globals=variables), buffer)
-            return buffer.finish(decode(buffer.getvalue()))
+            return buffer.parsed()
         except LiquidError as error:
             raise JobError(self._explain(error)) from None
         except RenderError as error:
@@ -99,7 +98,7 @@ class JsonTemplate:
         )
 
     def _explain_invalid_json(self, buffer: TracingBuffer, error: msgspec.DecodeError) -> str:
-        output = buffer.getvalue()
+        output = buffer.text
         where = re.search(r"\(byte (\d+)\)", str(error))
         offset = int(where[1]) if where else len(output.rstrip())
         reason = str(error).removeprefix("JSON is malformed: ").split(" (byte")[0]
