@@ -1,7 +1,7 @@
 """Connections and transactions, on SQLite or PostgreSQL. Writes are short, and none spans a network call."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -44,12 +44,16 @@ def insert_many(
     session: Session, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]], unique: Sequence[str] = ()
 ) -> None:
     """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are."""
-    marks = f"({', '.join(['%s' if is_postgresql() else '?'] * len(columns))})"
     replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
     conflict = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}" if unique else ""
     if rows:
-        statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {marks} {conflict}"
+        statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {marks(columns)} {conflict}"
         session.connection().exec_driver_sql(statement, list(rows))
+
+
+def marks(values: Sized) -> str:
+    """The driver's placeholders, in brackets. With thousands of values, SQLAlchemy's take longer than the query."""
+    return f"({', '.join(['%s' if is_postgresql() else '?'] * len(values)) or 'NULL'})"
 
 
 def is_postgresql() -> bool:

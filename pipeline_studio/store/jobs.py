@@ -9,7 +9,7 @@ from sqlmodel import Session
 from pipeline_studio.engine.documents import is_same_object
 from pipeline_studio.engine.packing import unpack
 from pipeline_studio.store import changes
-from pipeline_studio.store.database import insert_many, is_postgresql, reading
+from pipeline_studio.store.database import insert_many, is_postgresql, marks, reading
 from pipeline_studio.store.tables import JOBS, SOURCES
 
 _PAGE = 5_000
@@ -36,9 +36,9 @@ class NewJob(NamedTuple):
 
 def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
     """The row ids of the stored jobs that came from these very records."""
-    query = select(job.raw_hash, job.id).where(job.source_id == source_id, job.raw_hash.in_(raw_hashes))
+    query = f"SELECT raw_hash, id FROM job WHERE source_id = {source_id:d} AND raw_hash IN {marks(raw_hashes)}"
     with reading() as session:
-        return dict(session.connection().execute(query).all())
+        return dict(session.connection().exec_driver_sql(query, tuple(raw_hashes)).tuples().all())
 
 
 def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, int]:

@@ -150,8 +150,10 @@ class Ledger:
         trusted_hash = case((row.state != "in_doubt", row.output_hash))
         known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
         query = self._pending(page.source_id, job.key, job.title, job.hash, *known, job.body)
+        first, last = page.job_ids[0], page.job_ids[-1]
+        these = job.id.between(first, last) if last - first < len(page.job_ids) else job.id.in_(list(page.job_ids))
         with reading() as session:
-            rows = session.connection().execute(query.where(job.id.in_(list(page.job_ids))).order_by(job.id)).all()
+            rows = session.connection().execute(query.where(these).order_by(job.id)).all()
         return [Work._make(each[:-1]) for each in rows], [each[-1] for each in rows]
 
     def shadowed(self, source_id: int) -> Sequence[tuple[str, str]]:

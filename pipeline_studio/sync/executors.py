@@ -23,10 +23,11 @@ Tag = TypeVar("Tag")
 Done = TypeVar("Done")
 
 _WORKERS = min(os.cpu_count() or 1, 4)
-_MOST_IN_FLIGHT = 3 * _WORKERS
+_MOST_IN_FLIGHT = 20  # enough to keep the workers busy while the coordinator sends a batch
 _SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
 _SECONDS_BETWEEN_LOOKS = 0.5
+_NICENESS = 10  # the coordinator, which all workers wait for, and the dashboard go first
 _STDERR = 2
 
 _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
@@ -113,6 +114,7 @@ def _start_worker(slots: list[mmap.mmap]) -> None:
     if slots:
         gc.freeze()  # so the coordinator's objects are neither copied nor finalised here
         _drop_inherited_files()
+        os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_coordinator, daemon=True).start()
