@@ -10,7 +10,7 @@ _LARGEST_REUSED_BLOCK = 30_000_000
 
 def tune_for_streaming() -> None:
     # Jobs hold no cycles, and neither do most of the libraries' objects, so looking for them often is wasted.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(250_000, 20, 100)
     atexit.register(gc.freeze)
     # Once it has freed a block this large, glibc keeps such memory instead of asking the system again for each chunk.
     bytes(_LARGEST_REUSED_BLOCK)

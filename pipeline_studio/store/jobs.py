@@ -1,7 +1,7 @@
 """Queries on the job store."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
@@ -15,6 +15,8 @@ from pipeline_studio.store.tables import JOBS, SOURCES
 _PAGE = 5_000
 _MOST_WORDS = 10
 job = JOBS.c
+
+Value = TypeVar("Value", str, bytes)
 
 
 class StoredJob(NamedTuple):
@@ -36,32 +38,36 @@ class NewJob(NamedTuple):
 
 def find_by_raw_hash(source_id: int, raw_hashes: Sequence[bytes]) -> dict[bytes, int]:
     """The row ids of the stored jobs that came from these very records."""
-    query = f"SELECT raw_hash, id FROM job WHERE source_id = {source_id:d} AND raw_hash IN {marks(raw_hashes)}"
     with reading() as session:
-        return dict(session.connection().exec_driver_sql(query, tuple(raw_hashes)).tuples().all())
+        return _ids_by(session, source_id, "raw_hash", raw_hashes)
 
 
 def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, int]:
-    query = select(job.key, job.id).where(job.source_id == source_id, job.key.in_(keys))
-    return dict(session.connection().execute(query).all())
+    return _ids_by(session, source_id, "key", keys)
+
+
+def _ids_by(session: Session, source_id: int, column: str, values: Sequence[Value]) -> dict[Value, int]:
+    query = f"SELECT {column}, id FROM job WHERE source_id = {source_id:d} AND {column} IN {marks(values)}"
+    return dict(session.connection().exec_driver_sql(query, tuple(values)).all())
 
 
 def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> list[int]:
     """Add or replace these jobs, no two of which have one identity, and return their row ids."""
     execute, by_key = session.connection().execute, {each.key: each for each in new_jobs}
-    job_ids, changed = [], dict.fromkeys(by_key)
-    stored = select(job.id, job.key, job.hash, job.body).where(job.source_id == source_id, job.key.in_(list(by_key)))
-    for job_id, key, stored_hash, body in execute(stored.execution_options(yield_per=100)):
-        job_ids.append(job_id)
+    replaced, changed = list(row_ids(session, source_id, list(by_key)).values()), []
+    stored = select(job.key, job.hash, job.body).where(job.id.in_(replaced))
+    for key, stored_hash, body in execute(stored.execution_options(yield_per=100)):
         if is_same_object(unpack(body), unpack(by_key[key].body)):
             by_key[key] = by_key[key]._replace(hash=stored_hash)
-            del changed[key]
-    newest = execute(select(func.max(job.id))).scalar() or 0
+        else:
+            changed.append(key)
+    is_added = job.id > (execute(select(func.max(job.id))).scalar() or 0)
     insert_many(session, JOBS, NewJob._fields, list(by_key.values()), unique=("source_id", "key"))
     changes.note(session, source_id, changed)
-    added = execute(select(job.id).where(job.id > newest)).scalars().all()
+    changes.note_selected(session, source_id, select(job.key).where(is_added))
+    added = execute(select(job.id).where(is_added)).scalars().all()
     _count(session, source_id, len(added))
-    return [*job_ids, *added]
+    return [*replaced, *added]
 
 
 def remove(session: Session, source_id: int, which: ColumnElement[bool]) -> int:

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Select, and_, case, delete, exists, false,
 from sqlmodel import Session
 
 from pipeline_studio.store import changes
-from pipeline_studio.store.database import insert_many, reading, writing
+from pipeline_studio.store.database import insert_many, marks, reading, writing
 from pipeline_studio.store.tables import HIDDEN, JOBS, LEDGER
 
 job, row = JOBS.c, LEDGER.c
@@ -169,7 +169,11 @@ class Ledger:
     def confirm(self, keys: Sequence[str], others: Sequence[Entry]) -> None:
         """The destination has these documents in doubt. For `others`, more than that has to be recorded."""
         with writing() as session:
-            session.connection().execute(update(LEDGER).where(self.mine, row.key.in_(keys)).values(state="written"))
+            session.connection().exec_driver_sql(
+                f"UPDATE ledger SET state = 'written' WHERE feed_id = {self.feed_id:d} "
+                f"AND of_rebuild = {self.of_rebuild} AND key IN {marks(keys)}",
+                tuple(keys),
+            )
             insert_many(session, LEDGER, Entry._fields, others, unique=_IDENTITY)
 
     def look_again(self, session: Session, which: ColumnElement[bool]) -> None:

@@ -38,7 +38,8 @@ class Batch:
             is_delivered = result.output_hash == self._known_output(work)
             would_degrade = result.status == "failed" and work.present_since is not None
             if result.body is None or is_delivered or would_degrade:
-                self._settled.append((work, result._replace(body=None)))
+                result.body = None
+                self._settled.append((work, result))
             else:
                 if self._bytes + len(result.body) > self._limits.batch_bytes:
                     self.send()

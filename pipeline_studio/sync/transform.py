@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Oracle
 from pipeline_studio.engine.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
 from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
@@ -33,7 +35,7 @@ class Recipe(NamedTuple):
         return cls(encode(graph) if graph else None, encode(filters), True, max_age_days)
 
 
-class Result(NamedTuple):
+class Result(Struct, gc=False):  # it travels from a worker in half a named tuple's time
     status: Status
     body: bytes | None
     output_hash: bytes | None
@@ -128,12 +130,10 @@ async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -
     except JobWaits:
         return None
     exchanges = consultation.exchanges.values()
-    answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
-    return (
-        transformer(recipe)
-        .result(job, outcome)
-        ._replace(answer_ids=answer_ids, may_be_outage=any(each.went_unanswered for each in exchanges))
-    )
+    result = transformer(recipe).result(job, outcome)
+    result.answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
+    result.may_be_outage = any(each.went_unanswered for each in exchanges)
+    return result
 
 
 def transform_records(recipe: Recipe, records: list[tuple[int, bytes]]) -> Printout:

@@ -58,7 +58,7 @@ def slugify(value: object) -> str:
 
 
 def truncate_words(value: object, count: Any = 15, ending: object = "...") -> str:
-    if isinstance(count, Undefined):
+    if type(count) is Undefined:
         raise TypeError("the number of words is missing")
     text = to_text(value)
     count = max(1, min(int(count), len(text)))
@@ -76,17 +76,17 @@ def truncate_bytes(value: object, size: Any) -> str:
 
 
 def date(value: object, pattern: object) -> str | None:
-    if value is None or isinstance(value, Undefined):
-        return None
-    if isinstance(value, list | dict):
-        raise TypeError("a list or object is not a date")
     if isinstance(value, Syntax) and value in CLOCK_WORDS:
         moment: datetime | None = datetime.now(UTC)
-    elif isinstance(value, str) and value.startswith("-"):
-        moment = None
+    elif isinstance(value, str):
+        moment = None if value.startswith("-") else any_moment(value)
+    elif value is None or isinstance(value, Undefined):
+        return None
+    elif isinstance(value, list | dict):
+        raise TypeError("a list or object is not a date")
     else:
         moment = any_moment(value)
-    if moment is None or isinstance(pattern, Undefined):
+    if moment is None or type(pattern) is Undefined:
         return to_text(value)
     pattern = to_text(pattern)
     if "%s" in pattern:  # the C library would read the time as local
@@ -139,8 +139,13 @@ def _text_everywhere(value: object, arguments: tuple[object, ...]) -> Iterable[o
     return map(to_text, (value, *arguments))
 
 
-def _sliceable_input(value: object, arguments: tuple[object, ...]) -> Iterable[object]:
-    return (value if isinstance(value, list | tuple | range) else to_text(value), *arguments)
+def _slicing(stock: Filter) -> Filter:
+    def sliced(value: object, start: object, length: object = 1) -> Any:
+        if type(value) is str and type(start) is int and type(length) is int and start >= 0:
+            return value[start : start + length]
+        return stock(value if isinstance(value, list | tuple | range) else to_text(value), start, length)
+
+    return sliced
 
 
 def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
@@ -148,7 +153,7 @@ def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
         **{name: _coercing(stock[name], _text_input) for name in _TAKE_TEXT},
         **{name: _on_text(method) for name, method in _TEXT_METHODS.items()},
         **{name: _coercing(stock[name], _text_everywhere) for name in _TAKE_ONLY_TEXT},
-        "slice": _coercing(stock["slice"], _sliceable_input),
+        "slice": _slicing(stock["slice"]),
         "date": date,
         "join": join,
         "replace": replace,

@@ -18,6 +18,13 @@ MISSING = Undefined("")
 
 Locals = dict[str, str]  # by Liquid name: the Python names of the loop variables in reach
 
+
+def _contains(token: Any, left: object, right: object) -> bool:
+    if isinstance(right, str) and type(left) in (str, list):
+        return right in left  # type: ignore[operator]
+    return logical._contains(token, left, right)
+
+
 # python-liquid's own functions, with the operands as its expressions pass them.
 _COMPARISONS: dict[type, tuple[Callable[..., bool], str]] = {
     logical.EqExpression: (logical._eq, "{call}({left}, {right})"),
@@ -26,7 +33,7 @@ _COMPARISONS: dict[type, tuple[Callable[..., bool], str]] = {
     logical.GeExpression: (logical._le, "{call}({right}, {left})"),
     logical.LtExpression: (logical._lt, "{call}({token}, {left}, {right})"),
     logical.GtExpression: (logical._lt, "{call}({token}, {right}, {left})"),
-    logical.ContainsExpression: (logical._contains, "{call}({token}, {left}, {right})"),
+    logical.ContainsExpression: (_contains, "{call}({token}, {left}, {right})"),
 }
 _CONNECTIVES: dict[type, str] = {logical.LogicalAndExpression: "and", logical.LogicalOrExpression: "or"}
 
