@@ -2,10 +2,11 @@
 
 import os
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import sync_playwright
 
-from bench.measuring import milliseconds
+from bench.measuring import command, milliseconds
 from bench.pipelines import ENRICHED
 from pipeline_studio.operations import estimates, feed_status, feeds, publish_preview
 from pipeline_studio.operations.specs import PipelineSpec
@@ -44,17 +45,17 @@ def _steps(last_title):
 
 def measure(studio, count):
     studio.set_up(pipeline=ENRICHED, every_minutes=None)
-    studio.sync()
-    with OpenRouter().running() as models:
-        os.environ["OPENROUTER_BASE_URL"] = models.url
-        draft = PipelineSpec.model_validate(chain(ai()))
-        print(f"Estimate: {milliseconds(lambda: estimates.estimate_feed(1, draft)):.0f} ms")
-    print(f"Publish preview: {milliseconds(lambda: publish_preview.preview(1)):.0f} ms")
-    print(f"A feed's totals: {milliseconds(feed_status.get_feed(1).standing):.0f} ms")
-
+    command("sync", "site")
+    draft = PipelineSpec.model_validate(chain(ai()))
+    operations = {
+        "An AI estimate": lambda: estimates.estimate_feed(1, draft),
+        "The publish preview": lambda: publish_preview.preview(1),
+        "A feed's totals": lambda: feed_status.get_feed(1).standing(),
+    }
     dashboard, steps = Dashboard(studio.folder), _steps(f" {count - 1}")
-    times = {name: [] for name in steps}
-    with dashboard.running(), sync_playwright() as playwright:
+    times = {name: [] for name in steps | operations}
+    with OpenRouter().running() as models, dashboard.running(), sync_playwright() as playwright:
+        os.environ["OPENROUTER_BASE_URL"] = models.url
         context = playwright.chromium.launch(executable_path=system_chromium()).new_context(base_url=dashboard.url)
         dashboard.log_in(context)
         for _ in range(_ROUNDS + 1):
@@ -66,5 +67,8 @@ def measure(studio, count):
                 times[name].append(page.evaluate(_TIME_IT, step))
                 page.wait_for_timeout(300)
             page.close()
+            for name, operation in operations.items():
+                with ThreadPoolExecutor(1) as thread:  # Playwright has this one's event loop
+                    times[name].append(thread.submit(milliseconds, operation).result())
     for name, (_, *taken) in times.items():  # the first round loads the scripts
         print(f"{name:<44}median {statistics.median(taken):5.0f} ms, slowest {max(taken):5.0f} ms")

@@ -18,6 +18,8 @@ class Difference(NamedTuple):
 
 
 def differences(before: Any, after: Any, path: str = "") -> Iterator[Difference]:
+    if before is after or (type(before) is str and before == after):
+        return
     if isinstance(before, dict) and isinstance(after, dict):
         for key in after | before:
             inner = joined(path, key)
@@ -27,7 +29,7 @@ def differences(before: Any, after: Any, path: str = "") -> Iterator[Difference]
                 yield Difference(
                     inner, *(excerpt(side[key], _SHOWN_CHARACTERS) if key in side else None for side in (before, after))
                 )
-    elif before is not after and content_hash(before) != content_hash(after):
+    elif content_hash(before) != content_hash(after):
         if isinstance(before, str) and isinstance(after, str):
             before, after = _from_first_difference(before, after)
         yield Difference(path, excerpt(before, _SHOWN_CHARACTERS), excerpt(after, _SHOWN_CHARACTERS))

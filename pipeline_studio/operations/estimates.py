@@ -60,7 +60,7 @@ def estimate(
     if not nodes:
         return None
     endpoint = current_endpoint()
-    sample = list(sampling.spread([source.id for source in sources], SAMPLE).values())
+    sample = [body for _, body in sampling.spread([source.id for source in sources], SAMPLE)]
     jobs = max(sum(source.job_count for source in sources), len(sample))
     tally = _Tally(graph, nodes, endpoint)
     asyncio.run(

@@ -22,9 +22,16 @@ class FeedView:
     def feed(self) -> Feed:
         return self.plan.feed
 
+    @property
+    def still_to_run(self) -> int | None:
+        """What a running sync has left to do, once it knows."""
+        run = self.runs[0] if self.runs else None
+        return run.to_run - run.done if run and run.status == "running" and run.to_run else None
+
     def standing(self) -> tuple[Standing, int]:
         """The ledger's counts, and how many jobs wait. This reads the whole ledger."""
-        return self.plan.ledger.standing(self.plan.version_id), self.plan.ledger.count_pending()
+        ledger, waiting = self.plan.ledger, self.still_to_run
+        return ledger.standing(self.plan.version_id), ledger.count_pending() if waiting is None else waiting
 
 
 def list_feeds() -> list[FeedView]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from sqlmodel import col
 from pipeline_studio.engine.ai.questions import Consultation, JobWaits
 from pipeline_studio.engine.documents import Document, content_hash, decode
 from pipeline_studio.operations.trial import SavedAnswersOnly
-from pipeline_studio.store import catalog, jobs
+from pipeline_studio.store import catalog, changes, jobs
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import job, row
 from pipeline_studio.store.tables import DEPARTURES, HIDDEN, JOBS, LEDGER, Feed, Version
@@ -59,7 +59,8 @@ def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElem
         yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id, [HIDDEN.c.key]
     if only is None:
         yield JOBS, job.source_id.in_(ledger.source_ids), [job.source_id, job.id]
-        yield LEDGER, and_(ledger.mine, ledger.may_differ(row.key)), [row.id]  # for jobs that have left the store
+        since = replace(ledger, after_change=changes.last_place_of(plan.feed, ledger.source_ids))
+        yield LEDGER, and_(ledger.mine, since.may_differ(row.key)), [row.id]  # for jobs that have left the store
         yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id, [DEPARTURES.c.id]
     elif only != "hidden":
         yield LEDGER, and_(ledger.mine, row.state == only), [row.id]

@@ -65,10 +65,9 @@ def preview(pipeline_id: int) -> tuple[list[FeedPreview], list[PinResult]]:
 
 
 def _compare(feed: Feed, live: Graph, draft: Graph) -> FeedPreview:
-    jobs = list(trial_jobs.sample(f"feed-{feed.id}", SAMPLE).values())
-    with reading() as session:
-        stored = sum(source.job_count for source in catalog.sources_of(session, feed.id))
-    result = FeedPreview(feed.name, stored, len(jobs), estimate_feed(feed.id, draft))
+    scope = f"feed-{feed.id}"
+    jobs = list(trial_jobs.sample(scope, SAMPLE).values())
+    result = FeedPreview(feed.name, trial_jobs.stored_count(scope), len(jobs), estimate_feed(feed.id, draft))
     pairs = []
     for old, new in zip(try_draft(live, jobs), try_draft(draft, jobs), strict=True):
         before, after = old.outcome, new.outcome

@@ -14,7 +14,7 @@ from pipeline_studio.operations.source_forms import FilledForm
 from pipeline_studio.operations.specs import SourceSpec
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
-from pipeline_studio.store import bookmarks, catalog, jobs
+from pipeline_studio.store import bookmarks, catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import sealed
@@ -63,7 +63,7 @@ def put_source(session: Session, spec: SourceSpec, placeholders: dict[str, str],
     if row.type != spec.type:
         row.bookmark = {}
     elif row.type == "webhook":
-        _require_same_ids(session, row, settings)
+        _require_same_ids(row, settings)
     row.name, row.type, row.settings = name, spec.type, settings
     row.placeholders = adapters.storable_placeholders(placeholders, settings)
     session.add(row)
@@ -71,10 +71,10 @@ def put_source(session: Session, spec: SourceSpec, placeholders: dict[str, str],
     return row
 
 
-def _require_same_ids(session: Session, row: SourceRow, settings: Document) -> None:
+def _require_same_ids(row: SourceRow, settings: Document) -> None:
     """Posted jobs cannot be read again, so under new ids nothing could update or delete them."""
     is_changed = any(row.settings.get(name) != settings.get(name) for name in Source.model_fields)
-    if is_changed and jobs.count(session, row.id):
+    if is_changed and row.job_count:
         raise UserError(f"“{row.name}” holds posted jobs, so their ids cannot change. Add another source instead")
 
 

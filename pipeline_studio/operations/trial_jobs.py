@@ -64,21 +64,20 @@ def find_jobs(scope: str, text: str) -> list[StoredJob]:
 
 def sample(scope: str, size: int) -> dict[int, Document]:
     """By row id, jobs from all over the scope that would reach the pipeline."""
-    some = dict(reaching_the_pipeline(scope, size))
-    return some if len(some) == size else dict(itertools.islice(reaching_the_pipeline(scope, 5 * size), size))
+    return dict(itertools.islice(reaching_the_pipeline(scope, 5 * size), size))
 
 
 def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Document]]:
     """Of so many stored jobs, those that pass the feed's filters, each with its row id."""
     source_ids, recipe = _resolved(scope)
-    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn).items())
+    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn))
     return ((job_id, job) for job_id, job in found if not transformer(recipe).kept_out(job))
 
 
 def stored_count(scope: str) -> int:
     source_ids = _resolved(scope)[0]
     with reading() as session:
-        return sum(jobs.count(session, source_id) for source_id in source_ids)
+        return sum(source.job_count for source in catalog.every(session, SourceRow) if source.id in source_ids)
 
 
 def kept_out(scope: str, job: Document) -> str | None:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from pipeline_studio.engine.ai.questions import Answer, Usage
 from pipeline_studio.engine.documents import decode, encode, without_nul
-from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.database import engine, reading, writing
 from pipeline_studio.store.tables import ANSWERS, LEDGER, now
 
 IDLE_DAYS = 30
@@ -24,8 +24,8 @@ _ADD = insert(ANSWERS).returning(answer.id)
 
 
 def find(key: bytes, saved_after: datetime | None = None) -> Answer | None:
-    with reading() as session:
-        row = session.connection().execute(_FIND, {"key": key}).first()
+    with engine().connect() as connection:  # a session would take longer than the query
+        row = connection.execute(_FIND, {"key": key}).first()
     if row is None or (saved_after and row.saved_at <= saved_after):
         return None
     if row.idle_since and row.idle_since < now() - timedelta(days=1):  # in use again, so its time starts over

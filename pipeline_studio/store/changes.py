@@ -40,6 +40,11 @@ def place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
     return feed.caught_up["change"] if feed.caught_up.get("for") == [feed.generation, *source_ids] else None
 
 
+def last_place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
+    """The same in whichever generation: every job that had left by then has been dealt with."""
+    return feed.caught_up["change"] if feed.caught_up.get("for", [])[1:] == list(source_ids) else None
+
+
 def move_on(feed: Feed, generation: int, source_ids: Sequence[int], change_id: int) -> None:
     feed.caught_up = {"for": [generation, *source_ids], "change": change_id}
 

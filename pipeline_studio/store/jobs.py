@@ -102,9 +102,8 @@ def ids_and_parts(source_id: int) -> Iterator[tuple[int, str]]:
         after = page[-1].id
 
 
-def count(session: Session, source_id: int, part: str | None = None) -> int:
-    of_part = true() if part is None else job.part == part
-    return session.connection().scalar(select(func.count()).where(job.source_id == source_id, of_part)) or 0
+def count(session: Session, source_id: int, part: str) -> int:
+    return session.connection().scalar(select(func.count()).where(job.source_id == source_id, job.part == part)) or 0
 
 
 def holds_words(table: Table, text: str) -> ColumnElement[bool]:
@@ -112,9 +111,8 @@ def holds_words(table: Table, text: str) -> ColumnElement[bool]:
     # SQLite folds only ASCII, so the usual spellings of other words are tried in turn.
     words = text.replace("\0", " ").split()[:_MOST_WORDS]
     spellings = ({word} if word.isascii() else {word, word.lower(), word.title(), word.upper()} for word in words)
-    text_of_row = table.c.title + " " + table.c.key
-    holds = text_of_row.icontains if is_postgresql() else text_of_row.contains
-    tests = (or_(*(holds(each, autoescape=True) for each in same)) for same in spellings)
+    holders = [column.icontains if is_postgresql() else column.contains for column in (table.c.title, table.c.key)]
+    tests = (or_(*(holds(each, autoescape=True) for each in same for holds in holders)) for same in spellings)
     return and_(true(), *tests)
 
 

@@ -28,7 +28,7 @@ from pipeline_studio.sync.job_writer import JobWriter
 from pipeline_studio.sync.new_jobs import Content, Refused, read_records
 
 _CHUNK_RECORDS = 2_000
-_CHUNK_BYTES = 3_000_000
+_CHUNK_BYTES = 2_000_000
 _ERRORS_SHOWN = 3
 
 OnFailure = Callable[[str, str, str], None]  # a record's place, its title, the reason

@@ -80,7 +80,8 @@ class Scheduler:
         for feed_id in due:
             if feed_id not in running and self._may_start(feed_id):
                 command = [sys.executable, "-P", "-m", "pipeline_studio.sync.due", str(feed_id)]
-                process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+                # A group keeps Ctrl-C from it. In a session of its own, Linux would ignore its low priority.
+                process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
                 self._children[feed_id] = _Child(process, time.monotonic())
 
     def _may_start(self, feed_id: int) -> bool:

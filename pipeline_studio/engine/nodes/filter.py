@@ -76,13 +76,13 @@ def _matches(wanted: Any, fold: Fold) -> Test:
     options = re2.Options()
     options.case_sensitive, options.log_errors = fold is str, False
     try:
-        pattern = re2.compile(as_text(wanted), options)
+        pattern = re2.compile(as_text(wanted).encode(), options)  # on bytes, no offsets are worked out
     except re2.error as error:
         raise ValueError(
             f"{excerpt(wanted)} is not a usable regular expression ({error.args[0].decode()}). "
             "Use RE2 syntax, which has no look-around or back-references"
         ) from None
-    return _any_item(lambda found: _is_scalar(found) and pattern.search(as_text(found)) is not None)
+    return _any_item(lambda found: _is_scalar(found) and pattern.search(as_text(found).encode()) is not None)
 
 
 def _is_scalar(value: Any) -> bool:

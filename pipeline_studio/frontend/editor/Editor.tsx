@@ -128,10 +128,11 @@ function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
   );
 }
 
-function firstSubject({ graph, scopes }: Opened): Subject {
+function firstSubject({ graph, scopes, firstJob }: Opened): Subject {
   const asked = new URLSearchParams(location.search);
   const scope = scopes.find((each) => each.key === asked.get("scope"));
   if (scope) return { scope: scope.key, choice: { job: Number(asked.get("job")) || undefined } };
   const isManual = graph.nodes.some((node) => node.type === "input" && node.config?.source === "manual");
-  return { scope: isManual || !scopes.length ? PASTE : scopes[0].key, choice: {} };
+  if (isManual || !scopes.length) return { scope: PASTE, choice: {} };
+  return { scope: scopes[0].key, choice: { job: firstJob ?? undefined } };
 }

@@ -54,6 +54,8 @@ export interface Opened {
   graph: Graph;
   nodeTypes: NodeType[];
   scopes: Scope[];
+  /** Of the first scope. */
+  firstJob: number | null;
   /** A destination's label, and its largest document in bytes. */
   sizeLimit: [string, number] | null;
   liquidFilters: string[];

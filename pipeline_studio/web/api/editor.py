@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import asdict
+from functools import cache
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -18,6 +19,7 @@ for part in (models, pipeline_routes, trials):
     router.include_router(part.router)
 
 
+@cache
 def node_types() -> list[Document]:
     """What the palette and the forms are made from."""
     kinds = sorted(NODE_TYPES.items(), key=lambda named: named[1].palette_order)
@@ -47,11 +49,14 @@ def _status(view: pipelines.PipelineView) -> Document:
 @router.get("/pipelines/{pipeline_id}")
 def open_pipeline(pipeline_id: int) -> Document:
     view = pipelines.get_pipeline(pipeline_id)
+    scopes = trial_jobs.scopes(pipeline_id, view.draft)
+    first_jobs = trial_jobs.find_jobs(scopes[0].key, "") if scopes else []
     return {
         "status": _status(view),
         "graph": view.draft.laid_out().as_data(),
         "nodeTypes": node_types(),
-        "scopes": [asdict(scope) for scope in trial_jobs.scopes(pipeline_id, view.draft)],
+        "scopes": [asdict(scope) for scope in scopes],
+        "firstJob": first_jobs[0].id if first_jobs else None,
         "sizeLimit": pipelines.size_limit(view),
         "liquidFilters": sorted(StudioEnvironment().filters),
     }

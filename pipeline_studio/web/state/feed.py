@@ -61,8 +61,8 @@ class FeedState(rx.State):
         self.line, self.card, self.chart = feed_line(view), card_of(view), chart_of(view.runs)
         self.runs = [run_line(run) for run in view.runs[: self._runs_shown]]
         self.has_older_runs = len(view.runs) > self._runs_shown
-        if view.runs and view.runs[0].status == "running" and view.runs[0].to_run:
-            self.totals.waiting = view.runs[0].to_run - view.runs[0].done
+        if view.still_to_run is not None:
+            self.totals.waiting = view.still_to_run
         latest = [(run.id, run.status) for run in view.runs[:1]], [each.fetched_at for each in view.plan.sources]
         happened = repr((view.plan.ledger, view.plan.version_id, view.feed.ai_budget, latest))
         if happened == self._totals_stand_for:
