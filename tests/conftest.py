@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from pipeline_studio import retrying
 from pipeline_studio.store.database import engine
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
@@ -95,3 +96,11 @@ def screenshot(request):
             )
 
     return take
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The seconds of each pause before a retry, which take no time here."""
+    seconds = []
+    monkeypatch.setattr(retrying, "pause", seconds.append)
+    return seconds

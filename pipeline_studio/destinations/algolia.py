@@ -31,10 +31,11 @@ from pipeline_studio.destinations.base import (
 from pipeline_studio.destinations.parts import algolia_fields
 from pipeline_studio.destinations.parts.isolation import BatchRefused, Isolator
 from pipeline_studio.destinations.parts.search_fields import FieldList, SearchFields
-from pipeline_studio.destinations.parts.waiting import Busy, await_task, is_busy, patiently
+from pipeline_studio.destinations.parts.waiting import await_task, patiently
 from pipeline_studio.engine.documents import Document, decode
 from pipeline_studio.engine.settings import Key, WebAddress, widget
 from pipeline_studio.errors import StopSync, TryAgain
+from pipeline_studio.retrying import Busy, is_busy
 
 _STATED_LIMIT = re.compile(r"size=\d+/(\d+) bytes")
 _COUNT_ONLY = {"query": "", "hitsPerPage": 0, "distinct": False, "enableRules": False, "analytics": False}

@@ -31,10 +31,11 @@ from pipeline_studio.destinations.parts.elastic_fields import without_obstacles
 from pipeline_studio.destinations.parts.elastic_settings import IndexSettings
 from pipeline_studio.destinations.parts.isolation import TRIALS, Isolator
 from pipeline_studio.destinations.parts.search_fields import FieldList, SearchFields
-from pipeline_studio.destinations.parts.waiting import Busy, patiently
+from pipeline_studio.destinations.parts.waiting import patiently
 from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.engine.settings import Key, WebAddress, widget
 from pipeline_studio.errors import StopSync, TryAgain
+from pipeline_studio.retrying import Busy
 
 _REQUEST_SECONDS = 120
 _LONGEST_ID_BYTES = 512

@@ -18,10 +18,11 @@ from pipeline_studio.destinations.base import (
 )
 from pipeline_studio.destinations.parts.isolation import Isolator
 from pipeline_studio.destinations.parts.job_table import COLUMNS, row_of
-from pipeline_studio.destinations.parts.waiting import Busy, patiently
+from pipeline_studio.destinations.parts.waiting import patiently
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.retrying import Busy
 
 _CONNECTION_DEFAULTS = {"connect_timeout": 10, "keepalives_idle": 30, "application_name": "pipeline-studio"}
 # libpq gives no error code for a connection that failed, only words.

@@ -20,9 +20,10 @@ from pipeline_studio.destinations.base import (
     server_address,
 )
 from pipeline_studio.destinations.parts.isolation import Isolator
-from pipeline_studio.destinations.parts.waiting import Busy, is_busy, patiently
+from pipeline_studio.destinations.parts.waiting import patiently
 from pipeline_studio.engine.settings import Key, WebAddress, widget
 from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.retrying import Busy, is_busy
 
 _REQUEST_SECONDS = 30
 _SHORTEST_KEY_BYTES = 24

@@ -8,7 +8,7 @@ from pipeline_studio.engine.settings import Key, Settings, WebAddress, widget
 from pipeline_studio.errors import UserError
 from pipeline_studio.sources.base import Intake, Source
 from pipeline_studio.sources.remote import http
-from pipeline_studio.sources.remote.jobo_api import JoboApi
+from pipeline_studio.sources.remote.jobo_api import TEST_KEY, JoboApi
 from pipeline_studio.sources.remote.jobo_scan import Scan
 
 # Jobo answers a misspelt value with no jobs and no error, so the closed sets are checked here.
@@ -98,7 +98,7 @@ class JoboSource(Source):
 
     def check(self) -> str:
         if self.api_key.get_secret_value().startswith("jbe_test_"):
-            raise UserError("A Jobo test key cannot read the feed. Use a key that starts with jbe_live_")
+            raise UserError(TEST_KEY)
         with http.new_client() as client:
             JoboApi(client, self.base_url, self.api_key.get_secret_value()).clock()
         return "Jobo accepts the key. This test spent no credits, and saving spends none."

@@ -3,17 +3,13 @@ from contextlib import ExitStack
 import pytest
 
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.destinations.parts import waiting
 from tests.destinations.targets import TARGETS
 from tests.support.destination_stand_ins import Algolia, Receiver
 
 
 @pytest.fixture(autouse=True)
-def pauses(monkeypatch):
-    """The seconds of each pause before a retry, which take no time here."""
-    seconds = []
-    monkeypatch.setattr(waiting, "pause", seconds.append)
-    return seconds
+def _no_pauses(pauses):
+    pass
 
 
 @pytest.fixture

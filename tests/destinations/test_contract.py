@@ -176,7 +176,7 @@ def test_lasting_throttling_leaves_jobs_waiting(studio, target, pauses):
     report = studio.sync()
     assert report.pick("status", "written", "failed") == ("failed", 0, 0)
     assert "Jobs stay waiting" in report["message"]
-    assert len(pauses) == waiting.ATTEMPTS - 1
+    assert len(pauses) == waiting.patiently.attempts - 1
     target.recover()
     assert studio.sync()["written"] == len(held(target)) == 5
 

@@ -3,6 +3,11 @@ import pytest
 from tests.support.source_servers import Boards, Jobo, Website
 
 
+@pytest.fixture(autouse=True)
+def _no_pauses(pauses):
+    pass
+
+
 @pytest.fixture
 def site():
     with Website() as server:

@@ -1,4 +1,6 @@
 import gzip
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -110,3 +112,10 @@ def test_a_saved_secret_is_kept_but_not_sent_to_a_new_server(studio, site):
     with Website() as other, pytest.raises(UserError, match="enter its secrets again"):
         preview_source(1, {"source": form["source"] | {"url": other.url}})
     assert other.requests == []
+
+
+def test_a_pause_that_is_asked_for_is_kept_in_either_spelling(studio, site, pauses):
+    set_up(studio, site)
+    site.faults["/jobs"] = [busy(429, seconds=20), busy(seconds=formatdate(time.time() + 50, usegmt=True))]
+    assert studio.sync()["written"] == 3
+    assert pauses == [20, pytest.approx(50, abs=10)]

@@ -6,9 +6,10 @@ from typing import Any
 import elastic_transport
 from elasticsearch import ApiError, Elasticsearch, UnsupportedProductError
 
-from pipeline_studio.destinations.parts.waiting import Busy, is_busy, patiently
+from pipeline_studio.destinations.parts.waiting import patiently
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.retrying import Busy, is_busy
 
 NO_INDEX = "index_not_found_exception"
 

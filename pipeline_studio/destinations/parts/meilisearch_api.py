@@ -9,9 +9,10 @@ import requests
 from meilisearch.errors import MeilisearchApiError, MeilisearchCommunicationError, MeilisearchTimeoutError
 
 from pipeline_studio.destinations.base import unused_id
-from pipeline_studio.destinations.parts.waiting import Busy, await_task, is_busy, patiently
+from pipeline_studio.destinations.parts.waiting import await_task, patiently
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.retrying import Busy, is_busy
 
 _REQUEST_SECONDS = 60
 _DOCUMENT_FAULTS = re.compile(

@@ -1,51 +1,26 @@
 """Requests with retries. Errors name the host and never quote a request, whose headers and query may be secret."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
-from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from pipeline_studio.errors import TryAgain
+from pipeline_studio.retrying import Busy, Patience, is_busy
 from pipeline_studio.sources.formats import BUFFER_BYTES
 from pipeline_studio.sources.formats.records import Unreadable, parse_json
 
 MAX_REPLY_BYTES = 200_000_000
-_ATTEMPTS = 3
-_FIRST_WAIT_SECONDS = 0.5
-_LONGEST_WAIT_SECONDS = 60  # a longer one is left to the feed's schedule
 _MOST_REDIRECTS = 10
 _BLOCK_BYTES = 1 << 16
 
-T = TypeVar("T")
-
-
-class Busy(TryAgain):
-    def __init__(self, message: str, seconds: float | None) -> None:
-        super().__init__(message)
-        self.seconds = seconds
+with_retries = Patience(TryAgain, attempts=3, longest_pause_seconds=60)
 
 
 def new_client(read_seconds: float = 60) -> httpx.Client:
     return httpx.Client(timeout=httpx.Timeout(read_seconds, connect=10), headers={"User-Agent": "pipeline-studio"})
-
-
-def with_retries(attempt: Callable[[], T]) -> T:
-    def is_worth_waiting_for(error: BaseException) -> bool:
-        return isinstance(error, TryAgain) and (_asked_wait(error) or 0) <= _LONGEST_WAIT_SECONDS
-
-    def wait(state: RetryCallState) -> float:
-        asked = _asked_wait(state.outcome.exception() if state.outcome else None)
-        return _FIRST_WAIT_SECONDS * state.attempt_number if asked is None else asked
-
-    retry = retry_if_exception(is_worth_waiting_for)
-    return Retrying(retry=retry, wait=wait, stop=stop_after_attempt(_ATTEMPTS), reraise=True)(attempt)
-
-
-def _asked_wait(error: BaseException | None) -> float | None:
-    return error.seconds if isinstance(error, Busy) else None
 
 
 @contextmanager
@@ -103,9 +78,8 @@ def status_text(response: httpx.Response) -> str:
 
 
 def raise_if_passing(response: httpx.Response) -> None:
-    if response.is_server_error or response.status_code in (httpx.codes.REQUEST_TIMEOUT, httpx.codes.TOO_MANY_REQUESTS):
-        asked = response.headers.get("Retry-After", "")
-        raise Busy(status_text(response), float(asked) if asked.isdecimal() else None)
+    if is_busy(response.status_code):
+        raise Busy(status_text(response), response.headers.get("Retry-After"))
 
 
 def json_body(response: httpx.Response) -> Any:

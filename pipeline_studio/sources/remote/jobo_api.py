@@ -15,6 +15,7 @@ from pipeline_studio.sources.base import NeedsConsent
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sources.remote import http
 
+TEST_KEY = "A Jobo test key cannot read the feed. Use a key that starts with jbe_live_"
 _EXPIRED_BATCH = 10_000
 _NEW_SCAN_CODES = ("invalid_cursor", "feed_cursor_restart_required")
 
@@ -92,7 +93,7 @@ class JoboApi:
         if code in _NEW_SCAN_CODES:
             return StaleCursor("Jobo no longer accepts the scan's cursor")
         if code == "not_available_in_sandbox":
-            return UserError("A Jobo test key cannot read the feed. Use a key that starts with jbe_live_")
+            return UserError(TEST_KEY)
         if response.status_code == httpx.codes.PAYMENT_REQUIRED:
             needed, balance = (response.headers.get(f"X-Credits-{name}", "?") for name in ("Required", "Balance"))
             where = f" at {body['top_up_url']}" if body.get("top_up_url") else ""
