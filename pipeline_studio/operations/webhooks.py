@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pipeline_studio.engine.documents import encode, title_of
+from pipeline_studio.engine.documents import content_hash, encode, title_of
 from pipeline_studio.engine.packing import pack
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.feeds import request_sync
@@ -30,7 +30,8 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int
     """Store the request whole or not at all, and have the source's feeds sync."""
     changes = source.changes(body)
     rows = [
-        jobs.NewJob(source_id, key, PART, b"", title_of(job), *pack(encode(job))) for key, job in changes.jobs.items()
+        jobs.NewJob(source_id, key, PART, content_hash(key), title_of(job), *pack(encode(job)))
+        for key, job in changes.jobs.items()
     ]
     with writing() as session:
         row = catalog.by_id(session, SourceRow, source_id)

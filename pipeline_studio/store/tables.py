@@ -60,7 +60,7 @@ class Job(SQLModel, table=True):
     source_id: int = Field(foreign_key="source.id", ondelete="CASCADE")
     key: str
     part: str
-    raw_hash: bytes  # of the record as the source gave it
+    raw_hash: bytes  # of the record as the source gave it; of a posted job, it only orders samples
     hash: bytes  # of the JSON; kept when only spacing or key order changes
     title: str
     size: int  # of the JSON

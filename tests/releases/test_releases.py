@@ -4,8 +4,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 
 from pipeline_studio.operations import feed_status, job_lookup
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.tables import JOBS
 from tests.releases.make import PORT, post
 
 
@@ -19,6 +22,8 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
         with zipfile.ZipFile(backup) as archive:
             archive.extractall(studio.folder / "home")
     assert [run.status for run in feed_status.get_feed(1, runs=5).runs] == ["succeeded", "partial"]
+    with reading() as session:
+        assert {len(each) for each in session.connection().scalars(select(JOBS.c.raw_hash))} == {16}
     assert studio.sync().pick("written", "ai_calls") == (2 * is_restored, 0)
     states = {each.key: each.state for each in job_lookup.find(1, "job")}
     assert states == {
