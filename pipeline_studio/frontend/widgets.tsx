@@ -1,9 +1,10 @@
 // Small components for the Reflex pages.
-import { Button, IconButton } from "@radix-ui/themes";
+import { Button } from "@radix-ui/themes";
 import { Download, Upload } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { toast } from "sonner";
 import { apiUrl, call } from "./api";
+import { ToolButton } from "./ToolButton";
 
 /** Calls `onTick` at intervals while the tab is visible. */
 export function Ticker({ milliseconds, onTick }: { milliseconds: number; onTick: () => void }) {
@@ -27,9 +28,7 @@ export function DownloadButton({
 }) {
   const download = () => location.assign(apiUrl(path));
   return iconLabel ? (
-    <IconButton variant="ghost" color="gray" aria-label={iconLabel} title={iconLabel} onClick={download}>
-      <Download size={16} />
-    </IconButton>
+    <ToolButton label={iconLabel} icon={Download} onClick={download} />
   ) : (
     <Button variant="soft" onClick={download}>
       <Download size={16} />

@@ -66,7 +66,7 @@ def test_the_editor_calls_only_on_a_click(page, openrouter):
     page.get_by_text("Rendered prompt").click()
     expect(output(page)).to_contain_text('Judge {"id":"sample-001"')
     press(page, "Run on 100 jobs")
-    expect(page.get_by_text("100 prompts have no saved answer")).to_be_visible()
+    expect(page.get_by_text("No answer is saved for 100 prompts")).to_be_visible()
     assert openrouter.requests == []
 
     press(page, "Run test (paid)")

@@ -1,4 +1,3 @@
-import { IconButton } from "@radix-ui/themes";
 import { Copy, MousePointerClick, Trash2 } from "lucide-react";
 import { useId, useMemo, useState } from "react";
 import { Link } from "react-router";
@@ -6,6 +5,7 @@ import { ArrivalsContext, type Mark } from "../form/arrivals";
 import { Choice } from "../form/controls";
 import { Fields } from "../form/Fields";
 import { simplified, type Values } from "../form/schema";
+import { ToolButton } from "../ToolButton";
 import { TypeIcon } from "./canvas/NodeCard";
 import { isEnd, refusal, renamed, withChanged, withEdge } from "./edits";
 import { MappingProposal } from "./MappingProposal";
@@ -52,24 +52,8 @@ export function Inspector({ graph, node, kind, testing, liquidFilters, commands,
         <NodeName graph={graph} id={node.id} onRename={rename} />
         {!isEnd(node.type) && (
           <div className="row-actions">
-            <IconButton
-              variant="ghost"
-              color="gray"
-              aria-label="Duplicate node"
-              title="Duplicate node"
-              onClick={commands.duplicate}
-            >
-              <Copy size={16} />
-            </IconButton>
-            <IconButton
-              variant="ghost"
-              color="gray"
-              aria-label="Delete node"
-              title="Delete node"
-              onClick={commands.remove}
-            >
-              <Trash2 size={16} />
-            </IconButton>
+            <ToolButton label="Duplicate node" icon={Copy} onClick={commands.duplicate} />
+            <ToolButton label="Delete node" icon={Trash2} onClick={commands.remove} />
           </div>
         )}
       </header>

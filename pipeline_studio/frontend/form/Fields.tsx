@@ -1,7 +1,8 @@
 // Draws the fields of a config model from its schema.
-import { Button, IconButton, Switch } from "@radix-ui/themes";
+import { Button, Switch } from "@radix-ui/themes";
 import { Plus, X } from "lucide-react";
 import { useId, useState } from "react";
+import { ToolButton } from "../ToolButton";
 import { droppable } from "./arrivals";
 import { BoardList } from "./BoardList";
 import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
@@ -127,16 +128,12 @@ function Rows({ schema, value, onChange }: ControlProps) {
             values={row}
             onChange={(changed) => onChange(rows.with(index, changed))}
           />
-          <IconButton
-            type="button"
+          <ToolButton
             size="1"
-            variant="ghost"
-            color="gray"
-            aria-label={`Remove ${noun} ${index + 1}`}
+            label={`Remove ${noun} ${index + 1}`}
+            icon={X}
             onClick={() => onChange(rows.toSpliced(index, 1))}
-          >
-            <X size={14} />
-          </IconButton>
+          />
         </div>
       ))}
       <Button type="button" size="1" variant="soft" onClick={() => onChange([...rows, {}])}>

@@ -4,6 +4,7 @@ import { Table2 } from "lucide-react";
 import { useContext, useEffect, useId, useState } from "react";
 import { call } from "../api";
 import { Sheet } from "../Sheet";
+import { counted, digits } from "../wording";
 import { ArrivalsContext } from "./arrivals";
 import { Value } from "./controls";
 import type { ControlProps, Values } from "./schema";
@@ -17,7 +18,6 @@ interface Found {
 }
 
 const keyOf = (text: string) => text.trim().toLowerCase();
-const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export function LookupTable({ id, value, siblings, onChange }: ControlProps) {
   const size = Object.keys(value ?? {}).length;
@@ -127,7 +127,7 @@ function Row(props: { text: string; jobs: number; result: unknown; onChange: (re
           {props.text}
         </label>
       </Table.RowHeaderCell>
-      <Table.Cell justify="end">{props.jobs.toLocaleString("en")}</Table.Cell>
+      <Table.Cell justify="end">{digits(props.jobs)}</Table.Cell>
       <Table.Cell>
         <Value id={id} schema={{}} value={props.result} onChange={props.onChange} />
       </Table.Cell>
@@ -137,8 +137,8 @@ function Row(props: { text: string; jobs: number; result: unknown; onChange: (re
 
 function provenance({ values, distinct, arrived, read, stored }: Found): string {
   if (!stored) return "No jobs are stored to count values in. Pick a feed or source in the test panel.";
-  const jobs = read < stored ? `a sample of ${read.toLocaleString("en")} of the` : "all";
-  const reach = arrived < read ? `, of which ${arrived.toLocaleString("en")} reach this node` : "";
+  const jobs = read < stored ? `a sample of ${digits(read)} of the` : "all";
+  const reach = arrived < read ? `, of which ${digits(arrived)} reach this node` : "";
   const shown = values.length < distinct ? ` The ${values.length} commonest are shown.` : "";
   return `${counted(distinct, "value")} in ${jobs} ${counted(stored, "stored job")}${reach}.${shown}`;
 }

@@ -1,7 +1,8 @@
 // Edits an output schema as a list of fields, or as JSON. Keywords that the list has no control for are kept.
-import { Button, Checkbox, IconButton, SegmentedControl, TextField } from "@radix-ui/themes";
+import { Button, Checkbox, SegmentedControl, TextField } from "@radix-ui/themes";
 import { Plus, X } from "lucide-react";
 import { useId, useState } from "react";
+import { ToolButton } from "../ToolButton";
 import { Choice, Json, useText } from "./controls";
 import type { ControlProps, Values } from "./schema";
 
@@ -146,16 +147,7 @@ function FieldRow({
         <Checkbox checked={isRequired} onCheckedChange={(isOn) => onChange({ ...entry, isRequired: Boolean(isOn) })} />
         Required
       </label>
-      <IconButton
-        type="button"
-        size="1"
-        variant="ghost"
-        color="gray"
-        aria-label={`Remove ${name}`}
-        onClick={() => onChange()}
-      >
-        <X size={14} />
-      </IconButton>
+      <ToolButton size="1" label={`Remove ${name}`} icon={X} onClick={() => onChange()} />
       {kind === "One of" && (
         <TextField.Root
           className="wide"

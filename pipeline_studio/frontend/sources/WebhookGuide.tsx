@@ -1,8 +1,8 @@
 // A webhook source's address, and requests to try it with.
-import { IconButton } from "@radix-ui/themes";
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
 import { apiUrl } from "../api";
+import { ToolButton } from "../ToolButton";
 
 export function WebhookGuide({ path, secret }: { path: string; secret: string }) {
   const url = apiUrl(path);
@@ -45,9 +45,7 @@ function Snippet({ label, text }: { label: string; text: string }) {
           {text}
         </pre>
         {navigator.clipboard && (
-          <IconButton size="1" variant="ghost" color="gray" aria-label={`Copy: ${label}`} onClick={copy}>
-            {isCopied ? <Check size={14} /> : <Copy size={14} />}
-          </IconButton>
+          <ToolButton size="1" label={`Copy: ${label}`} icon={isCopied ? Check : Copy} onClick={copy} />
         )}
       </div>
     </div>

@@ -1,5 +1,5 @@
-import { IconButton } from "@radix-ui/themes";
 import { Keyboard, Maximize, Network, Redo2, Undo2 } from "lucide-react";
+import { ToolButton } from "../../ToolButton";
 import type { NodeType } from "../types";
 import type { Commands } from "../useCommands";
 import type { Draft } from "../useHistory";
@@ -31,17 +31,7 @@ export function Palette({ kinds, draft, commands }: { kinds: NodeType[]; draft: 
         ))}
       </div>
       {tools.map(([label, Icon, onClick, isEnabled]) => (
-        <IconButton
-          key={label}
-          variant="ghost"
-          color="gray"
-          aria-label={label}
-          title={label}
-          disabled={!isEnabled}
-          onClick={onClick}
-        >
-          <Icon size={16} />
-        </IconButton>
+        <ToolButton key={label} label={label} icon={Icon} disabled={!isEnabled} onClick={onClick} />
       ))}
     </div>
   );

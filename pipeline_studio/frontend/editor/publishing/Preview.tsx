@@ -1,6 +1,7 @@
 // What publishing would do, as web/api/pipeline_routes.py tells it.
 import { Badge } from "@radix-ui/themes";
 import { type Estimate, EstimateCard } from "../../EstimateCard";
+import { counted, digits } from "../../wording";
 import { Differences } from "../testing/ValueView";
 import type { Difference } from "../types";
 
@@ -66,9 +67,8 @@ function Feed({ feed, stored, compared, isSample, counts, examples, warnings, es
       <div className="spread">
         <h2>{feed}</h2>
         <span className="muted small">
-          {isSample
-            ? `In a sample of ${compared.toLocaleString()} of its ${stored.toLocaleString()} jobs`
-            : `In all its ${compared} jobs`}
+          {isSample ? `In a sample of ${digits(compared)} of its ` : "In its "}
+          {counted(isSample ? stored : compared, "job")}
           , once they are run again
         </span>
       </div>

@@ -1,9 +1,10 @@
-import { Button, IconButton, Popover, TextField } from "@radix-ui/themes";
+import { Button, Popover, TextField } from "@radix-ui/themes";
 import { ChevronLeft, ChevronRight, Pin, PinOff, Search } from "lucide-react";
 import { useEffect, useState } from "react";
 import { toast } from "sonner";
 import { call } from "../../api";
 import { Choice } from "../../form/controls";
+import { ToolButton } from "../../ToolButton";
 import type { Scope, Subject } from "../types";
 
 export const PASTE = "paste";
@@ -80,9 +81,7 @@ export function JobPicker({ pipeline, scopes, subject: { scope, choice }, title,
     { value: PASTE, label: "Paste a job" },
   ];
   const button = (label: string, Icon: typeof Pin, isEnabled: boolean, onClick: () => void) => (
-    <IconButton variant="soft" color="gray" aria-label={label} title={label} disabled={!isEnabled} onClick={onClick}>
-      <Icon size={15} />
-    </IconButton>
+    <ToolButton variant="soft" label={label} icon={Icon} disabled={!isEnabled} onClick={onClick} />
   );
   return (
     <div className="job-picker">

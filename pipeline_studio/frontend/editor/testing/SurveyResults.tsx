@@ -1,4 +1,5 @@
 import { Button } from "@radix-ui/themes";
+import { counted } from "../../wording";
 import type { Graph } from "../types";
 import type { Testing } from "./useTrial";
 
@@ -21,7 +22,7 @@ export function SurveyResults({ graph, testing: { survey, many }, onOpen }: Prop
     <div className="pane survey" role="region" aria-label="Results on the sample" tabIndex={0}>
       <p className="muted small">
         {survey.jobs
-          ? `${survey.jobs} jobs from all over the feed or source. The counts follow your edits.`
+          ? `${counted(survey.jobs, "job")} from all over the feed or source. The counts follow your edits.`
           : "Choose a feed or a source that has jobs."}
       </p>
       <dl className="figures">
@@ -34,7 +35,7 @@ export function SurveyResults({ graph, testing: { survey, many }, onOpen }: Prop
       </dl>
       {total("unasked") > 0 && (
         <div className="notice banner" data-accent-color="violet">
-          {total("unasked")} prompts have no saved answer, so those jobs stop at an AI node.
+          No answer is saved for {counted(total("unasked"), "prompt")}. A job with none stops at the AI node.
           <Button size="1" loading={many.isPaying} onClick={() => many.ask(true)}>
             Make the paid calls
           </Button>
