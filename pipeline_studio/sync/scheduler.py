@@ -28,6 +28,8 @@ _SECONDS_UNTIL_SLOW = 60  # a slower sync no longer counts as one of those
 _SECONDS_TO_NOTICE_CANCEL = 2
 _SECONDS_TO_STOP = 10
 _SECONDS_AFTER_A_CRASH = 60
+_SECONDS_BETWEEN_RESENDS = 60
+_FIRST_PRUNING = timedelta(minutes=5)
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +50,8 @@ class Scheduler:
     def start(self) -> None:
         logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it would remark on every slow tick
         self._timer.add_job(self._tick, "interval", seconds=_TICK_SECONDS, next_run_time=now())
-        self._timer.add_job(_send_unsent_alerts, "interval", minutes=1)
-        self._timer.add_job(pruning.daily, "interval", days=1, next_run_time=now() + timedelta(minutes=5))
+        self._timer.add_job(_send_unsent_alerts, "interval", seconds=_SECONDS_BETWEEN_RESENDS)
+        self._timer.add_job(pruning.daily, "interval", days=1, next_run_time=now() + _FIRST_PRUNING)
         self._timer.start()
 
     def stop(self) -> None:

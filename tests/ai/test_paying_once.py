@@ -4,9 +4,13 @@ import sys
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 
-from pipeline_studio.store import answers
-from pipeline_studio.store.tables import now
+from pipeline_studio.store import answers, spending
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.tables import SPENDING, now
+from pipeline_studio.sync import scheduler
+from tests.support.clock import scheduling
 from tests.support.openrouter import COST, ai, prompt
 from tests.support.servers import wait_until
 from tests.support.studio import branches, chain, jobs, liquid
@@ -85,3 +89,23 @@ def test_only_answers_that_no_job_rests_on_are_pruned(studio, openrouter, monkey
 
     studio.write_jobs([kept, failing, gone])
     assert studio.sync("--full").pick("ai_calls", "ai_cached") == (1, 2)
+
+
+def test_the_scheduler_rolls_past_months_up_and_keeps_their_sums(studio, monkeypatch):
+    def lines():
+        with reading() as session:
+            return session.connection().execute(select(SPENDING.c.calls).order_by(SPENDING.c.month)).scalars().all()
+
+    studio.set_up([], chain(ai()), every_minutes=None)
+    for count, month in ((1, "2020-01"), (3, "2020-01"), (7, "2020-02"), (15, None), (31, None)):
+        with monkeypatch.context() as patch:
+            if month:
+                patch.setattr(spending, "this_month", lambda month=month: month)
+            studio.write_jobs(jobs(count))
+            studio.sync()
+    before = spending.by_month_and_feed()
+    monkeypatch.setattr(scheduler, "_FIRST_PRUNING", timedelta())
+    with scheduling():
+        wait_until(lambda: len(lines()) < 5)
+    assert sorted(lines()) == [3, 4, 8, 16]
+    assert [(of, pytest.approx(spent)) for of, spent in before] == spending.by_month_and_feed()

@@ -6,6 +6,8 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from pipeline_studio.home import home_folder
+from pipeline_studio.operations import uploads
 from pipeline_studio.operations.adapters import SAVED_SECRET
 from pipeline_studio.operations.feed_status import get_feed
 from pipeline_studio.operations.sources import get_source
@@ -196,3 +198,11 @@ def test_metrics_and_health(api, studio):
     with writing() as session:
         session.connection().exec_driver_sql("ALTER TABLE feed RENAME TO lost")
     assert api.get("http://localhost/health").status_code == 503
+
+
+@pytest.mark.parametrize("content", [b"x" * 101, iter([b"x" * 60] * 2)], ids=["of stated length", "chunked"])
+def test_an_upload_past_the_limit_leaves_no_file(api, monkeypatch, content):
+    monkeypatch.setattr(uploads, "MAX_UPLOAD_BYTES", 100)
+    reply = api.put("/uploads?name=jobs.csv", content=content)
+    assert (reply.status_code, "larger than the limit" in reply.text) == (400, True)
+    assert not list(home_folder("uploads").glob("*/*"))

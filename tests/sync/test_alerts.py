@@ -3,9 +3,11 @@ import json
 import pytest
 
 from pipeline_studio.operations import alert_settings, feed_status
+from pipeline_studio.sync import scheduler
+from tests.support.clock import scheduling
 from tests.support.destination_stand_ins import Reply
 from tests.support.receiver import Listener
-from tests.support.servers import Meilisearch
+from tests.support.servers import Meilisearch, wait_until
 from tests.support.studio import chain, jobs, liquid
 
 
@@ -65,3 +67,16 @@ def test_an_alert_that_could_not_be_sent_is_sent_later(studio, listener):
     listener.recover()
     studio.sync()
     assert listener.heard() == [("trouble", "source")]
+
+
+def test_the_scheduler_sends_it_when_no_sync_follows(studio, listener, monkeypatch):
+    monkeypatch.setattr(scheduler, "_SECONDS_BETWEEN_RESENDS", 0.1)
+    studio.set_up(every_minutes=None)
+    listener.fault = lambda request: Reply(503)
+    for _ in range(3):
+        studio.sync()
+    listener.recover()
+    with scheduling():
+        wait_until(lambda: feed_status.get_feed(1).feed.alerted)
+    assert listener.heard() == [("trouble", "source")]
+    assert len(feed_status.get_feed(1, runs=9).runs) == 3

@@ -1,5 +1,4 @@
 import json
-from contextlib import contextmanager
 from datetime import timedelta
 
 from sqlmodel import select
@@ -10,9 +9,8 @@ from pipeline_studio.operations.feeds import delete_feed, request_sync
 from pipeline_studio.store import pruning
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Change, Departure, Failure, Run, now
-from pipeline_studio.sync.scheduler import Scheduler
 from pipeline_studio.sync.timing import is_paused
-from tests.support.clock import days_later
+from tests.support.clock import days_later, scheduling
 from tests.support.servers import Meilisearch, wait_until
 from tests.support.studio import jobs
 
@@ -48,16 +46,6 @@ def test_an_unreachable_destination_is_retried_then_paused_then_resumed(studio):
     with server.running():
         assert studio.sync().pick("status", "written") == ("succeeded", 3)
     assert (minutes_to_next_run(1), is_paused(get_feed(1).feed)) == (600, False)
-
-
-@contextmanager
-def scheduling():
-    scheduler = Scheduler()
-    scheduler.start()
-    try:
-        yield
-    finally:
-        scheduler.stop()
 
 
 def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper):
