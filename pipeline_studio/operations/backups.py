@@ -10,7 +10,7 @@ from pathlib import Path
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
-from pipeline_studio.store.database import URL_VARIABLE
+from pipeline_studio.store.database import database_location
 from pipeline_studio.store.tables import now
 
 FORMAT = 1
@@ -20,13 +20,13 @@ KEY, UPLOADS, INDEXES = "secret.key", "uploads", "indexes"
 
 def database_file() -> Path:
     """Found without opening it, as it may be damaged."""
-    url = os.environ.get(URL_VARIABLE, "")
-    if url and not url.startswith("sqlite:///"):
+    location = database_location()
+    if location.drivername != "sqlite":
         raise UserError(
             "The database is not SQLite, so use pg_dump and pg_restore for it. "
             f"Copy {KEY}, {UPLOADS} and {INDEXES} in {home_folder()} as well"
         )
-    return Path(url.removeprefix("sqlite:///")).resolve() if url else home_folder() / DATABASE
+    return Path(str(location.database))
 
 
 def back_up(target: Path) -> None:

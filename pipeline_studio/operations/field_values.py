@@ -52,8 +52,6 @@ def field_values(graph: Graph, node_id: str, scope: str, field: str, is_list: bo
 
 def _before(graph: Graph, node_id: str) -> Graph:
     """The nodes that lead to this one."""
-    kept: set[str] = set()
-    while more := {edge.source for edge in graph.edges if edge.target in kept | {node_id}} - kept:
-        kept |= more
+    kept = graph.ancestors(node_id)
     nodes = [node for node in graph.nodes if node.id in kept]
     return graph.model_copy(update={"nodes": nodes, "edges": [edge for edge in graph.edges if edge.target in kept]})

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
@@ -23,8 +24,10 @@ _PRAGMAS = (
     "synchronous = FULL",  # a row in doubt must be on disk before its document is sent
     "foreign_keys = ON",
     "secure_delete = OFF",  # secrets are sealed, so freed pages need no wiping
-    "cache_size = -8000",
-    "journal_size_limit = 64000000",
+    # Each large transaction rewrites pages all over the indexes. These keep that cheap in a large store.
+    "cache_size = -16000",
+    "wal_autocheckpoint = 6000",
+    "journal_size_limit = 256000000",
 )
 
 # Without these, the driver searches each such value for a way to convert it, a fifth of the time of an insert.
@@ -72,7 +75,8 @@ def engine() -> Engine:
 
 @cache
 def _open(url: str, home: str | None) -> Engine:
-    location = _location(url)
+    """The arguments only tell one database from another."""
+    location = database_location()
     is_sqlite = location.drivername == "sqlite"
     opened = create_engine(
         location, hide_parameters=True, max_overflow=-1, pool_use_lifo=True, pool_pre_ping=not is_sqlite
@@ -88,15 +92,15 @@ def _open(url: str, home: str | None) -> Engine:
     return opened
 
 
-def _location(url: str) -> URL:
-    if not url:
+def database_location() -> URL:
+    if not (url := os.environ.get(URL_VARIABLE)):
         return make_url("sqlite://").set(database=str(home_folder() / "studio.sqlite"))
     try:
         location = make_url(url)
         if location.get_backend_name() in ("postgresql", "postgres"):
             return location.set(drivername="postgresql+psycopg")
         if location.drivername == "sqlite" and location.database:
-            return location
+            return location.set(database=str(Path(location.database).resolve()))
     except (ArgumentError, ValueError):
         pass
     raise UserError(f"Write {URL_VARIABLE} as postgresql://user:password@host/name or sqlite:////path/studio.sqlite")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pipeline_studio.engine.ai.endpoint import Endpoint
 
 CLUSTER_VARIABLE = "PIPELINE_STUDIO_CLUSTER"
+_PAGES_AHEAD = 8  # they keep the workers busy while a batch is sent
 
 Sink = Callable[[list[Done]], None]
 Unfinished = tuple[int, StopSync | TryAgain | None]  # how many jobs wait for a model, and its fault if it had one
@@ -52,7 +53,7 @@ def run_pages(
     if transformer(plan.recipe).waits:
         return _run_asking(plan, pages, sink, tally, endpoint)
     chunks = (Chunk(*plan.ledger.work(page)) for page in pages)
-    with closing(map_chunks(partial(transform_stored, plan.recipe), chunks)) as results:
+    with closing(map_chunks(partial(transform_stored, plan.recipe), chunks, _PAGES_AHEAD)) as results:
         for work, page_results in results:
             sink(list(zip(work, page_results, strict=True)))
     return 0, None

@@ -23,7 +23,7 @@ Tag = TypeVar("Tag")
 Done = TypeVar("Done")
 
 _WORKERS = min(os.cpu_count() or 1, 4)
-_MOST_IN_FLIGHT = 20  # enough to keep the workers busy while the coordinator sends a batch
+_IN_FLIGHT = 3 * _WORKERS
 _SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -38,8 +38,10 @@ class Chunk(NamedTuple, Generic[Tag]):
     payload: Any
 
 
-def map_chunks(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Generator[tuple[Tag, Done]]:
-    """Each chunk's result, in order, with a bounded number in flight."""
+def map_chunks(
+    work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], ahead: int = 0
+) -> Generator[tuple[Tag, Done]]:
+    """Each chunk's result, in order, with a few in flight, and `ahead` more for a caller that pauses."""
     remaining, seconds = iter(chunks), 0.0
     may_have_workers = _WORKERS > 1 and threading.current_thread() is threading.main_thread()
     for chunk in remaining:
@@ -48,7 +50,7 @@ def map_chunks(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Gen
         seconds += perf_counter() - started
         yield chunk.tag, done
         if may_have_workers and seconds > (_SECONDS_BEFORE_FORKING if _can_fork() else _SECONDS_BEFORE_SPAWNING):
-            yield from _map_on_pool(work, remaining)
+            yield from _map_on_pool(work, remaining, _IN_FLIGHT + ahead)
 
 
 def _can_fork() -> bool:
@@ -56,10 +58,10 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> Generator[tuple[Tag, Done]]:
+def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], most: int) -> Generator[tuple[Tag, Done]]:
     if forks := _can_fork():
         release_free_memory()
-    slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(_MOST_IN_FLIGHT if forks else 0)]
+    slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(most if forks else 0)]
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 
     def wait_for(futures: list[Future[Any]]) -> None:
@@ -77,9 +79,9 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]]) -> G
     pool = ProcessPoolExecutor(_WORKERS, context, _start_worker, (slots,))
     try:
         for number, (tag, payload) in enumerate(chunks):
-            place = number % _MOST_IN_FLIGHT
+            place = number % most
             in_flight.append((tag, place, pool.submit(_work_on, work, place, _pack(slots, place, payload))))
-            while in_flight and (len(in_flight) == _MOST_IN_FLIGHT or in_flight[0][2].done()):
+            while in_flight and (len(in_flight) == most or in_flight[0][2].done()):
                 yield oldest()
         while in_flight:
             yield oldest()

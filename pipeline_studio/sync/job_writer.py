@@ -9,7 +9,7 @@ from pipeline_studio.store.database import writing
 from pipeline_studio.store.jobs import NewJob
 
 # Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
-_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 24_000_000, 10_000, 100_000
+_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 32_000_000, 15_000, 100_000
 
 
 class JobWriter:

@@ -9,6 +9,7 @@ from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import pipeline_files, publish_preview, trial_jobs, versions
 from pipeline_studio.operations.trial_jobs import JobChoice
+from pipeline_studio.web.api.bodies import TooLarge, body_within
 from pipeline_studio.web.estimate_wording import describe_estimate
 from pipeline_studio.web.wording import when
 
@@ -75,9 +76,8 @@ def export(pipeline_id: int) -> Response:
 
 @router.post("/import")
 async def import_file(name: str, request: Request) -> list[int]:
-    content = b""
-    async for block in request.stream():
-        content += block
-        if len(content) > _LARGEST_FILE:
-            raise UserError(f"{name} is larger than the {_LARGEST_FILE // 10**6} MB that a pipeline file may be")
+    try:
+        content = await body_within(request, _LARGEST_FILE)
+    except TooLarge:
+        raise UserError(f"{name} is larger than the {_LARGEST_FILE // 10**6} MB that a pipeline file may be") from None
     return await run_in_threadpool(pipeline_files.import_drafts, content, name)
