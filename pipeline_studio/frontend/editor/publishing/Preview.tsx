@@ -68,8 +68,7 @@ function Feed({ feed, stored, compared, isSample, counts, examples, warnings, es
         <h2>{feed}</h2>
         <span className="muted small">
           {isSample ? `In a sample of ${digits(compared)} of its ` : "In its "}
-          {counted(isSample ? stored : compared, "job")}
-          , once they are run again
+          {counted(isSample ? stored : compared, "job")}, once they are run again
         </span>
       </div>
       {warnings.length > 0 && (
