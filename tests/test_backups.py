@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -86,13 +87,17 @@ def test_a_destination_that_moved_on_converges(studio, meilisearch, index):
 
 
 def test_a_backup_during_a_sync(studio):
-    slow = liquid("{% for i in (1..100) %}{% assign x = i | plus: 1 %}{% endfor %}{{ data }}")
+    slow = liquid("{% for i in (1..300) %}{% assign x = i | plus: 1 %}{% endfor %}{{ data }}")
     studio.set_up(jobs(15_000), chain(slow), destination=BUILTIN)
     command = [sys.executable, "-m", "pipeline_studio", "sync", "site"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sync:
         wait_until(indexed)
-        file = back_up(studio)
-        assert "A server or sync is using" in restore(studio, file).stderr
+        sync.send_signal(signal.SIGSTOP)  # wherever it is, or it might end first
+        try:
+            file = back_up(studio)
+            assert "A server or sync is using" in restore(studio, file).stderr
+        finally:
+            sync.send_signal(signal.SIGCONT)
     assert sync.returncode == 0
 
     with zipfile.ZipFile(file) as archive:  # as if the sync had ended between the two snapshots

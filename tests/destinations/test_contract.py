@@ -4,6 +4,7 @@ import logging
 
 import pytest
 
+from pipeline_studio import retrying
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Limits
 from pipeline_studio.destinations.parts import waiting
@@ -163,7 +164,7 @@ def test_brief_throttling_is_waited_out(studio, target, monkeypatch):
     target.throttle()
     pauses = []
     monkeypatch.setattr(
-        waiting, "pause", lambda seconds: (pauses.append(seconds), len(pauses) == 2 and target.recover())
+        retrying, "pause", lambda seconds: (pauses.append(seconds), len(pauses) == 2 and target.recover())
     )
     studio.set_up(jobs(5), destination=target.settings)
     assert studio.sync().pick("status", "written") == ("succeeded", 5)
