@@ -84,6 +84,9 @@ templates = st.recursive(
         tag("<for {} in data.list>{}<endfor>", names, inner),
         tag("<capture {}>{}<endcapture>{}", names, inner, inner),
         tag("<case {}><when {}>{}<else>{}<endcase>", operands, operands, inner, inner),
+        tag(
+            "<case {}><else>{}<when {}, {}>{}<when blank>{}<endcase>", operands, inner, operands, operands, inner, inner
+        ),
         tag("<tablerow {} in data.list>{}<endtablerow>", names, inner),
     ),
     max_leaves=8,
@@ -110,10 +113,11 @@ def test_any_template(template, a, b, items):
         "{{ data.list[0]" + " | upcase" * 300 + " }}",
         "{{ data" + ".a" * 300 + " }}",
         "{% if data.a %}" + "{% elsif data.b %}" * 3_000 + "{% else %}{{ data.list }}{% endif %}",
+        "{{ data.list }}" * 5_000,
     ],
-    ids=["loops", "filters", "keys", "branches"],
+    ids=["loops", "filters", "keys", "branches", "outputs"],
 )
-def test_a_template_that_is_too_deep_for_python_still_renders(source):
+def test_a_template_that_is_too_much_for_python_still_renders(source):
     plain, specialised = both_ways(source, {"data": {"list": ["x"]}})
     assert plain == specialised is not None
 

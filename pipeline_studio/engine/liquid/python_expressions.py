@@ -19,16 +19,20 @@ MISSING = Undefined("")
 Locals = dict[str, str]  # by Liquid name: the Python names of the loop variables in reach
 
 
+def _equal(left: object, right: object) -> bool:
+    return left == right if isinstance(left, str) and isinstance(right, str) else logical._eq(left, right)
+
+
 def _contains(token: Any, left: object, right: object) -> bool:
     if isinstance(right, str) and type(left) in (str, list):
         return right in left  # type: ignore[operator]
     return logical._contains(token, left, right)
 
 
-# python-liquid's own functions, with the operands as its expressions pass them.
+# python-liquid's own functions (two with a shortcut for text), with the operands as its expressions pass them.
 _COMPARISONS: dict[type, tuple[Callable[..., bool], str]] = {
-    logical.EqExpression: (logical._eq, "{call}({left}, {right})"),
-    logical.NeExpression: (logical._eq, "(not {call}({left}, {right}))"),
+    logical.EqExpression: (_equal, "{call}({left}, {right})"),
+    logical.NeExpression: (_equal, "(not {call}({left}, {right}))"),
     logical.LeExpression: (logical._le, "{call}({left}, {right})"),
     logical.GeExpression: (logical._le, "{call}({right}, {left})"),
     logical.LtExpression: (logical._lt, "{call}({token}, {left}, {right})"),
@@ -62,6 +66,11 @@ class Translator:
             left, right = self.value(condition.left, local), self.value(condition.right, local)
             return source.format(call=self.name(call), token=self.name(condition.token), left=left, right=right)
         return f"((v := {self.value(condition, local)}) is True or v is not False and is_truthy(v))"
+
+    def matches(self, when: Any, local: Locals) -> str:
+        """How many of a `when`'s options equal the value of its `case`."""
+        equal, left = self.name(_equal), self.value(when.left, local)
+        return " + ".join(f"{equal}({left}, {self.value(option, local)})" for option in when.expressions)
 
     def value(self, expression: Expression, local: Locals) -> str:
         if isinstance(expression, Literal):

@@ -12,6 +12,7 @@ from liquid.builtin.content import ContentNode
 from liquid.builtin.expressions import LoopExpression
 from liquid.builtin.output import OutputNode
 from liquid.builtin.tags.assign_tag import AssignNode
+from liquid.builtin.tags.case_tag import CaseNode
 from liquid.builtin.tags.for_tag import ForLoop, ForNode
 from liquid.builtin.tags.if_tag import IfNode
 from liquid.builtin.tags.unless_tag import UnlessNode
@@ -25,6 +26,7 @@ from pipeline_studio.engine.liquid.text import IN_STRING, to_json
 
 Render = Callable[[RenderContext, Any], object]
 
+_LONGEST_SOURCE = 500_000  # about 1,000 outputs; compiling takes 100 bytes of memory a character
 _IF_TOO_LARGE = f"if len(buffer.text) > {MAX_TEMPLATE_OUTPUT}: raise OverflowError"
 
 
@@ -32,7 +34,7 @@ def specialise(template: BoundTemplate, *, into_json: bool) -> Render:
     """This changes the template's tree. With `into_json`, the function takes only a JsonBuffer."""
     try:
         return _Specialiser(template).function(template.nodes, "json" if into_json else "buffer")
-    except (SyntaxError, RecursionError, MemoryError):  # nested deeper than Python's compiler goes
+    except (SyntaxError, RecursionError, MemoryError):  # too deep or too long for Python's compiler
         return template.render_with_context
 
 
@@ -68,7 +70,10 @@ class _Specialiser:
 
     def function(self, nodes: Iterable[Node], prints_to: Literal["json", "buffer", "nowhere"]) -> Render:
         body = _indented(self._sequence(nodes, _Place(prints_to, {})))
-        exec("\n".join(["def render(context, buffer):", *body]), self._python.names)
+        source = "\n".join(["def render(context, buffer):", *body])
+        if len(source) > _LONGEST_SOURCE:
+            raise MemoryError
+        exec(source, self._python.names)
         render: Render = self._python.names["render"]
         return render
 
@@ -85,6 +90,8 @@ class _Specialiser:
                 yield from self._branches(node, place)
             elif type(node) is ForNode:
                 yield from self._loop(node, place)
+            elif type(node) is CaseNode:
+                yield from self._cases(node, place)
             else:
                 self._specialise_within(node)
                 yield f"{name(node.render)}(context, {'nowhere' if place.prints_to == 'nowhere' else 'buffer'})"
@@ -115,6 +122,17 @@ class _Specialiser:
             yield from _indented(self._block(block, place))
         yield "else:"
         yield from _indented(self._block(node.default, place))
+
+    def _cases(self, node: CaseNode, place: _Place) -> Iterator[str]:
+        has_matched = f"matched_{self._python.name(node)}"
+        yield f"{has_matched} = False"
+        for branch in node.blocks:
+            if isinstance(branch, BlockNode):
+                yield f"if not {has_matched}:"
+                yield from _indented(self._block(branch, place))
+            else:  # Liquid renders it once for each option that matches
+                yield f"for _ in range({self._python.matches(branch.expression, place.local)}):"
+                yield from _indented([f"{has_matched} = True", *self._block(branch.block, place)])
 
     def _loop(self, node: ForNode, place: _Place) -> Iterator[str]:
         over, name = node.expression, self._python.name
