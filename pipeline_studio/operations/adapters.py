@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from pipeline_studio.engine.documents import Document, content_hash
-from pipeline_studio.engine.liquid.filters import slugify
 from pipeline_studio.engine.paths import with_value
 from pipeline_studio.engine.settings import SettingsT, parse_settings, suggestion
+from pipeline_studio.engine.slugs import slugify
 from pipeline_studio.errors import UserError
 from pipeline_studio.store.secrets import replacing_secrets, unseal
 from pipeline_studio.store.tables import Feed, SourceRow

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, delete, select
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
 from pipeline_studio.destinations.builtin import BuiltinDestination
-from pipeline_studio.engine.liquid.filters import slugify
+from pipeline_studio.engine.slugs import slugify
 from pipeline_studio.errors import StopSync, TryAgain, UserError
 from pipeline_studio.operations import adapters, rebuilds
 from pipeline_studio.operations.feed_controls import cancel_sync

@@ -1,6 +1,6 @@
 """Single pipelines to and from files, as the pipeline list offers it. Nothing here publishes or overwrites."""
 
-from pipeline_studio.engine.liquid.filters import slugify
+from pipeline_studio.engine.slugs import slugify
 from pipeline_studio.engine.validation import require_drawable
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.pipelines import create_pipeline, get_pipeline

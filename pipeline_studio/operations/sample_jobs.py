@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from pipeline_studio.engine.dates import utc_text
 from pipeline_studio.engine.documents import Document
-from pipeline_studio.engine.liquid.filters import slugify
+from pipeline_studio.engine.slugs import slugify
 from pipeline_studio.sources.shapes.job import job, pay, place
 
 _COUNT = 200

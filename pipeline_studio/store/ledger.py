@@ -3,10 +3,25 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import xxhash
-from sqlalchemy import ColumnElement, Select, and_, case, delete, exists, false, func, or_, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    and_,
+    bindparam,
+    case,
+    delete,
+    exists,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    update,
+)
 from sqlmodel import Session
 
 from pipeline_studio.store import changes
@@ -122,11 +137,11 @@ class Ledger:
         joined = JOBS.outerjoin(LEDGER, and_(self.mine, row.key == job.key))
         return select(*columns).select_from(joined).where(job.source_id == source_id, ~self.is_shadowed(source_id))
 
-    def _pending(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
+    def pending_jobs(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         return self.jobs_with_rows(source_id, *columns).where(self.differs, ~self.is_hidden(job.key))
 
     def count_pending(self) -> int:
-        queries = (self._pending(each, func.count()).where(self._job_may_differ(each)) for each in self.source_ids)
+        queries = (self.pending_jobs(each, func.count()).where(self._job_may_differ(each)) for each in self.source_ids)
         with reading() as session:
             return sum(session.connection().scalar(query) or 0 for query in queries)
 
@@ -134,7 +149,9 @@ class Ledger:
         """The jobs to run, in pages of bounded size. This takes 8 bytes a job."""
         pages: list[Page] = []
         for source_id in self.source_ids:
-            query = self._pending(source_id, job.id, job.size).where(self._job_may_differ(source_id)).order_by(job.id)
+            query = (
+                self.pending_jobs(source_id, job.id, job.size).where(self._job_may_differ(source_id)).order_by(job.id)
+            )
             job_ids, room = array("q"), 0
             with reading() as session:
                 for job_id, size in session.connection().execute(query.execution_options(yield_per=_PAGE_JOBS)):
@@ -147,13 +164,13 @@ class Ledger:
 
     def work(self, page: Page) -> tuple[list[Work], list[bytes]]:
         """Those of the page's jobs that are still to run, and their packed bodies."""
-        trusted_hash = case((row.state != "in_doubt", row.output_hash))
-        known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
-        query = self._pending(page.source_id, job.key, job.title, job.hash, *known, job.body)
         first, last = page.job_ids[0], page.job_ids[-1]
-        these = job.id.between(first, last) if last - first < len(page.job_ids) else job.id.in_(list(page.job_ids))
+        if last - first < len(page.job_ids):
+            query = _work_between(self, page.source_id)
+        else:
+            query = _work_of(self, page.source_id).where(job.id.in_(list(page.job_ids)))
         with reading() as session:
-            rows = session.connection().execute(query.where(these).order_by(job.id)).all()
+            rows = session.connection().execute(query, {"first": first, "last": last}).all()
         return [Work._make(each[:-1]) for each in rows], [each[-1] for each in rows]
 
     def shadowed(self, source_id: int) -> Sequence[tuple[str, str]]:
@@ -222,6 +239,17 @@ class Ledger:
                 digest.update(f"{key}\0".encode())
                 examples += [title or key] * (count <= EXAMPLES) + ["…"] * (count == EXAMPLES + 1)
         return Losses(count, failed, digest.hexdigest(), examples)
+
+
+def _work_of(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
+    trusted_hash = case((row.state != "in_doubt", row.output_hash))
+    known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
+    return ledger.pending_jobs(source_id, job.key, job.title, job.hash, *known, job.body).order_by(job.id)
+
+
+@lru_cache(maxsize=16)  # building it anew for each page would take a quarter of the time of running it
+def _work_between(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
+    return _work_of(ledger, source_id).where(job.id.between(bindparam("first"), bindparam("last")))
 
 
 def _rows_of(feed_id: int, of_rebuild: bool) -> ColumnElement[bool]:

@@ -10,6 +10,7 @@ from pipeline_studio.store.jobs import NewJob
 
 # Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
 _MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 32_000_000, 15_000, 100_000
+_MANY_JOBS = 50_000  # until then, smaller ones keep the writer and the workers busy at once
 
 
 class JobWriter:
@@ -48,7 +49,8 @@ class JobWriter:
         self._bytes += len(job.body)
 
     def save_if_full(self, thread: Executor) -> None:
-        if self._bytes >= _MOST_BYTES or len(self._new) >= _MOST_JOBS or len(self._unchanged) >= _MOST_RECORDS:
+        most_bytes = _MOST_BYTES if len(self._saved) > _MANY_JOBS else _MOST_BYTES / 2
+        if self._bytes >= most_bytes or len(self._new) >= _MOST_JOBS or len(self._unchanged) >= _MOST_RECORDS:
             self._start_saving(thread)
 
     def finish(self, thread: Executor) -> None:

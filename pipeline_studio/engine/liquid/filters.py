@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from anyascii import anyascii
 from liquid import Undefined
 from liquid.filter import flatten
 
@@ -16,11 +15,11 @@ from pipeline_studio.engine.html_text import plain_text, strip_tags
 from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
 from pipeline_studio.engine.safe_html import markdown, safe_html
+from pipeline_studio.engine.slugs import slugify
 
 Filter = Callable[..., Any]
 
 CLOCK_WORDS = ("now", "today")
-_NOT_SLUG = re.compile(r"[^a-z0-9]+")
 _BETWEEN_ITEMS = re.compile(r'"\s*,\s*"')
 _DATE_DIRECTIVE = re.compile(r"%[%s]")
 _TAKE_TEXT = [
@@ -47,14 +46,6 @@ _TEXT_METHODS: dict[str, Callable[[str], str]] = {
     "rstrip": str.rstrip,
 }
 _TAKE_ONLY_TEXT = ["append", "prepend", "remove", "remove_first", "remove_last", "replace_first", "replace_last"]
-
-
-def slugify(value: object) -> str:
-    text = to_text(value)
-    latin = text if text.isascii() else anyascii(text)
-    slug = _NOT_SLUG.sub("-", latin.lower().replace("'", "")).strip("-")
-    # A few letters, such as the Hebrew alef, have no Latin spelling.
-    return slug or "-".join(f"{ord(letter):x}" for letter in text if letter.isalpha())
 
 
 def truncate_words(value: object, count: Any = 15, ending: object = "...") -> str:
@@ -160,7 +151,7 @@ def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
         "strip_html": lambda value: strip_tags(to_text(value)),
         "truncatewords": truncate_words,
         "truncate_words": truncate_words,
-        "slugify": slugify,
+        "slugify": lambda value: slugify(to_text(value)),
         "plain_text": lambda value: plain_text(to_text(value)),
         "safe_html": lambda value: safe_html(to_text(value)),
         "markdown": lambda value: markdown(to_text(value)),
