@@ -165,3 +165,8 @@ markup = st.lists(
 def test_an_excerpt_is_that_of_the_whole_text(html, maker, cutter, count):
     plain, specialised = both_ways(f"{{{{ html | {maker} | {cutter.format(count)} }}}}", {"html": html})
     assert plain == specialised is not None
+
+
+def test_the_output_limit_holds_for_a_templates_own_text():
+    repeating = "{% case 1 %}{% when " + ", ".join("1" * 30) + " %}"  # it renders once for each option
+    assert both_ways(repeating * 2 + "x" * 30_000 + "{% endcase %}" * 2, {}, buffer=JsonBuffer) == (None, None)

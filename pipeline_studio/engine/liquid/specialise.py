@@ -100,6 +100,7 @@ class _Specialiser:
         name = self._python.name
         if place.prints_to == "json":
             yield f"buffer.text += {name(text.encoded)}; buffer.state = {name(text.state_after)}[buffer.state]"
+            yield _IF_TOO_LARGE
         else:
             yield from _printing(name(text), place)
 
@@ -143,7 +144,6 @@ class _Specialiser:
         inside = place._replace(local=place.local | {"forloop": loop} | {variable: each})
         one_round = [
             f"{loop}.step(); {scope}[{name(variable)}] = {each}",
-            *[_IF_TOO_LARGE] * (place.prints_to == "json"),
             "try:",
             *_indented(self._block(node.block, inside)),
             "except ContinueLoop: continue",
