@@ -189,7 +189,8 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     except AlreadySyncing as error:
         result = Run(feed_id=0, status="failed", message=f"{error}.")
     for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():
-        _say(f"{failure.key} failed at “{failure.node}”: {failure.reason}")
+        title = f" ({failure.title})" if failure.title else ""
+        _say(f"{failure.key}{title} failed at “{failure.node}”: {failure.reason}")
     counts = {name: getattr(result, name) for name in _COUNTS}
     if as_json:
         click.echo(json.dumps({"status": result.status, "message": result.message, **counts}))

@@ -21,5 +21,10 @@ class JobError(Exception):
     """This job cannot be processed; the others go on."""
 
 
+def job_error(error: Exception) -> JobError:
+    """Whatever goes wrong in the work on one job fails that job alone."""
+    return error if isinstance(error, JobError) else JobError(f"unexpected {type(error).__name__}: {error!s:.200}")
+
+
 class StopSync(Exception):
     """Nothing will work until the user acts. The message says how."""

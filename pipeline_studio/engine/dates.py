@@ -1,70 +1,161 @@
-"""Moments in time, read the same on every machine: no zone means UTC."""
+"""The one reader of dates. It gives the right moment or none, the same on every machine: no zone means UTC."""
 
-from datetime import UTC, datetime, timedelta
+import calendar
+import re
+from datetime import UTC, datetime, time, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from dateutil import parser
 
+from pipeline_studio.engine.date_words import FILLER_WORDS, MONTH_NAMES, ZONE_HOURS
 from pipeline_studio.engine.documents import excerpt
 from pipeline_studio.engine.values import as_number
 from pipeline_studio.errors import JobError
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_FIRST_MILLISECOND_VALUE = 100_000_000_000  # 1973 as milliseconds, the year 5138 as seconds
 _LONGEST_DATE = 100
-_RFC_822_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_ZONE_HOURS = _RFC_822_HOURS | {"UT": 0, "UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2}
+_REAL_YEARS = range(1971, 9000)  # systems write a year outside these for "none" and "never"
+_ISO_DAY = len("2026-05-12")
+
+_EPOCH, _EXCEL_EPOCH = datetime(1970, 1, 1, tzinfo=UTC), datetime(1899, 12, 30, tzinfo=UTC)
+_EXCEL_DAYS = range(25_569, 73_051)  # 1970 to 2099
+# Seconds from 1973 and finer units from 1980, so that no number can be two of them.
+_EPOCH_UNITS = ((1, 10**8), (10**3, 32 * 10**10), (10**6, 32 * 10**13), (10**9, 32 * 10**16))
+_LAST_EPOCH_SECOND = 10**10
+_COMPACT = re.compile(r"((?:19|20|21)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?)?")
+
+# What dateutil would misread.
+_YEAR_ZERO = re.compile(r"\b000[1-9]\b|(?<![+-])\b0000\b")  # as 2001
+_ZONE_BEFORE_OFFSET = re.compile(r"(?<![A-Z])(?:UTC?|GMT|[A-Z]{1,3}[SDE]T) ?(?=[+-]\d)")  # GMT+1 as an hour behind
+_DAY_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d(?=[+-]\d\d:\d\d$|Z$)")  # the offset as a time
+_WEEKDAY_OR_REMARK = re.compile(  # "mar" is a Tuesday too
+    r"^[^\W\d][^\d\s,]*+,?+ (?=(?:[a-z]{2,3} )?\d\d?\.? [^\W\d]|\d+[./-]\d+[./-]\d)| \([^()]*\)$"
+)
 
 
-def iso_moment(value: object) -> datetime | None:
-    if not isinstance(value, str):
-        return None
+class AmbiguousDate(JobError, ValueError):
+    """It fails a job, or refuses a setting."""
+
+
+class _Date(NamedTuple):
+    start: datetime
+    precision: Literal["month", "day", "time"]
+
+
+def read_date(value: object) -> datetime | None:
+    """A day or a month stands for its start. Raises AmbiguousDate if day and month could be either way round."""
+    date = _read(value)
+    return date.start if date else None
+
+
+def is_date(value: object) -> bool:
     try:
-        return _aware(datetime.fromisoformat(value.strip()))
-    except ValueError:
+        return _read(value) is not None
+    except AmbiguousDate:
+        return True
+
+
+def publish_date(value: object) -> datetime | None:
+    moment = read_date(value)
+    return moment if moment and moment.year in _REAL_YEARS else None
+
+
+def closing_date(value: object) -> datetime | None:
+    """A day or a month stands for its end."""
+    if not (date := _read(value)) or date.start.year not in _REAL_YEARS:
         return None
-
-
-def any_moment(value: object) -> datetime | None:
-    """ISO 8601, epoch seconds or milliseconds, RFC 822 or a written date; None for anything else."""
-    if moment := iso_moment(value):
-        return moment
-    try:
-        if (number := as_number(value)) is not None:
-            return _EPOCH + timedelta(seconds=number / 1000 if abs(number) >= _FIRST_MILLISECOND_VALUE else number)
-        return _written_moment(value) if isinstance(value, str) and len(value) <= _LONGEST_DATE else None
-    except (ValueError, OverflowError):
-        return None
-
-
-def closing_moment(value: object) -> datetime | None:
-    """A date with no time is the last day, whole."""
-    moment = any_moment(value)
-    names_a_day = isinstance(value, str) and ":" not in value and as_number(value) is None
-    return moment.replace(hour=23, minute=59, second=59) if moment and names_a_day else moment
-
-
-def _written_moment(text: str) -> datetime | None:
-    # Reading twice, on opposite assumptions, exposes what the text leaves open.
-    month_first = parser.parse(text, default=datetime(2000, 1, 1), tzinfos=_zone_offset)
-    day_first = parser.parse(text, default=datetime(2004, 1, 1), tzinfos=_zone_offset, dayfirst=not text[:4].isdigit())
-    if month_first.year != day_first.year:
-        return None
-    if month_first != day_first:
-        raise JobError(f"{excerpt(text)} could be day/month or month/day. Write it as YYYY-MM-DD in the source")
-    return _aware(month_first)
-
-
-def _zone_offset(name: str | None, offset: int | None) -> int | None:
-    if offset is not None or name is None:
-        return offset
-    if name not in _ZONE_HOURS:
-        raise ValueError(name)
-    return _ZONE_HOURS[name] * 3600
-
-
-def _aware(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    start, precision = date
+    if precision == "time":
+        return start
+    day = calendar.monthrange(start.year, start.month)[1] if precision == "month" else start.day
+    return start.replace(day=day, hour=23, minute=59, second=59)
 
 
 def utc_text(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _read(value: object) -> _Date | None:
+    if (number := as_number(value)) is not None:
+        return _compact(number) or _counted(number)
+    if not isinstance(value, str) or len(value) > _LONGEST_DATE:
+        return None
+    text = value.strip()
+    if day := _DAY_WITH_OFFSET.match(text):
+        midnight = _iso(f"{day[0]}T00:00{text[day.end() :]}")
+        return midnight._replace(precision="day") if midnight else None
+    return _iso(text) or _written(text)
+
+
+def _compact(number: float) -> _Date | None:
+    """202605, 20260512, 202605120900 or 20260512090000."""
+    if not (digits := _COMPACT.fullmatch(str(number).removesuffix(".0"))):
+        return None
+    year, month, day, hour, minute, second = digits.groups()
+    try:
+        start = datetime(int(year), int(month), int(day or 1), int(hour or 0), int(minute or 0), int(second or 0))
+    except ValueError:
+        return None
+    return _Date(_aware(start), "time" if hour else "day" if day else "month")
+
+
+def _counted(number: float) -> _Date | None:
+    """Excel's days, or Unix time."""
+    if _EXCEL_DAYS.start <= number < _EXCEL_DAYS.stop:
+        return _Date(_EXCEL_EPOCH + timedelta(seconds=round(number * 86_400)), "time" if number % 1 else "day")
+    for per_second, first in _EPOCH_UNITS:
+        if first <= number < _LAST_EPOCH_SECOND * per_second:
+            return _Date(_EPOCH + timedelta(seconds=number / per_second), "time")
+    return None
+
+
+def _iso(text: str) -> _Date | None:
+    try:
+        return _Date(_aware(datetime.fromisoformat(text)), "time" if len(text) > _ISO_DAY else "day")
+    except ValueError:
+        return None
+
+
+class _Words(parser.parserinfo):
+    MONTHS = MONTH_NAMES  # type: ignore[assignment]
+    JUMP = parser.parserinfo.JUMP + FILLER_WORDS
+
+
+_parse = parser.parser(_Words()).parse
+
+
+@lru_cache(maxsize=1024)
+def _written(text: str) -> _Date | None:
+    if _YEAR_ZERO.search(text):
+        return None
+    plain, unknown_zones = _ZONE_BEFORE_OFFSET.sub("", _WEEKDAY_OR_REMARK.sub("", text)), []
+
+    def zone(name: str | None, offset: int | None) -> int | None:
+        if offset is None and name:
+            if name in ZONE_HOURS:
+                return round(ZONE_HOURS[name] * 3600)
+            unknown_zones.append(name)
+        return offset
+
+    try:
+        # Reading twice, on opposite assumptions, exposes what the text leaves open.
+        one = _aware(_parse(plain, default=datetime(4, 1, 1), tzinfos=zone))
+        other = _aware(_parse(plain, default=datetime(8, 12, 2), tzinfos=zone, dayfirst=not plain[:4].isdigit()))
+        one.utcoffset()  # an impossible offset is refused only when it is used
+    except (ValueError, ArithmeticError):
+        return None
+    if one.year != other.year:
+        return None
+    if (one.month, one.day) == (other.day, other.month) and one.month != one.day:
+        raise AmbiguousDate(f"{excerpt(text)} could be day/month or month/day. Write it as YYYY-MM-DD")
+    if one.month != other.month:
+        return None
+    if one.day != other.day:
+        return _Date(one, "month")
+    if unknown_zones:  # such as IST, which is three: only the day is sure
+        return _Date(datetime.combine(one, time(), UTC), "day")
+    return _Date(one, "time" if ":" in text or one.hour else "day")
+
+
+def _aware(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from pipeline_studio.engine.dates import any_moment, closing_moment
+from pipeline_studio.engine.dates import closing_date, publish_date
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import JobError
 
@@ -15,9 +15,9 @@ _DAY = 86_400
 def end_of(job: Document, max_age_days: int | None) -> int | None:
     """In Unix seconds; None if the job has no date that ends it."""
     ends = []
-    if expires := _seconds(job, "expires_at", closing_moment):
+    if expires := _seconds(job, "expires_at", closing_date):
         ends.append(expires)
-    if max_age_days and (published := _seconds(job, "published_at", any_moment)):
+    if max_age_days and (published := _seconds(job, "published_at", publish_date)):
         ends.append(published + _DAY * max_age_days)
     return min(ends) if ends else None
 
@@ -29,4 +29,4 @@ def _seconds(job: Document, field: str, read: Callable[[object], datetime | None
         moment = read(value)
     except JobError as error:
         raise JobError(f"{field}: {error}") from None
-    return int(moment.timestamp()) if moment and moment.year > 1970 else None  # systems write a zero date for "never"
+    return int(moment.timestamp()) if moment else None

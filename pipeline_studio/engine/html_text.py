@@ -18,6 +18,12 @@ _MARKUP_BY_KIND = re.compile(
     rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
 )
 _TAGS_IN_STARTS = (16, 96)
+_OVERLONG_REFERENCE = re.compile(r"&#\d{100}\d*+;?")
+
+
+def unescape(text: str) -> str:
+    """As a browser does it. Python's own fails on a reference with thousands of digits."""
+    return html.unescape(_OVERLONG_REFERENCE.sub("\N{REPLACEMENT CHARACTER}", text)) if "&" in text else text
 
 
 def strip_tags(markup: str) -> str:
@@ -48,4 +54,4 @@ def plain_text_starts(markup: str) -> Iterator[str]:
 
 
 def _readable(pieces: list[str | None]) -> str:
-    return " ".join(html.unescape("".join([" " if piece is None else piece for piece in pieces])).split())
+    return " ".join(unescape("".join([" " if piece is None else piece for piece in pieces])).split())

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from pipeline_studio.engine.dates import any_moment, iso_moment
+from pipeline_studio.engine.dates import publish_date, read_date
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.paths import read_path
 from pipeline_studio.engine.settings import Settings, widget
@@ -43,7 +43,7 @@ class JobFilters(Settings):
     @field_validator("posted_after")
     @classmethod
     def _is_a_date(cls, text: str | None) -> str | None:
-        if text and not iso_moment(text):
+        if text and not read_date(text):
             raise ValueError("write a date such as 2026-12-01")
         return text or None
 
@@ -61,8 +61,8 @@ class JobFilters(Settings):
             wanted = map(_spellings, self.locations)
             if not any(all(part & place for part in parts) for parts in wanted for place in places):
                 return f"it is not in {' or '.join(self.locations)}"
-        if cutoff := iso_moment(self.posted_after):
-            published = any_moment(job.get("published_at"))
+        if cutoff := read_date(self.posted_after):
+            published = publish_date(job.get("published_at"))
             if not published or published <= cutoff:
                 return f"it was not published after {self.posted_after}"
         return None

@@ -16,7 +16,7 @@ from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.base import ABSENT, Filtered
 from pipeline_studio.engine.validation import configured
-from pipeline_studio.errors import JobError
+from pipeline_studio.errors import JobError, job_error
 
 Status = Literal["success", "filtered", "failed", "skipped"]
 
@@ -108,8 +108,8 @@ class Runner:
         for step in steps if trace is None else ():  # until a node stops the job, there is nothing to decide
             try:
                 result = step.call(*step.read(values)) if len(step.parents) > 1 else step.call(step.read(values))
-            except JobError as error:
-                result = error
+            except Exception as error:
+                result = job_error(error)
             if isinstance(result, _STOPS):
                 _record(step, passage, result, 0)
                 break
@@ -131,7 +131,7 @@ class Runner:
             started = perf_counter()
             try:
                 result = await step.call(*inputs, step.node, passage.consultation)
-            except JobError as error:
+            except JobError as error:  # any other is the service's or the database's, and no fault of this job
                 result = error
             _record(step, passage, result, started)
 
@@ -166,8 +166,8 @@ def _take(step: _Step, passage: _Passage) -> None:
     started = perf_counter()
     try:
         result = step.call(*inputs)
-    except JobError as error:
-        result = error
+    except Exception as error:
+        result = job_error(error)
     _record(step, passage, result, started)
 
 

@@ -12,6 +12,7 @@ from pipeline_studio.engine.paths import parse_path
 from pipeline_studio.errors import UserError
 
 Place = tuple[str | int, ...]
+_SHORTEST_SECRET = 5  # shorter values, such as "json" or 1, would match ordinary text
 
 
 class Settings(BaseModel):
@@ -80,6 +81,14 @@ def _trimmed(secret: SecretStr) -> SecretStr:
     if not (text.isascii() and text.isprintable()):
         raise ValueError("it holds a line break or a character that no key has. Paste it again")
     return SecretStr(text)
+
+
+def redacted(text: str, secrets: Iterable[str]) -> str:
+    """For a server's own words, which may repeat what it was sent."""
+    words = {word for secret in secrets for word in (secret, *secret.split()[-1:]) if len(word) >= _SHORTEST_SECRET}
+    for word in sorted(words, key=len, reverse=True):
+        text = text.replace(word, "…")
+    return text
 
 
 def checked_url(text: str) -> str:

@@ -27,4 +27,4 @@ def connected(feed: Feed) -> Iterator[Connection]:
 def read_if_free(source: SourceRow) -> None:
     """What goes wrong is noted on the source."""
     if not SOURCE_TYPES[source.type].is_billed:
-        fetch(source.id, lambda place, title, reason: None)
+        fetch(source.id, lambda record: None)

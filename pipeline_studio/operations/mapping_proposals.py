@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline_studio.engine.dates import iso_moment
+from pipeline_studio.engine.dates import is_date
 from pipeline_studio.engine.documents import Document, decode
 from pipeline_studio.engine.fields import FieldUse, fields_of
 from pipeline_studio.engine.paths import joined
@@ -95,7 +95,7 @@ def _conversion(found: Any, wanted: Any) -> str | None:
     if isinstance(wanted, bool):
         return "" if isinstance(found, bool) else "boolean" if as_boolean(found) is not None else None
     if isinstance(wanted, int | float):
-        if iso_moment(found) and as_number(found) is None:
+        if as_number(found) is None and is_date(found):
             return "timestamp"
         return None if as_number(found) is None else "number" if isinstance(found, str) else ""
     if isinstance(wanted, list):

@@ -63,7 +63,8 @@ def _sample(source: Source) -> tuple[list[tuple[str, Document]], list[str]]:
         try:
             _add_first_jobs(part, sample)
         except (UserError, TryAgain) as error:
-            errors.append(f"{part.name}: {error}" if part.name else str(error))
+            reason = source.without_secrets(str(error) if sample else part.quoting(error))
+            errors.append(f"{part.name}: {reason}" if part.name else reason)
     return sample[:_JOBS_SAMPLED], errors[:_ERRORS_SHOWN]
 
 

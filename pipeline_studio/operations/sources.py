@@ -19,7 +19,7 @@ from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, SourceRow
-from pipeline_studio.sync.fetch import fetch
+from pipeline_studio.sync.fetch import FailedRecord, fetch
 
 
 @dataclass(frozen=True)
@@ -118,9 +118,9 @@ def refresh_source(source_id: int) -> str:
     """Read the source now, so that its jobs can be tested with. Returns what happened."""
     first_failure, failures = "", 0
 
-    def note(place: str, title: str, reason: str) -> None:
+    def note(record: FailedRecord) -> None:
         nonlocal first_failure, failures
-        first_failure, failures = first_failure or f"{place}: {reason}", failures + 1
+        first_failure, failures = first_failure or f"{record.place}: {record.reason}", failures + 1
 
     fetched = fetch(source_id, note)
     if fetched.errors:

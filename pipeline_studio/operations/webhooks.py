@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pipeline_studio.engine.documents import content_hash, encode, title_of
+from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
 from pipeline_studio.engine.packing import pack
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations.feeds import request_sync
@@ -26,8 +26,8 @@ def admit(name: str, token: str) -> tuple[int, WebhookSource]:
     raise NotAdmitted("No webhook source has this name and secret. Send the header “Authorization: Bearer SECRET”")
 
 
-def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int]:
-    """Store the request whole or not at all, and have the source's feeds sync."""
+def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
+    """Store the request in one transaction, and have the source's feeds sync."""
     changes = source.changes(body)
     rows = [
         jobs.NewJob(source_id, key, PART, content_hash(key), title_of(job), *pack(encode(job)))
@@ -42,4 +42,4 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> dict[str, int
     for feed in feeds:
         with suppress(catalog.NotFound):  # deleted meanwhile
             request_sync(feed.id)
-    return {"stored": len(rows), "deleted": deleted}
+    return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})

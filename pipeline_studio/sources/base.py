@@ -19,6 +19,14 @@ class Record(NamedTuple):
     raw: bytes  # JSON, not yet parsed: an unchanged record never is
 
 
+class BadRecord(JobError):
+    """A record that gives no job. Some of its fields may still say which job it is."""
+
+    def __init__(self, message: str, fields: Document) -> None:
+        super().__init__(message)
+        self.fields = fields
+
+
 class Part(NamedTuple):
     """A file or board. Its jobs are removed by absence only after it was read to the end."""
 
@@ -26,6 +34,11 @@ class Part(NamedTuple):
     records: Iterable[Record]
     unit: str = "line"  # what a record's `line` counts
     id_prefix: str = ""  # keeps its ids apart from those of other parts
+    opening: str = ""  # how the server's reply begins, with no secret in it
+
+    def quoting(self, reason: Exception | str) -> str:
+        """For a part that gave no job at all."""
+        return f"{reason}. The reply begins: {self.opening}" if self.opening else str(reason)
 
 
 class NeedsConsent(Exception):
@@ -110,6 +123,10 @@ class Source(Settings):
         """Where the jobs come from, in a few words."""
         raise NotImplementedError
 
+    def without_secrets(self, text: str) -> str:
+        """For a message that quotes a server, which may have repeated them."""
+        return text
+
     def completed(self, job: Document) -> Document:
         """The job with what the source's settings add to it."""
         return job
@@ -131,6 +148,14 @@ class Source(Settings):
         if len(identity.encode()) > _LONGEST_ID or "\0" in identity:
             raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} bytes. Choose other id_fields")
         return identity
+
+    def identity_if_known(self, fields: Document, part_prefix: str = "") -> str | None:
+        """From some of a job's fields."""
+        try:
+            is_whole = len(self.id_fields) == 1 or fields.keys() >= set(self.id_fields)
+            return self.identity(fields, part_prefix) if is_whole else None
+        except JobError:
+            return None
 
     @staticmethod
     def _id_piece(job: Document, field: str) -> str:

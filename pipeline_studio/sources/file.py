@@ -28,7 +28,7 @@ class FileSource(SourceWithCompany, Source):
     )
 
     def parts(self) -> Iterator[Part]:
-        yield Part("", read_file(Path(self.path)))
+        yield Part("", read_file(Path(self.path), self.id_fields))
 
     def read_into(self, intake: Intake) -> None:
         stamp = self._stamp()

@@ -13,9 +13,11 @@ from pydantic import AfterValidator, Field, field_validator, model_serializer, m
 from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.engine.settings import Settings, widget
 from pipeline_studio.sources.base import Part, Record, Source
-from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.sources.formats.error_replies import opening, reports_error
+from pipeline_studio.sources.formats.records import Unreadable, listed_records
 from pipeline_studio.sources.remote import http
 from pipeline_studio.sources.remote.boards import Board, parse_board
+from pipeline_studio.sources.shapes import tolerant
 from pipeline_studio.sources.shapes.company import Company
 
 _MOST_AT_ONCE = 8
@@ -117,12 +119,11 @@ def _download(client: httpx.Client, board: Board) -> list[Any]:
 
     reply = http.with_retries(attempt)
     postings = reply.get("jobs") if isinstance(reply, dict) else reply
-    if not isinstance(postings, list) or not all(isinstance(each, dict) for each in postings):
-        raise Unreadable("the reply holds no list of jobs")
-    return postings
+    if isinstance(postings, list) and (any(postings) or not (postings or reports_error(tolerant.fields(reply)))):
+        return postings
+    raise Unreadable(f"the reply holds no list of jobs: {opening(encode(reply).decode())}")
 
 
 def _records(board: Board, download: Future[list[Any]]) -> Iterator[Record]:
-    recognisable = dict.fromkeys(sorted(board.provider.fields))
-    for number, posting in enumerate(download.result(), 1):
-        yield Record(number, encode(recognisable | posting | {"board": unquote(board.name), "board_id": board.key}))
+    named = {"board": unquote(board.name), "board_id": board.key}
+    yield from listed_records(download.result(), board.provider.fields, named)

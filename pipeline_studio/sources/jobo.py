@@ -2,7 +2,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field, JsonValue, field_validator
 
-from pipeline_studio.engine.dates import iso_moment, utc_text
+from pipeline_studio.engine.dates import read_date, utc_text
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.settings import Key, Settings, WebAddress, widget
 from pipeline_studio.errors import UserError
@@ -81,7 +81,7 @@ class JoboSource(Source):
     @field_validator("posted_after")
     @classmethod
     def _is_a_moment(cls, text: str | None) -> str | None:
-        if text and not iso_moment(text):
+        if text and not read_date(text):
             raise ValueError("write an ISO date, such as 2026-12-01")
         return text or None
 
@@ -106,7 +106,7 @@ class JoboSource(Source):
     def read_into(self, intake: Intake) -> None:
         request = self.model_dump(include=_FILTERS, exclude_defaults=True) | self.more_filters
         request |= {"batch_size": self.batch_size, "description_format": "html"}
-        if moment := iso_moment(self.posted_after):
+        if moment := read_date(self.posted_after):
             request["posted_after"] = utc_text(moment)
         with http.new_client(_SECONDS_A_PAGE) as client:
             api = JoboApi(client, self.base_url, self.api_key.get_secret_value())

@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import Field, field_validator
 
-from pipeline_studio.engine.settings import Key, WebAddress, widget
+from pipeline_studio.engine.settings import Key, WebAddress, redacted, widget
 from pipeline_studio.sources.base import Intake, Part, Source
 from pipeline_studio.sources.formats import read_stream
+from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.remote import http
 from pipeline_studio.sources.shapes import SHAPE_VERSION
 from pipeline_studio.sources.shapes.company import SourceWithCompany
@@ -45,7 +46,7 @@ class UrlSource(SourceWithCompany, Source):
 
     def parts(self) -> Iterator[Part]:
         with self._download({}) as response:
-            yield Part("", read_stream(http.body(response)))
+            yield self._part(response)
 
     def read_into(self, intake: Intake) -> None:
         is_current = intake.bookmark.get("shape_version") == SHAPE_VERSION
@@ -53,12 +54,20 @@ class UrlSource(SourceWithCompany, Source):
             if response.status_code == httpx.codes.NOT_MODIFIED:
                 return
             intake.remember({})  # from here on, the store no longer holds the version that it names
-            is_flawless = intake.take(Part("", read_stream(http.body(response))))
+            is_flawless = intake.take(self._part(response))
         intake.remove_unseen()
         if is_flawless:  # else the file is read again, so that its faults are listed again
             given = {ask: response.headers.get(name, "") for name, ask in _CONDITIONS.items()}
             conditions = {ask: value for ask, value in given.items() if value and value.isascii()}
             intake.remember({"shape_version": SHAPE_VERSION, "conditions": conditions})
+
+    def without_secrets(self, text: str) -> str:
+        return redacted(text, (each.get_secret_value() for each in self.headers.values()))
+
+    def _part(self, response: httpx.Response) -> Part:
+        stream = http.body(response)
+        start = self.without_secrets(stream.peek().decode(errors="replace"))
+        return Part("", read_stream(stream, self.id_fields), opening=opening(start))
 
     @contextmanager
     def _download(self, conditions: dict[str, str]) -> Iterator[httpx.Response]:

@@ -3,10 +3,10 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, SecretStr, field_validator
 
-from pipeline_studio.engine.documents import Document, encode, kind_of
+from pipeline_studio.engine.documents import Document, encode, kind_of, title_of
 from pipeline_studio.engine.settings import Key
 from pipeline_studio.errors import JobError, UserError
-from pipeline_studio.sources.base import Intake, Source
+from pipeline_studio.sources.base import BadRecord, Intake, Source
 from pipeline_studio.sources.formats.records import Unreadable, parse_job, parse_json
 
 PART = "webhook"
@@ -19,6 +19,7 @@ _LISTS = ("jobs", "delete")
 class Changes(NamedTuple):
     jobs: dict[str, Document]  # by identity
     deleted: list[str]
+    failed: list[Document]  # the id, title and error of each job that cannot be converted
 
 
 class WebhookSource(Source):
@@ -52,18 +53,15 @@ class WebhookSource(Source):
         return hmac.compare_digest(token.encode(), self.secret.get_secret_value().encode())
 
     def changes(self, body: bytes) -> Changes:
-        """What a request asks for. One fault refuses all of it."""
+        """What a request asks for. A job that cannot be converted fails alone; any other fault refuses all."""
         records, deletions = _lists(parse_json(body))
         if len(records) + len(deletions) > _MOST_CHANGES:
             raise UserError(f"A request can hold at most {_MOST_CHANGES:,} jobs and deletions. Split it")
-        changes, place = Changes({}, []), ""
+        changes, place = Changes({}, [], []), ""
         try:
             for number, record in enumerate(records, 1):
                 place = f"Job #{number}"
-                if (job := parse_job(encode(record))) is not None:
-                    changes.jobs[self.identity(job)] = job
-                else:  # its publisher unlisted it
-                    changes.deleted.append(self.identity(record))
+                self._add_job(record, changes)
             for number, deletion in enumerate(deletions, 1):
                 place = f"Deletion #{number}"
                 changes.deleted.append(self._deleted_identity(deletion))
@@ -71,7 +69,22 @@ class WebhookSource(Source):
             raise UserError(f"{place}: {error}. Nothing was stored") from None
         for identity in changes.jobs.keys() & changes.deleted:
             raise UserError(f"The request both sends and deletes “{identity}”. Nothing was stored")
+        if changes.failed and not (changes.jobs or changes.deleted):
+            raise UserError("Job “{id}”: {error}. Nothing was stored".format_map(changes.failed[0]))
         return changes
+
+    def _add_job(self, record: Any, changes: Changes) -> None:
+        try:
+            job = parse_job(encode(record))
+        except BadRecord as error:
+            if not (identity := self.identity_if_known(error.fields)):
+                raise
+            changes.failed.append({"id": identity, "title": title_of(error.fields), "error": str(error)})
+            return
+        if job is None:  # its publisher unlisted it
+            changes.deleted.append(self.identity(record))
+        else:
+            changes.jobs[self.identity(job)] = job
 
     def _deleted_identity(self, deletion: Any) -> str:
         if isinstance(deletion, dict):

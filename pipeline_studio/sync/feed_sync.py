@@ -18,7 +18,7 @@ from pipeline_studio.store.tables import Feed, Run, SourceRow, now
 from pipeline_studio.sync import timing
 from pipeline_studio.sync.alerts import send_alerts
 from pipeline_studio.sync.deliver import deliver
-from pipeline_studio.sync.fetch import Fetched, fetch
+from pipeline_studio.sync.fetch import FailedRecord, Fetched, fetch
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.rebuild import Rebuilder, RebuildState, rebuild_state
 from pipeline_studio.sync.removals import pull_hidden, remove
@@ -143,10 +143,13 @@ class _Sync:
             run.read = read_before + so_far.read
             report.progress()
 
+        def fail(record: FailedRecord) -> None:
+            place = f"{source.name}, {record.place}"
+            reason = f"{record.reason}. Found at: {place}" if record.key else record.reason
+            report.fail(record.key or place, record.title, SOURCE, reason)
+
         report.enter(f"Reading {source.name}")
-        fetched = fetch(
-            source.id, lambda place, title, why: report.fail(f"{source.name}, {place}", title, SOURCE, why), show
-        )
+        fetched = fetch(source.id, fail, show)
         show(fetched)
         run.duplicates += fetched.duplicates
         self._holds += [f"Source “{source.name}”: {hold}" for hold in fetched.holds]

@@ -31,7 +31,15 @@ _CHUNK_RECORDS = 2_000
 _CHUNK_BYTES = 2_000_000
 _ERRORS_SHOWN = 3
 
-OnFailure = Callable[[str, str, str], None]  # a record's place, its title, the reason
+
+class FailedRecord(NamedTuple):
+    key: str | None
+    title: str
+    place: str
+    reason: str
+
+
+OnFailure = Callable[[FailedRecord], None]
 
 
 @dataclass
@@ -82,9 +90,10 @@ class _Fetch:
         self.bookmark = bookmarks.current(row)
         self._fetched = Fetched()
         self._writer = JobWriter(row.id)
-        self._refused = BitMap64()  # stored jobs whose new record is past a limit
+        self._refused = BitMap64()  # stored jobs whose new record cannot be used
         self.unread_parts: dict[str, str] = {}  # with the first reason
-        self._faults = 0
+        self._faults = self._known_jobs = 0
+        self._last_refusal = ""
 
     def run(self) -> Fetched:
         try:
@@ -107,7 +116,7 @@ class _Fetch:
         self.bookmark = bookmark
 
     def take(self, part: Part) -> bool:
-        faults_before = self._faults
+        faults_before, known_before = self._faults, self._known_jobs
         broke_off: list[Exception] = []
         read = partial(read_records, self._source, part.id_prefix)
         with ThreadPoolExecutor(1) as thread, closing(map_chunks(read, self._sifted(part, broke_off))) as results:
@@ -117,8 +126,11 @@ class _Fetch:
                 self._on_progress(self._fetched)
             self._writer.finish(thread)
         self._fetched.duplicates = self._writer.duplicates
+        has_jobs = self._known_jobs > known_before
         for error in broke_off:
-            self._not_read(part.name, error)
+            self._not_read(part.name, error if has_jobs or isinstance(error, TryAgain) else part.quoting(error))
+        if self._faults > faults_before and not has_jobs and not self.unread_parts.get(part.name):
+            self._not_read(part.name, part.quoting(f"no record is a job ({self._last_refusal})"))
         return self._faults == faults_before
 
     def _sifted(self, part: Part, broke_off: list[Exception]) -> Iterator[Chunk[_Sifted]]:
@@ -149,7 +161,7 @@ class _Fetch:
 
     def keep_only(self, part_name: str) -> None:
         if self.bookmark.get("only") != part_name:
-            self._remove_where(lambda job_id, part: part != part_name)
+            self._remove_where(lambda job_id, part: part != part_name and job_id not in self._refused)
             self.remember({"only": part_name})
 
     def _remove_where(self, is_gone: Callable[[int, str], bool]) -> None:
@@ -173,26 +185,32 @@ class _Fetch:
                 key, title, body = content
                 writer.add(NewJob(self._source_id, key, part.name, raw_hash, title, *body))
                 used += 1
+            else:
+                self._known_jobs += 1  # its publisher unlisted it
         self._fetched.read += used
+        self._known_jobs += used
 
     def _refuse(self, part: Part, line: int, refused: Refused) -> None:
-        place, reason = f"{part.unit} {line:,}", refused.reason
+        place, reason = f"{part.unit} {line:,}", self._source.without_secrets(refused.reason)
+        self._last_refusal = f"{place}: {reason}"
         if refused.is_unreadable:
             self._not_read(part.name, f"{place}: {reason}")
             return
         self._fetched.read += 1
         self._faults += 1
         if refused.key:
+            self._known_jobs += 1
             with reading() as session:
                 self._refused.update(list(jobs.row_ids(session, self._source_id, [refused.key]).values()))
         if refused.may_be_any_job:
             self.unread_parts.setdefault(part.name, "")
             reason += ". Its id cannot be read, so nothing is removed for this file or board"
-        self._on_failure(f"{part.name} {place}".strip(), refused.title, reason)
+        self._on_failure(FailedRecord(refused.key, refused.title, f"{part.name} {place}".strip(), reason))
 
     def _not_read(self, part_name: str, reason: Exception | str) -> None:
-        if part_name not in self.unread_parts or len(self._fetched.errors) < _ERRORS_SHOWN:
-            self._fetched.errors.append(f"{part_name}: {reason}" if part_name else str(reason))
+        text = self._source.without_secrets(str(reason))
+        if not self.unread_parts.get(part_name) or len(self._fetched.errors) < _ERRORS_SHOWN:
+            self._fetched.errors.append(f"{part_name}: {text}" if part_name else text)
         self._fetched.is_worth_retrying |= isinstance(reason, TryAgain)
-        self.unread_parts[part_name] = self.unread_parts.get(part_name) or without_nul(str(reason))
+        self.unread_parts[part_name] = self.unread_parts.get(part_name) or without_nul(text)
         self._faults += 1

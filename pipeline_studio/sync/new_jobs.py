@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from pipeline_studio.engine.documents import Document, encode, title_of
+from pipeline_studio.engine.documents import encode, excerpt, title_of
 from pipeline_studio.engine.packing import Packed, pack
-from pipeline_studio.errors import JobError
-from pipeline_studio.sources.base import Source
-from pipeline_studio.sources.formats.records import PastLimit, Unreadable, parse_record
+from pipeline_studio.errors import JobError, job_error
+from pipeline_studio.sources.base import BadRecord, Source
+from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record
+from pipeline_studio.sources.formats.records import Unreadable, parse_record
 
 Content = tuple[str, str, Packed]  # identity, title, body
 
@@ -14,7 +15,7 @@ Content = tuple[str, str, Packed]  # identity, title, body
 class Refused(NamedTuple):
     reason: str
     title: str = ""
-    key: str | None = None  # of a job that is past a limit; its stored copy stays
+    key: str | None = None  # its job's stored copy stays
     may_be_any_job: bool = False
     is_unreadable: bool = False
 
@@ -34,16 +35,10 @@ def _read(source: Source, id_prefix: str, raw: bytes) -> Content | Refused | Non
         return key, title_of(whole), pack(raw if is_verbatim and whole is job else encode(whole))
     except Unreadable as error:
         return Refused(str(error), is_unreadable=True)
-    except PastLimit as error:
-        known = _identity_if_whole(source, id_prefix, error.fields)
+    except BadRecord as error:
+        known = source.identity_if_known(error.fields, id_prefix)
         return Refused(str(error), title_of(error.fields), known, may_be_any_job=known is None)
-    except JobError as error:
-        return Refused(str(error), title_of(job or {}))
-
-
-def _identity_if_whole(source: Source, id_prefix: str, fields: Document) -> str | None:
-    try:
-        is_whole = len(source.id_fields) == 1 or fields.keys() >= set(source.id_fields)
-        return source.identity(fields, id_prefix) if is_whole else None
-    except JobError:
-        return None
+    except Exception as error:
+        if job and is_error_record(job):  # a stream that ends with its server's error was cut short
+            return Refused(f"{ERROR_REPLY}: {excerpt(job, 200)}", may_be_any_job=True)
+        return Refused(str(job_error(error)), title_of(job or {}), may_be_any_job=not isinstance(error, JobError))

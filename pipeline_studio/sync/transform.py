@@ -15,8 +15,8 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.packing import unpack
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
-from pipeline_studio.errors import JobError
-from pipeline_studio.sources.base import Record
+from pipeline_studio.errors import JobError, job_error
+from pipeline_studio.sources.base import BadRecord, Record
 from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
 FEED_FILTERS = "feed filters"
@@ -59,11 +59,11 @@ class Printout:
     def parse(self, record: Record) -> Document | None:
         try:
             return parse_job(record.raw)
-        except (Unreadable, JobError) as error:
-            (self.unreadable if isinstance(error, Unreadable) else self.failures).append(
-                f"line {record.line:,}: {error}"
-            )
-            return None
+        except Unreadable as error:
+            self.unreadable.append(f"line {record.line:,}: {error}")
+        except JobError as error:
+            self.failures.append(f"{_place(record, error.fields if isinstance(error, BadRecord) else {})}: {error}")
+        return None
 
     def add(self, record: Record, job: Document, outcome: Outcome) -> None:
         if outcome.document is not None:
@@ -71,10 +71,13 @@ class Printout:
             self.text += b"\n"
             self.written += 1
         if outcome.status == "failed":
-            name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
-            place = f"line {record.line:,} ({name})" if name else f"line {record.line:,}"
-            self.failures.append(f"{place} failed at node “{outcome.node}”: {outcome.reason}")
+            self.failures.append(f"{_place(record, job)} failed at node “{outcome.node}”: {outcome.reason}")
         self.filtered += outcome.status == "filtered"
+
+
+def _place(record: Record, job: Document) -> str:
+    name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
+    return f"line {record.line:,} ({name})" if name else f"line {record.line:,}"
 
 
 class Transformer:
@@ -101,8 +104,8 @@ class Transformer:
             if self._recipe.expires_jobs and (end := end_of(job, self._recipe.max_age_days)) and end <= time.time():
                 return Outcome("filtered", None, EXPIRY, EXPIRED)
             reason = self._filters and self._filters.rejection(job)
-        except JobError as error:
-            return Outcome("failed", None, FEED_FILTERS, str(error))
+        except Exception as error:
+            return Outcome("failed", None, FEED_FILTERS, str(job_error(error)))
         return Outcome("filtered", None, FEED_FILTERS, reason) if reason else None
 
     def result(self, job: Document, outcome: Outcome) -> Result:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC
 from typing import Any, NamedTuple
 
-from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.dates import read_date
 from pipeline_studio.engine.documents import Document, decode
 from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text
 from pipeline_studio.errors import JobError
@@ -33,7 +33,7 @@ def _texts(value: object) -> list[str] | None:
 
 def _moment(value: object) -> str | None:
     with suppress(JobError, OverflowError):  # day and month could be either way round; beyond year 9999 in UTC
-        if moment := any_moment(value):
+        if moment := read_date(value):
             return moment.astimezone(UTC).isoformat()
     return None
 

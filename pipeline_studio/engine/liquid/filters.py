@@ -10,7 +10,7 @@ from typing import Any
 from liquid import Undefined
 from liquid.filter import flatten
 
-from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.dates import read_date
 from pipeline_studio.engine.html_text import plain_text, strip_tags
 from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
@@ -69,14 +69,12 @@ def truncate_bytes(value: object, size: Any) -> str:
 def date(value: object, pattern: object) -> str | None:
     if isinstance(value, Syntax) and value in CLOCK_WORDS:
         moment: datetime | None = datetime.now(UTC)
-    elif isinstance(value, str):
-        moment = None if value.startswith("-") else any_moment(value)
     elif value is None or isinstance(value, Undefined):
         return None
     elif isinstance(value, list | dict):
         raise TypeError("a list or object is not a date")
     else:
-        moment = any_moment(value)
+        moment = read_date(value)
     if moment is None or type(pattern) is Undefined:
         return to_text(value)
     pattern = to_text(pattern)

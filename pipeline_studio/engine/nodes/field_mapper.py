@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.dates import read_date
 from pipeline_studio.engine.documents import Document, excerpt
 from pipeline_studio.engine.html_text import plain_text
 from pipeline_studio.engine.nodes.base import NodeType, Read, counted
@@ -23,7 +23,7 @@ def _as_integer(value: object) -> int | None:
 
 
 def _as_timestamp(value: object) -> int | None:
-    moment = any_moment(value)
+    moment = read_date(value)
     return math.floor(moment.timestamp()) if moment else None
 
 

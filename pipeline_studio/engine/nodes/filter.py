@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import re2
 from pydantic import Field, JsonValue, model_validator
 
-from pipeline_studio.engine.dates import iso_moment
+from pipeline_studio.engine.dates import read_date
 from pipeline_studio.engine.documents import excerpt
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark, counted
@@ -65,7 +65,7 @@ def _affix(has: Callable[[str, str], bool], wanted: Any, fold: Fold) -> Test:
 
 
 def _ordered(holds: Callable[[Any, Any], bool], wanted: Any, fold: Fold) -> Test:
-    read: Callable[[Any], float | datetime | None] = as_number if as_number(wanted) is not None else iso_moment
+    read: Callable[[Any], float | datetime | None] = as_number if as_number(wanted) is not None else read_date
     bound = read(wanted)
     if bound is None:
         raise ValueError(f"{excerpt(wanted)} has no order. Compare with a number, or a date such as 2026-12-01")

@@ -5,7 +5,7 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -13,20 +13,21 @@ from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.csv_file import read_csv
 from pipeline_studio.sources.formats.gzip_file import Gunzipped
 from pipeline_studio.sources.formats.json_file import read_json
-from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.sources.formats.records import NoRows, Unreadable
 
 BUFFER_BYTES = 1 << 20
+_USUAL_COLUMNS = ("id", "title", "job id", "job_id", "job title", "job_title")
 _GZIP_MARK = b"\x1f\x8b"
 _ZIP_MARK = b"PK\x03\x04"
 _OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
 
 
-def read_file(path: Path) -> Iterator[Record]:
+def read_file(path: Path, id_fields: Sequence[str] = ()) -> Iterator[Record]:
     """Raises Unreadable, after the records that could be read, unless the whole file was."""
     try:
         with path.open("rb", buffering=BUFFER_BYTES) as file:
             before = os.fstat(file.fileno())
-            yield from read_stream(cast(io.BufferedReader, file))
+            yield from read_stream(cast(io.BufferedReader, file), id_fields)
             after = os.fstat(file.fileno())
     except OSError as error:
         raise Unreadable(f"{path} cannot be read: {error.strerror}") from None
@@ -34,12 +35,16 @@ def read_file(path: Path) -> Iterator[Record]:
         raise Unreadable("the file changed while it was read. Write it under another name, then rename it")
 
 
-def read_stream(stream: io.BufferedReader) -> Iterator[Record]:
+def read_stream(stream: io.BufferedReader, id_fields: Sequence[str]) -> Iterator[Record]:
     line = 0
     try:
         for record in _unpacked(stream):
             line = record.line
             yield record
+    except NoRows as table:
+        known = {name.casefold() for name in (*_USUAL_COLUMNS, *id_fields)}
+        if known.isdisjoint(map(str.casefold, table.columns)):
+            raise
     except (EOFError, zlib.error, gzip.BadGzipFile):
         raise Unreadable(f"the gzip data is cut short or damaged after line {line:,}") from None
 

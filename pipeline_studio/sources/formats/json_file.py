@@ -10,7 +10,8 @@ from typing import BinaryIO
 
 from pipeline_studio.engine.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, plain_reason
+from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record, reports_error
+from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, parse_json, plain_reason
 
 _LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
 _JOB_FIELDS = {"id", "title"}
@@ -95,7 +96,7 @@ class _Document:
 
     def _object(self) -> Iterator[Record]:
         """The jobs of a reply such as {"jobs": [...]}; any other object is itself one job."""
-        line, is_reply = self._line, False
+        line, is_reply, has_jobs = self._line, False, False
         fields: dict[str, str] = {}
         for _ in self._members("}"):
             if self._peek() != '"':
@@ -104,13 +105,20 @@ class _Document:
             self._take(":")
             name = key[1:-1].lower()
             is_job = any(f'"{field}"' in fields for field in _JOB_FIELDS) and name != "jobs"
-            if self._peek() == "[" and name in _LIST_NAMES and not is_reply and not is_job:
+            if self._peek() == "[" and name in _LIST_NAMES and not has_jobs and not is_job:
                 is_reply = True
-                yield from self._items()
+                for record in self._items():
+                    has_jobs = True
+                    yield record
             else:
                 fields[key] = self._value()
+        if has_jobs:
+            return
+        raw = ("{" + ",".join(f"{key}:{value}" for key, value in fields.items()) + "}").encode()
+        if (reports_error if is_reply else is_error_record)(parse_json(raw)):
+            raise Unreadable(ERROR_REPLY)
         if not is_reply:
-            yield Record(line, ("{" + ",".join(f"{key}:{value}" for key, value in fields.items()) + "}").encode())
+            yield Record(line, raw)
 
     def _members(self, closing: str) -> Iterator[None]:
         """Stops at the start of each member of the list or object that opens here."""

@@ -3,14 +3,16 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
-from pipeline_studio.engine.documents import Document, decode, kind_of
+from pipeline_studio.engine.documents import Document, decode, encode, kind_of
 from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.errors import JobError, UserError
+from pipeline_studio.sources.base import BadRecord, Record
 from pipeline_studio.sources.shapes import to_job_shape
 
 TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
@@ -25,12 +27,19 @@ class Unreadable(UserError):
     """Part of a source could not be read, so nobody knows which jobs it held."""
 
 
-class PastLimit(JobError):
-    """A record that is too large or too deep. Its first plain fields may still say which job it is."""
+class NoRows(Unreadable):
+    """A table that has only a header. Any line of text with a comma looks like one."""
+
+    def __init__(self, columns: list[str]) -> None:
+        super().__init__("it holds no job, and its first line names no id or title column, as an empty table would")
+        self.columns = columns
+
+
+class PastLimit(BadRecord):
+    """A record that is too large or too deep. Only its first plain fields are read."""
 
     def __init__(self, message: str, raw: bytes) -> None:
-        super().__init__(message)
-        self.fields: Document = {}
+        super().__init__(message, {})
         if leading := _LEADING_FIELDS.match(raw, 0, _LEADING_BYTES):
             with suppress(Unreadable):
                 self.fields = _decode(b"{%s}" % leading[1].rstrip()[:-1])[0]
@@ -55,6 +64,14 @@ def parse_record(raw: bytes) -> tuple[Document | None, bool]:
         raise PastLimit(TOO_DEEP, raw)
     job = to_job_shape(record)
     return job, is_exact and job is record
+
+
+def listed_records(postings: list[Any], telltale: set[str], added: Document, first: int = 1) -> Iterator[Record]:
+    """From an API's parsed list. Each gets the fields by which its format is known, and a null is no job."""
+    recognisable = dict.fromkeys(sorted(telltale))
+    for number, posting in enumerate(postings, first):
+        if posting is not None:
+            yield Record(number, encode(recognisable | posting | added if isinstance(posting, dict) else posting))
 
 
 def parse_json(raw: bytes) -> Any:

@@ -8,7 +8,7 @@ from pipeline_studio.engine.documents import Document, encode, excerpt
 from pipeline_studio.engine.limits import MAX_NESTING
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import NOT_UTF8, Unreadable
+from pipeline_studio.sources.formats.records import NOT_UTF8, NoRows, Unreadable
 from pipeline_studio.sources.shapes import TABLE_ROW
 
 ROWS_SEARCHED = 20  # for the header
@@ -37,6 +37,7 @@ def find_header(first_rows: Sequence[Row]) -> Row | None:
 def read_table(header: Row, rows: Iterator[Row]) -> Iterator[Record]:
     """`rows` may start above the header."""
     columns, names = _columns(header), [cell.strip() for cell in header.cells]
+    has_rows = False
     for line, untrimmed in rows:
         cells = [cell.strip() for cell in untrimmed]
         if line <= header.line or not any(cells) or cells == names or _is_total(cells):
@@ -46,7 +47,10 @@ def read_table(header: Row, rows: Iterator[Row]) -> Iterator[Record]:
                 f"line {line:,}: the row has {counted(len(cells), 'cell')}, but the header on line {header.line:,} has "
                 f"{len(columns)}. Remove any notes, and put quotes around a cell with a separator or line break"
             )
+        has_rows = True
         yield Record(line, _encoded(line, _nested(columns, cells + [""] * (len(columns) - len(cells)))))
+    if not has_rows:
+        raise NoRows(names)
 
 
 def _is_total(cells: list[str]) -> bool:

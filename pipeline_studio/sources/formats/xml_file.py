@@ -2,6 +2,7 @@
 
 import html
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder, tostring
@@ -10,6 +11,7 @@ from xml.parsers import expat
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.error_replies import ERROR_NAME, reports_error
 from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable
 from pipeline_studio.sources.shapes import indeed, rss
 from pipeline_studio.sources.shapes.elements import TEXT, plain_name
@@ -17,7 +19,9 @@ from pipeline_studio.sources.shapes.elements import TEXT, plain_name
 _JOB_ELEMENTS = {"job", "vacancy", "position", "posting", "offer", "item", "entry"}
 _FEED_ROOTS = {"rss", "feed", "rdf"}
 _LIST_ROOTS = {"source", "jobs", *_FEED_ROOTS}
-_MOST_ELEMENTS_OF_AN_EMPTY_LIST = 30  # its publisher, logo and dates
+_MOST_ELEMENTS_OF_AN_EMPTY_LIST = 30
+# What an Indeed-style list says of itself. RSS and Atom have too many extensions to name.
+_ABOUT_A_LIST = re.compile(r"publisher|company|jobs|date|time|generat|updated|total|count|version|title|link|url|lang")
 _HTML_ELEMENTS = {"description", "content", "summary", "encoded", "body"}
 _BLOCK_BYTES = 1 << 18
 _WEB_PAGE = "this is a web page, not a file of jobs"
@@ -42,7 +46,8 @@ class _Reader:
         parser.buffer_text = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.StartDoctypeDeclHandler, parser.SkippedEntityHandler = self._doctype, self._entity
-        self._first_line = first_line
+        parser.CharacterDataHandler = self._text_before_jobs
+        self._first_line, self._could_be_empty_list = first_line, True
         self._root = self._job_element = ""
         self._depth = self._job_depth = self._job_line = self._other_elements = 0
         self._bytes_fed = self._last_boundary = 0
@@ -75,7 +80,7 @@ class _Reader:
         if self._bytes_fed - self._last_boundary > MAX_JOB_BYTES:
             raise self._error(TOO_LARGE)
         is_empty_list = self._root in _LIST_ROOTS and self._other_elements <= _MOST_ELEMENTS_OF_AN_EMPTY_LIST
-        if not (block or self._job_element or is_empty_list):
+        if not (block or self._job_element or (is_empty_list and self._could_be_empty_list)):
             raise Unreadable(f"no <job>, <item> or <entry> was found under <{self._root}>")
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
@@ -83,14 +88,14 @@ class _Reader:
         if self._depth > MAX_NESTING:
             raise self._error(TOO_DEEP)
         if self._job is None:
-            self._start_outside_job(plain_name(name))
+            self._start_outside_job(plain_name(name), attributes)
         if self._job is not None:
             self._job.start(name, attributes)
 
-    def _start_outside_job(self, name: str) -> None:
+    def _start_outside_job(self, name: str, attributes: dict[str, str]) -> None:
         self._last_boundary = self._parser.CurrentByteIndex
         if not self._root:
-            self._root = name
+            self._root, self._could_be_empty_list = name, not reports_error(attributes)
             if name == "html":
                 raise self._error(_WEB_PAGE)
         elif name == self._job_element or (not self._job_element and name in _JOB_ELEMENTS):
@@ -99,6 +104,12 @@ class _Reader:
             self._parser.CharacterDataHandler = self._job.data
         else:
             self._other_elements += 1
+            is_usual = _ABOUT_A_LIST.search(name) or (self._root in _FEED_ROOTS and name != "message")
+            self._could_be_empty_list &= bool(is_usual) and not ERROR_NAME.search(name)
+
+    def _text_before_jobs(self, text: str) -> None:
+        if self._depth == 1 and not text.isspace():
+            self._could_be_empty_list = False
 
     def _end(self, name: str) -> None:
         if self._job is not None:

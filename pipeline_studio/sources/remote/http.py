@@ -1,15 +1,17 @@
 """Requests with retries. Errors name the host and never quote a request, whose headers and query may be secret."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import httpx
 
+from pipeline_studio.engine.settings import redacted
 from pipeline_studio.errors import TryAgain
 from pipeline_studio.retrying import Busy, Patience, is_busy
 from pipeline_studio.sources.formats import BUFFER_BYTES
+from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.formats.records import Unreadable, parse_json
 
 MAX_REPLY_BYTES = 200_000_000
@@ -82,14 +84,15 @@ def raise_if_passing(response: httpx.Response) -> None:
         raise Busy(status_text(response), response.headers.get("Retry-After"))
 
 
-def json_body(response: httpx.Response) -> Any:
+def json_body(response: httpx.Response, secrets: Iterable[str] = ()) -> Any:
     content = body(response).read(MAX_REPLY_BYTES + 1)
     if len(content) > MAX_REPLY_BYTES:
         raise Unreadable(f"the reply is larger than the limit of {MAX_REPLY_BYTES // 10**6} MB")
     try:
         return parse_json(content)
     except Unreadable as error:
-        raise Unreadable(f"the reply from {response.url.host} cannot be read: {error}") from None
+        start = opening(redacted(content[:_BLOCK_BYTES].decode(errors="replace"), secrets)) or "with no text"
+        raise Unreadable(f"the reply from {response.url.host} cannot be read: {error}. It begins: {start}") from None
 
 
 def body(response: httpx.Response) -> io.BufferedReader:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import httpx
 import msgspec
 
-from pipeline_studio.engine.dates import any_moment, utc_text
+from pipeline_studio.engine.dates import read_date, utc_text
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.errors import UserError
 from pipeline_studio.sources.base import NeedsConsent
@@ -25,7 +25,7 @@ class StaleCursor(UserError):
 
 
 class Page(msgspec.Struct):
-    jobs: list[Document]
+    jobs: list[Any]
     has_more: bool
     next_cursor: str | None = None
     estimated_total: int | None = None
@@ -50,7 +50,7 @@ class JoboApi:
     def clock(self) -> datetime:
         """Jobo's own time, by which it stamps changes. The call also proves the key."""
         reply = self._call(_Expired, "GET", "/api/jobs/expired", params={"batch_size": 1})
-        return any_moment(reply.date) or datetime.now(UTC)
+        return read_date(reply.date) or datetime.now(UTC)
 
     def page(self, request: Document) -> Page:
         page: Page = self._call(Page, "POST", "/api/jobs/feed", json=request).body
@@ -74,7 +74,9 @@ class JoboApi:
             with closing(response):
                 if not response.is_success:
                     raise self._refusal(response)
-                return _Reply(msgspec.convert(http.json_body(response), shape), response.headers.get("Date"))
+                return _Reply(
+                    msgspec.convert(http.json_body(response, [self._key]), shape), response.headers.get("Date")
+                )
 
         try:
             return http.with_retries(attempt)

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from pipeline_studio.engine.dates import utc_text
-from pipeline_studio.engine.documents import Document, encode
+from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.sources.base import Intake, NeedsConsent, Part, Record
+from pipeline_studio.sources.base import Intake, NeedsConsent, Part
+from pipeline_studio.sources.formats.records import listed_records
 from pipeline_studio.sources.remote.jobo_api import JoboApi, StaleCursor
 from pipeline_studio.sources.shapes import jobo
 
@@ -88,11 +89,10 @@ class Scan:
         request = dict(self._request)
         if self._mark.watermark:
             request["updated_after"] = utc_text(self._mark.watermark - _OVERLAP)
-        recognisable = dict.fromkeys(sorted(jobo.TELLTALE_FIELDS))
         read, cursors = 0, {None, self._mark.cursor}
         while True:
             page = self._api.page(request | ({"cursor": self._mark.cursor} if self._mark.cursor else {}))
-            records = (Record(at, encode(recognisable | job)) for at, job in enumerate(page.jobs, read + 1))
+            records = listed_records(page.jobs, jobo.TELLTALE_FIELDS, {}, read + 1)
             self._intake.take(Part(self._mark.part, records, unit="job"))
             if not page.has_more or page.next_cursor in cursors:
                 break

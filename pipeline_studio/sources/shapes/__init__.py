@@ -4,11 +4,12 @@ A JSON record is known by its fields. The XML and table readers say what theirs 
 """
 
 from pipeline_studio.engine.documents import Document
-from pipeline_studio.errors import JobError
+from pipeline_studio.errors import job_error
+from pipeline_studio.sources.base import BadRecord
 from pipeline_studio.sources.shapes import ashby, greenhouse, indeed, jobo, lever, rss
 
 # Raise this with any change to a conversion, so that stored jobs are converted again.
-SHAPE_VERSION = 2
+SHAPE_VERSION = 3
 TABLE_ROW = "<row>"
 
 _KNOWN = (greenhouse, lever, ashby, jobo, indeed, rss)
@@ -21,8 +22,9 @@ def to_job_shape(record: Document) -> Document | None:
         if record.keys() >= known.TELLTALE_FIELDS:
             try:
                 return known.convert(record)  # type: ignore[no-any-return]
-            except (AttributeError, TypeError, ValueError, OverflowError) as error:
-                raise JobError(
-                    f"it looks like a job from {known.NAME}, but a field has the wrong type ({error})"
-                ) from None
+            except BadRecord:
+                raise
+            except Exception as error:
+                reason = f"it looks like a job from {known.NAME}, but cannot be converted ({job_error(error)})"
+                raise BadRecord(reason, {name: record.get(name) for name in ("id", "title")}) from None
     return record

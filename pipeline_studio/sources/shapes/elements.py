@@ -1,11 +1,11 @@
 """Picking values from a job's XML elements, whose names every publisher spells differently."""
 
-import html
 from functools import lru_cache
 from typing import Any
 
-from pipeline_studio.engine.dates import any_moment
+from pipeline_studio.engine.dates import is_date
 from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.html_text import unescape
 from pipeline_studio.sources.shapes.job import other_fields, place
 
 TEXT = "text"  # where an element with attributes has its own text
@@ -49,7 +49,7 @@ class Elements:
     def text(self, *names: str) -> str:
         """Publishers write entities inside CDATA too, where the parser leaves them."""
         text = self.markup(*names)
-        return html.unescape(text) if ";" in text else text
+        return unescape(text) if ";" in text else text
 
     def texts(self, *names: str) -> list[str]:
         self._taken.update(key for name in names for key in self._keys.get(name, ()))
@@ -57,7 +57,7 @@ class Elements:
 
     def date(self, *names: str) -> str | None:
         """Text that is no date stays in `rest`."""
-        return next((self.markup(name) for name in names if any_moment(self.peek(name) or None)), None)
+        return next((self.markup(name) for name in names if is_date(self.peek(name))), None)
 
     def expiry(self) -> str | None:
         return self.date(*_EXPIRY_NAMES)
@@ -98,6 +98,6 @@ def _text(value: Any) -> str:
 def _texts(value: Any) -> list[str]:
     """Also those inside a wrapper such as <categories>."""
     if text := _text(value):
-        return [html.unescape(text)]
+        return [unescape(text)]
     children = value.values() if isinstance(value, dict) else ()
     return [text for child in children for each in _listed(child) for text in _texts(each)]

@@ -1,10 +1,10 @@
 """A post from Greenhouse's job board API."""
 
-import html
-
 from pipeline_studio.engine.documents import Document
-from pipeline_studio.engine.values import as_list
+from pipeline_studio.engine.html_text import unescape
+from pipeline_studio.engine.values import as_list, as_number
 from pipeline_studio.sources.shapes.job import job, other_fields, pay, place, remote_from_workplace
+from pipeline_studio.sources.shapes.tolerant import items, named, objects
 
 NAME = "Greenhouse"
 TELLTALE_FIELDS = {"absolute_url", "internal_job_id"}
@@ -24,45 +24,45 @@ _WORKPLACE_FIELDS = {"workplace type", "workplace", "location type", "work model
 
 
 def convert(post: Document) -> Document:
-    offices = (office.get("location") or office.get("name") for office in post.get("offices") or ())
+    offices = (named(office, "location") or named(office) for office in items(post.get("offices")))
     return job(
         id=post.get("id"),
         title=post.get("title"),
-        description=_unescaped(post.get("content") or ""),
+        description=_unescaped(post.get("content")),
         company_name=post.get("company_name"),
-        locations=[place(text=(post.get("location") or {}).get("name"))],
+        locations=[place(text=each) for each in items(post.get("location"))],
         offices=filter(None, offices),
         apply_url=post["absolute_url"],
         published_at=post.get("first_published") or post.get("updated_at"),
-        tags=[department.get("name") for department in post.get("departments") or ()],
+        tags=items(post.get("departments")),
         source="greenhouse",
         is_remote=remote_from_workplace(_custom_field(post, _WORKPLACE_FIELDS)),
         employment_type=_custom_field(post, _EMPLOYMENT_FIELDS),
-        compensation=next(map(_pay, post.get("pay_input_ranges") or ()), None),
+        compensation=next(map(_pay, objects(post.get("pay_input_ranges"))), None),
         expires_at=post.get("application_deadline"),
         extra=other_fields(post, _USED),
     )
 
 
 def _custom_field(post: Document, names: set[str]) -> str:
-    fields = (each for each in post.get("metadata") or () if str(each.get("name")).strip().lower() in names)
+    fields = (each for each in objects(post.get("metadata")) if str(each.get("name")).strip().lower() in names)
     return ", ".join(item for each in fields for item in as_list(each.get("value")) if isinstance(item, str))
 
 
-def _unescaped(content: str) -> str:
+def _unescaped(content: object) -> object:
     """The HTML comes escaped once, and from some boards twice."""
     for _ in range(2):
-        if "<" not in content and ("&lt;" in content or "&amp;" in content):
-            content = html.unescape(content)
+        if isinstance(content, str) and "<" not in content and ("&lt;" in content or "&amp;" in content):
+            content = unescape(content)
     return content
 
 
 def _pay(cents: Document) -> Document:
-    low, high = (_from_cents(cents.get(name)) for name in ("min_cents", "max_cents"))
+    low, high = (_from_cents(as_number(cents.get(name))) for name in ("min_cents", "max_cents"))
     return pay(low, high, cents.get("currency_type"))
 
 
-def _from_cents(cents: int | None) -> float | None:
+def _from_cents(cents: float | None) -> float | None:
     if cents is None:
         return None
     return cents / 100 if cents % 100 else cents // 100

@@ -12,7 +12,7 @@ WRAPPER = "<job>"
 TELLTALE_FIELDS = {WRAPPER}
 
 _DAY_FIRST = re.compile(r"(\d\d?)[/.](\d\d?)[/.](\d{4})")
-_AMOUNT = r"([$€£])?(\d{1,3}(?:,\d{3})+|\d+)(\.\d\d)?"
+_AMOUNT = r"([$€£])?(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(\.\d\d)?"
 _SALARY = re.compile(
     rf"{_AMOUNT}(?: ?(?:-|–|to) ?{_AMOUNT})? ?([A-Z]{{3}})? ?(?:per |an? |/ ?)(hour|day|week|month|year)"
 )

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
 
-from pipeline_studio.engine.dates import any_moment, closing_moment, utc_text
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.dates import AmbiguousDate, closing_date, publish_date, utc_text
+from pipeline_studio.engine.documents import Document, kind_of
+from pipeline_studio.engine.values import as_boolean, as_number
+from pipeline_studio.sources.base import BadRecord
+from pipeline_studio.sources.shapes import tolerant
+from pipeline_studio.sources.shapes.tolerant import text as _text
 
 NOWHERE = {"city": None, "state": None, "country": None}
 
@@ -13,82 +16,85 @@ NOWHERE = {"city": None, "state": None, "country": None}
 def job(
     *,
     id: object,
-    title: str | None,
-    description: str | None,
+    title: object,
+    description: object,
     source: str,
-    apply_url: str | None,
+    apply_url: object,
     published_at: object,
-    company_name: str | None = None,
-    company_url: str | None = None,
-    company_logo: str | None = None,
+    company_name: object = None,
+    company_url: object = None,
+    company_logo: object = None,
     locations: Iterable[Document] = (),
     offices: Iterable[str] = (),
-    tags: Iterable[str | None] = (),
-    is_remote: bool | None = None,
-    employment_type: str | None = None,
+    tags: Iterable[object] = (),
+    is_remote: object = None,
+    employment_type: object = None,
     compensation: Document | None = None,
     expires_at: object = None,
     extra: Document,
 ) -> Document:
+    """Raises BadRecord where null would damage the job: for a title or description that is no text, or a vague date."""
     # Imported here, so that records which pass as they are never load the gazetteer.
     from pipeline_studio.sources.cleaning import employment, workplace
     from pipeline_studio.sources.cleaning.places import clean_places
 
-    written = list(locations)
+    written, name, kind, stated_remote = list(locations), _text(title), _text(employment_type), as_boolean(is_remote)
     places = clean_places(written, offices)
     location_text = "; ".join(dict.fromkeys(filter(None, map(_as_written, written))))
-    return {
-        "id": None if id is None else str(id),
-        "title": _text(title),
-        "description": description or None,
+    shaped = {
+        "id": _text(id),
+        "title": name,
+        "description": (description if isinstance(description, str) else _text(description)) or None,
         "company": {"name": _text(company_name), "url": _text(company_url), "logo": _text(company_logo)},
         "location": places[0] if places else dict(NOWHERE),
         "apply_url": _text(apply_url),
-        "published_at": _utc(any_moment(published_at)),
-        "tags": list(dict.fromkeys(name.lower() for tag in tags if (name := _text(tag)))),
+        "published_at": None,
+        "tags": list(dict.fromkeys(tag.lower() for tag in map(tolerant.named, tags) if tag)),
         "source": source,
-        "is_remote": workplace.inferred_remote(location_text, title or "") if is_remote is None else is_remote,
+        "is_remote": workplace.inferred_remote(location_text, name or "") if stated_remote is None else stated_remote,
         "locations": places,
-        "employment_type": employment.employment_type(_text(employment_type), title or ""),
+        "employment_type": employment.employment_type(kind, name or ""),
         "compensation": compensation or pay(),
-        "expires_at": _utc(closing_moment(expires_at)),
-        "extra": extra | {"location_text": location_text or None, "employment_type_text": _text(employment_type)},
+        "expires_at": None,
+        "extra": extra | {"location_text": location_text or None, "employment_type_text": kind},
     }
+    for field, value in (("title", title), ("description", description)):
+        if value and isinstance(value, dict | list | bool):
+            raise BadRecord(f"its {field} is {kind_of(value)}, not text", shaped)
+    try:
+        shaped["published_at"], shaped["expires_at"] = _utc(publish_date(published_at)), _utc(closing_date(expires_at))
+    except AmbiguousDate as error:
+        raise BadRecord(str(error), shaped) from None
+    return shaped
 
 
-def place(
-    city: str | None = None, state: str | None = None, country: str | None = None, *, text: str | None = None
-) -> Document:
+def place(city: object = None, state: object = None, country: object = None, *, text: object = None) -> Document:
     """As its publisher wrote it: in address fields, as free text, or both."""
-    return {"city": _text(city), "state": _text(state), "country": _text(country), "text": _text(text)}
+    return {"city": _text(city), "state": _text(state), "country": _text(country), "text": tolerant.named(text)}
 
 
 def _as_written(where: Document) -> str:
     return where["text"] or ", ".join(filter(None, where.values()))
 
 
-def pay(low: Any = None, high: Any = None, currency: str | None = None, interval: str | None = None) -> Document:
+def pay(low: object = None, high: object = None, currency: object = None, interval: object = None) -> Document:
     periods = {"hour": "hourly", "day": "daily", "week": "weekly", "month": "monthly", "year": "yearly"}
-    words = (interval or "").lower().replace("-", " ").split()
+    words = (_text(interval) or "").lower().replace("-", " ").split()
     is_single = words[:1] in (["1"], ["per"])  # not "2 WEEK" or "bi-month-salary"
     return {
-        "min": low,
-        "max": high,
-        "currency": currency,
+        "min": as_number(low),
+        "max": as_number(high),
+        "currency": _text(currency),
         "period": periods.get(words[1]) if is_single and words[1:] else None,
     }
 
 
-def remote_from_workplace(workplace: str | None) -> bool | None:
-    return {"remote": True, "hybrid": False, "onsite": False}.get((workplace or "").lower().replace("-", ""))
+def remote_from_workplace(workplace: object) -> bool | None:
+    return {"remote": True, "hybrid": False, "onsite": False}.get((_text(workplace) or "").lower().replace("-", ""))
 
 
 def other_fields(record: Document, used: Collection[str]) -> Document:
     return {key: value for key, value in record.items() if key not in used}
-
-
-def _text(value: str | None) -> str | None:
-    return (value or "").strip() or None
 
 
 def _utc(moment: datetime | None) -> str | None:

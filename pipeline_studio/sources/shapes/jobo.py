@@ -2,6 +2,7 @@
 
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.sources.shapes.job import NOWHERE, job, place, remote_from_workplace
+from pipeline_studio.sources.shapes.tolerant import fields, items, objects, text
 
 NAME = "Jobo"
 TELLTALE_FIELDS = {"listing_url", "normalized_title", "date_posted", "workplace_type"}
@@ -10,9 +11,9 @@ TELLTALE_FIELDS = {"listing_url", "normalized_title", "date_posted", "workplace_
 def convert(posting: Document) -> Document:
     from pipeline_studio.sources.cleaning.places import clean_places
 
-    company, locations = posting.get("company") or {}, posting.get("locations") or []
+    company, locations = fields(posting.get("company")), objects(posting.get("locations"))
     places = [_place(each) for each in locations]
-    levels = (posting.get("qualifications") or {}).values()
+    levels = fields(posting.get("qualifications")).values()
     shaped = job(
         id=posting.get("id"),
         title=posting.get("title"),
@@ -21,10 +22,10 @@ def convert(posting: Document) -> Document:
         company_url=company.get("website"),
         company_logo=company.get("logo_url"),
         locations=places,
-        apply_url=posting.get("apply_url") or posting["listing_url"],
+        apply_url=text(posting.get("apply_url")) or posting["listing_url"],
         published_at=posting["date_posted"] or posting.get("created_at"),
-        tags=[skill.get("name") for level in levels for skill in (level or {}).get("skills") or ()],
-        source=posting.get("source") or "jobo",
+        tags=[skill for level in levels for skill in items(fields(level).get("skills"))],
+        source=text(posting.get("source")) or "jobo",
         is_remote=remote_from_workplace(posting["workplace_type"]),
         employment_type=posting.get("employment_type"),
         expires_at=posting.get("valid_through"),
@@ -36,7 +37,7 @@ def convert(posting: Document) -> Document:
         for own, written in zip(locations, places, strict=True)
         for gained in clean_places([written]) or [NOWHERE]
     ]
-    shaped["compensation"] |= posting.get("compensation") or {}
+    shaped["compensation"] |= fields(posting.get("compensation"))
     return posting | shaped
 
 

@@ -4,6 +4,7 @@ import html
 
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.sources.shapes.job import job, other_fields, pay, place, remote_from_workplace
+from pipeline_studio.sources.shapes.tolerant import fields, items, objects, text
 
 NAME = "Lever"
 TELLTALE_FIELDS = {"hostedUrl", "categories", "text"}
@@ -13,17 +14,17 @@ _USED |= {f"{name}Plain" for name in _IN_DESCRIPTION}
 
 
 def convert(posting: Document) -> Document:
-    categories = posting["categories"] or {}
+    categories = fields(posting["categories"])
     main = categories.get("location")
-    others = [place(text=name) for name in categories.get("allLocations") or () if name != main]
-    salary = posting.get("salaryRange") or {}
+    others = [place(text=name) for name in items(categories.get("allLocations")) if name != main]
+    salary = fields(posting.get("salaryRange"))
     return job(
         id=posting.get("id"),
         title=posting["text"],
         description=_whole_description(posting),
         company_name=posting.get("board"),
         locations=[place(text=main, country=posting.get("country")), *others],
-        apply_url=posting.get("applyUrl") or posting["hostedUrl"],
+        apply_url=text(posting.get("applyUrl")) or posting["hostedUrl"],
         published_at=posting.get("createdAt"),
         tags=[categories.get("department"), categories.get("team")],
         source="lever",
@@ -34,9 +35,14 @@ def convert(posting: Document) -> Document:
     )
 
 
-def _whole_description(posting: Document) -> str:
+def _whole_description(posting: Document) -> object:
+    opening = posting.get("description") or ""
     lists = (
-        f"<h3>{html.escape(each.get('text') or '', quote=False)}</h3><ul>{each.get('content') or ''}</ul>"
-        for each in posting.get("lists") or ()
+        f"<h3>{html.escape(_markup(each.get('text')), quote=False)}</h3><ul>{_markup(each.get('content'))}</ul>"
+        for each in objects(posting.get("lists"))
     )
-    return "".join([posting.get("description") or "", *lists, posting.get("additional") or ""])
+    return "".join([opening, *lists, _markup(posting.get("additional"))]) if isinstance(opening, str) else opening
+
+
+def _markup(value: object) -> str:
+    return value if isinstance(value, str) else ""

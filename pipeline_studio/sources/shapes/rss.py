@@ -1,24 +1,25 @@
 """An <item> of an RSS feed, or an <entry> of an Atom feed."""
 
-from urllib.parse import urlsplit
+import re
 
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.sources.shapes.elements import Elements
 from pipeline_studio.sources.shapes.indeed import is_remote
 from pipeline_studio.sources.shapes.job import job
+from pipeline_studio.sources.shapes.tolerant import text
 
 NAME = "RSS"
 WRAPPER = "<item>"
 TELLTALE_FIELDS = {WRAPPER}
 # Its jobs are all remote and titled “Company: Role”. Elsewhere a colon may mean anything.
-_WE_WORK_REMOTELY = "weworkremotely.com"
+_WE_WORK_REMOTELY = re.compile(r"https?://weworkremotely\.com(?![\w.@-])", re.IGNORECASE)
 
 
 def convert(record: Document) -> Document:
     fields = Elements(record[WRAPPER])
     link = fields.markup("link") or _atom_link(fields)
     title, company, remote = fields.text("title"), fields.text("company", "companyname"), is_remote(fields)
-    if urlsplit(link).hostname == _WE_WORK_REMOTELY:
+    if _WE_WORK_REMOTELY.match(link):
         remote = True
         if not company and ": " in title:
             company, title = title.split(": ", 1)
@@ -43,4 +44,4 @@ def convert(record: Document) -> Document:
 
 def _atom_link(fields: Elements) -> str:
     links = (each for each in fields.values("link") if isinstance(each, dict))
-    return next((each.get("href", "") for each in links if each.get("rel", "alternate") == "alternate"), "")
+    return next((text(each.get("href")) or "" for each in links if each.get("rel", "alternate") == "alternate"), "")

@@ -8,7 +8,7 @@ from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import Outcome, Status
 from pipeline_studio.engine.validation import find_problems, require_valid
-from pipeline_studio.errors import JobError, UserError
+from pipeline_studio.errors import JobError
 from pipeline_studio.operations import pipelines, projects
 from pipeline_studio.operations.pipelines import PipelineView
 from pipeline_studio.operations.trial import NOT_ASKED, Trial, try_draft
@@ -126,17 +126,18 @@ def test_pipeline(pipeline_id: Id, test: TestJobs) -> list[TestResult]:
     """Runs the draft on these jobs, as the test panel does. Nothing is written to a destination."""
     view = pipelines.get_pipeline(pipeline_id)
     require_valid(view.draft, view.name)
-    jobs = [_as_job(number, record) for number, record in enumerate(test.jobs, 1)]
-    return [_result(trial) for trial in try_draft(view.draft, jobs, test.pay)]
+    parsed = [_as_job(record) for record in test.jobs]
+    trials = iter(try_draft(view.draft, [each for each in parsed if isinstance(each, dict)], test.pay))
+    return [_result(next(trials) if isinstance(each, dict) else Trial({}, outcome=each)) for each in parsed]
 
 
-def _as_job(number: int, record: dict[str, JsonValue]) -> dict[str, Any]:
+def _as_job(record: dict[str, JsonValue]) -> dict[str, Any] | Outcome:
+    """The outcome of a record that no pipeline would get."""
     try:
-        if (job := parse_job(encode(record))) is not None:
-            return job
-        raise JobError("its publisher has unlisted it, so no pipeline would get it")
+        job = parse_job(encode(record))
     except JobError as error:
-        raise UserError(f"Job #{number}: {error}") from None
+        return Outcome("failed", None, "source", str(error))
+    return Outcome("filtered", None, "source", "its publisher has unlisted it") if job is None else job
 
 
 def _result(trial: Trial) -> TestResult:
