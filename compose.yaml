@@ -3,7 +3,7 @@ services:
     build: .
     init: true
     restart: unless-stopped
-    stop_grace_period: 30s # running syncs are cancelled first
+    stop_grace_period: 90s # running syncs are cancelled first, and their AI calls end
     ports: ["127.0.0.1:3000:3000"]
     volumes: ["studio:/data"]
     depends_on: [meilisearch]

@@ -3,13 +3,15 @@
 import json
 import signal
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
+from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
 from pipeline_studio.errors import StopSync, TryAgain, UserError
 from pipeline_studio.tuning import tune_for_streaming
 
@@ -36,8 +38,10 @@ def _say(text: str, err: bool = True) -> None:
     click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=err)
 
 
-def _ai_summary(calls: int, reused: int, cost: float) -> str:
-    return f"AI: {calls:,} calls for ${cost:,.4f}, and {reused:,} saved answers reused"
+def _ai_summary(calls: int, reused: int, cost: float, set_aside: float) -> str:
+    unknown = f". ${set_aside:,.4f} is set aside for calls whose cost is unknown" if set_aside else ""
+    billed = f" for ${cost:,.4f}" if cost or not set_aside else ""
+    return f"AI: {calls:,} calls{billed}, and {reused:,} saved answers reused{unknown}"
 
 
 class _Commands(click.Group):
@@ -75,7 +79,14 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 @click.argument("pipeline_file", type=_FILE)
 @click.argument("jobs_file", type=_FILE)
 @click.option("--pipeline", "name", help="Which pipeline to run, if the file holds several.")
-def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
+@click.option(
+    "--budget",
+    default=DEFAULT_AI_BUDGET,
+    show_default=True,
+    type=click.FloatRange(0, 10**6),
+    help="The most to spend on AI calls, in US dollars.",
+)
+def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -> None:
     """Run a file of jobs through a pipeline, and print the documents, one a line."""
     from pipeline_studio.operations.run_file import load_pipeline, run_file
 
@@ -86,21 +97,26 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None) -> None:
     if any(node.type == "ai" for node in pipeline.nodes):
         from pipeline_studio.operations.run_ai import run_file_asking
 
-        printouts = run_file_asking(pipeline, jobs_file, lambda spent: _say(_ai_summary(*spent)))
+        printouts = run_file_asking(pipeline, jobs_file, budget, lambda spent: _say(_ai_summary(*spent)))
     else:
         printouts = run_file(pipeline, jobs_file)
-    for printout in printouts:
-        sys.stdout.buffer.write(printout.text)
-        for message in printout.failures + printout.unreadable:
-            _say(f"{jobs_file.name}: {message}")
-        written, filtered = written + printout.written, filtered + printout.filtered
-        failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
+    held: Counter[str] = Counter()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with closing(printouts):  # at Ctrl-C too, so that calls in flight end and are saved
+        for printout in printouts:
+            sys.stdout.buffer.write(printout.text)
+            for message in printout.failures + printout.unreadable:
+                _say(f"{jobs_file.name}: {message}")
+            written, filtered = written + printout.written, filtered + printout.filtered
+            failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
+            held.update(printout.held)
     sys.stdout.flush()
     _say(
         f"{written:,} written, {filtered:,} filtered, {failed:,} failed"
+        + "".join(f", {count:,} not run: {reason}" for reason, count in held.items())
         + ("; the file has errors" if unreadable else "")
     )
-    sys.exit(BAD_INPUT if unreadable else SOME_FAILED if failed else 0)
+    sys.exit(BAD_INPUT if unreadable else SOME_FAILED if failed or held else 0)
 
 
 @main.command()
@@ -151,8 +167,8 @@ def restore(file: Path) -> None:
     """Put a backup in place of the data, which is kept aside. Stop the server first."""
     from pipeline_studio.operations import restoring
 
-    made_at, former_data = restoring.restore(file)
-    _say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC, with the password and API tokens of that time.")
+    made_at, access, former_data = restoring.restore(file)
+    _say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC. {access}")
     if former_data:
         _say(f"What it replaced is in {former_data}. Delete that when you no longer need it.")
     _say("Each feed's next sync writes every job again. Rebuild an index to drop jobs that came and went since then.")
@@ -167,12 +183,13 @@ def restore(file: Path) -> None:
 @click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
 @click.option("--rebuild", is_flag=True, help="Fill a fresh index, then switch to it.")
 @click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
+@click.option("--accept-lost-fields", is_flag=True, help="Run the jobs that a held sync found to have lost a field.")
 @click.option("--allow-scan", is_flag=True, help="Pay for the Jobo scan that a held sync quoted.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_scan: bool, **extra: bool) -> None:
     """Sync one feed now."""
     from pipeline_studio import logs
-    from pipeline_studio.operations.feed_status import failures_of
+    from pipeline_studio.operations.feed_status import failures_of, get_feed
     from pipeline_studio.operations.feeds import ExtraWork, sync_now
     from pipeline_studio.store.locks import AlreadySyncing
     from pipeline_studio.store.tables import Run
@@ -189,9 +206,9 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     except AlreadySyncing as error:
         result = Run(feed_id=0, status="failed", message=f"{error}.")
     for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():
-        title = f" ({failure.title})" if failure.title else ""
-        _say(f"{failure.key}{title} failed at “{failure.node}”: {failure.reason}")
+        _say(f"{failure.key} failed at “{failure.node}”: {failure.reason}")
     counts = {name: getattr(result, name) for name in _COUNTS}
+    counts |= {"ai_set_aside": result.ai_set_aside} if result.ai_set_aside else {}
     if as_json:
         click.echo(json.dumps({"status": result.status, "message": result.message, **counts}))
     else:
@@ -202,9 +219,11 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
         )
         click.echo(f"{result.status}: {', '.join(shown)}. {result.message}".strip())
         if result.ai_calls or result.ai_cached:
-            click.echo(_ai_summary(result.ai_calls, result.ai_cached, result.ai_cost))
+            click.echo(_ai_summary(*result.spent))
         if "would remove" in result.message:
             _say("To allow the removals, sync again with --allow-removals.")
+        if result.status == "held" and get_feed(result.feed_id).losses():
+            _say("To accept the change, sync again with --accept-lost-fields.")
     sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
 
 

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import signal
 import sqlite3
@@ -9,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from pipeline_studio.operations import access, builtin_search, sources, uploads
+from pipeline_studio.operations import access, builtin_search, feeds, sources, uploads
 from pipeline_studio.operations.backups import MANIFEST
 from pipeline_studio.store.database import engine
 from tests.support.servers import PASSWORD, wait_until
@@ -164,3 +165,43 @@ def test_backup_refusals(studio, monkeypatch):
     assert "No such file or directory" in studio.command("backup", studio.folder / "no/backup.zip").stderr
     monkeypatch.setenv("PIPELINE_STUDIO_DATABASE_URL", "postgresql://studio:hush@127.0.0.1/studio")
     assert "pg_dump" in studio.command("backup", studio.folder / "backup.zip").stderr
+
+
+def test_a_restore_revives_no_password_and_no_token(studio):
+    studio.set_up(jobs(1))
+    access.reset_password(PASSWORD)
+    kept, revoked = access.create_token("kept"), access.create_token("revoked")
+    file = back_up(studio)
+    access.reset_password("another password")
+    access.revoke_token("revoked")
+    later = access.create_token("later")
+    assert "stay as they were" in restore(studio, file).stderr
+    assert [access.is_valid("token", each) for each in (kept, revoked, later)] == [True, False, True]
+    assert access.log_in("another password")
+    with pytest.raises(access.WrongPassword):
+        access.log_in(PASSWORD)
+
+    hang_up()
+    (studio.folder / "home/studio.sqlite").write_text("damaged " * 100)
+    assert "set and create them again" in restore(studio, file).stderr
+    assert (access.has_password(), access.list_tokens()) == (False, [])
+
+
+@pytest.mark.parametrize("how", ["they leave the source", "all is deleted"])
+def test_deleted_jobs_stay_in_no_file(studio, how):
+    chance = random.Random(1)
+    records = [job | {"description": f"{chance.randbytes(2000).hex()}"} for job in jobs(3_000)]
+    studio.set_up(records, destination=BUILTIN)
+    studio.sync()
+    if how == "all is deleted":
+        feeds.delete_feed(1)
+        sources.delete_source(1)
+    else:
+        studio.write_jobs(records[:1])
+        studio.sync("--allow-removals")
+    with zipfile.ZipFile(back_up(studio)) as archive:
+        backed_up = b"".join(map(archive.read, archive.namelist()))
+    on_disk = b"".join(filter(None, contents(studio.folder / "home").values()))
+    for stored in (on_disk, backed_up):
+        assert len(stored) < 3_000_000  # the descriptions alone took 12 MB in each of three places
+        assert not any(job["description"][100:130].encode() in stored for job in records[1::50])

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 
@@ -36,6 +37,22 @@ def test_a_worker_is_killed_and_the_destination_ends_exact(studio, workers, gate
     studio.write_jobs(jobs(5_999))
     assert studio.sync().pick("written", "removed") == (1_000, 1)
     assert (studio.sync()["written"], len(gatekeeper.documents)) == (0, 5_999)
+
+
+@on_postgresql
+def test_a_sync_whose_last_worker_is_lost_ends_and_is_retried(studio, workers, gatekeeper, monkeypatch):
+    def kill_all():
+        wait_until(lambda: gatekeeper.is_holding_one)
+        for worker in workers:
+            worker.kill()
+
+    monkeypatch.setattr("pipeline_studio.sync.cluster._SECONDS_WITHOUT_WORKERS", 1, raising=False)
+    studio.set_up(jobs(6_000), PIPELINE, destination=gatekeeper.settings())
+    gatekeeper.hold()
+    threading.Thread(target=kill_all).start()
+    report = studio.sync()
+    assert (report["status"], "lost all its workers" in report["message"]) == ("failed", True)
+    assert get_feed(1).feed.failures_in_a_row == 1
 
 
 @on_postgresql

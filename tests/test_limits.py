@@ -8,6 +8,9 @@ import sys
 
 import pytest
 
+from pipeline_studio.errors import UserError
+from pipeline_studio.operations import trial
+from pipeline_studio.operations.specs import PipelineSpec
 from tests.support.studio import chain, jobs, keep, liquid
 
 MEMORY_CAP = 600_000_000
@@ -73,15 +76,49 @@ def test_a_gzip_bomb_is_refused(studio):
         ("{% assign a = 3 %}{% for i in (1..data.k) %}{% assign a = a | times: a %}{% endfor %}", "limit"),
         ("{% capture a %}{% for i in (1..data.k) %}{{ data.text }}{% endfor %}{% endcapture %}", "limit of 20 MB"),
         ("{% assign a = data.text | replace: 'x', data.text %}", "limit of 20 MB"),
+        ("{% case data.k %}{% when 90,90,90,90,90,90,90,90,90,90 %}" * 12 + "{% endcase %}" * 12, "100,000 rounds"),
+        ("{% for i in (1..data.m) %}{% if i == 0 %}{% endif %}{% endfor %}" * 1000, "limit of 2 s"),
+        ("{% for i in (1..data.m) %}{% assign a = data.text | slugify | size %}{% endfor %}", "limit"),
+        (
+            "{% capture c %}" + "{% tablerow a in (1..data.m) %}" * 2 + "{% endtablerow %}" * 2 + "{% endcapture %}",
+            "limit",
+        ),
+        ("".join(f"{{% assign a{n} = data.text | upcase %}}" for n in range(1000)), "limit of 300 MB"),
+        ("{% for i in (1..data.n) reversed limit: 1 %}{% endfor %}", "limit of 1,000,000 items"),
+        ("{% if (1..data.n) contains 'x' %}{% endif %}", "limit of 1,000,000 items"),
+        (
+            "{% assign a = data.text | split: ',' %}"
+            "{% for i in (1..data.k) %}{% assign a = a | concat: a %}{% endfor %}",
+            "20 MB",
+        ),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_template_that_runs_away_fails_that_job(studio, template, limit):
-    harmless = {"id": "fine", "n": 2, "k": 2, "l": [1], "text": "x"}
-    hostile = {"id": "hostile", "n": 10**9, "k": 90, "l": [1], "text": "x" * 1_000_000}
+    harmless = {"id": "fine", "n": 2, "m": 2, "k": 2, "l": [1], "text": "x"}
+    hostile = {"id": "hostile", "n": 10**9, "m": 100_000, "k": 90, "l": [1], "text": "x" * 1_000_000}
     studio.set_up([hostile, harmless], chain(liquid(template + "{}")))
     report = capped_sync()
     assert (report["status"], list(studio.delivered())) == ("partial", ["fine"])
     assert limit in report["errors"]
+
+
+def test_uniq_takes_a_long_list(studio):
+    assert studio.run(chain(liquid('{"n": {{ (1..500000) | uniq | size }}}')), jobs(1)).documents == [{"n": 500_000}]
+
+
+def test_field_mappers_cannot_multiply_a_job_without_end(studio):
+    copying = "field_mapper", {"mappings": [{"from": "a", "to": f"a.k{n}"} for n in range(30)]}
+    studio.set_up([{"id": "hostile", "a": "x"}], chain(*[copying] * 12))
+    report = capped_sync()
+    assert (report["status"], "limit of 20 MB" in report["errors"]) == ("partial", True)
+
+
+def test_a_test_of_a_slow_pipeline_ends(monkeypatch):
+    monkeypatch.setattr(trial, "_MOST_SECONDS", 0.2)
+    slow = chain(liquid("{% for i in (1..100000) %}{% assign a = i | plus: 1 %}{% endfor %}{}"))
+    with pytest.raises(UserError, match="too slow"):
+        trial.try_draft(PipelineSpec.model_validate(slow), jobs(1000))
 
 
 def test_a_regular_expression_cannot_run_away(studio):

@@ -52,6 +52,14 @@ class Connection:
         pass
 
 
+class OwnIndex(Connection):
+    """An index that holds only its feed's documents."""
+
+    def keys(self) -> Iterator[list[str]]:
+        """Of every document, a page at a time. Removing a page's documents disturbs no later page."""
+        raise NotImplementedError
+
+
 class SharedIndex(Connection):
     """An index that may hold documents which no feed wrote. Those have an id, but no job's identity."""
 
@@ -140,7 +148,7 @@ class Destination(Settings):
 
 def server_address(url: str) -> str:
     parts = urlsplit(url)
-    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    host = parts.netloc.rpartition("@")[2].lower().removesuffix(":443" if parts.scheme == "https" else ":80")
     return f"{parts.scheme}://{re.sub(r'^localhost(?=:|$)', '127.0.0.1', host)}{parts.path.rstrip('/')}"
 
 

@@ -1,14 +1,14 @@
 import itertools
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import Field
 from pyroaring import BitMap
 
-from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals, holding
+from pipeline_studio.destinations.base import Delivery, Destination, Limits, OwnIndex, Refusals, holding
 from pipeline_studio.destinations.parts import builtin_facets, builtin_words
 from pipeline_studio.destinations.parts.builtin_facets import Facet, Facets, Rows
 from pipeline_studio.destinations.parts.search_fields import ROLES, FieldList, SearchFields
@@ -20,10 +20,19 @@ MATCH_START, MATCH_END = "\x02", "\x03"
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
+PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS document (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, body BLOB NOT NULL);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, prose, facts, tokenize = 'unicode61 remove_diacritics 2');
 CREATE TABLE IF NOT EXISTS search_fields (role TEXT PRIMARY KEY, paths BLOB NOT NULL);
 """
+# The full-text index keeps the words of deleted documents until it is merged.
+_COMPACT = """
+INSERT INTO words (words) VALUES ('optimize');
+VACUUM;
+PRAGMA busy_timeout = 1000;
+PRAGMA wal_checkpoint(TRUNCATE);
+"""
+_SHARE_WORTH_COMPACTING = 0.25
 _MOST_RANKED = 20_000
 
 
@@ -51,6 +60,10 @@ class BuiltinDestination(Destination):
             return holding("The index", None)
         with closing(self.connect()) as index:
             return holding("The index", index.count())
+
+    @classmethod
+    def on_disk(cls) -> list["BuiltinDestination"]:
+        return [cls.model_construct(index=file.stem) for file in home_folder("indexes").glob("*.sqlite")]
 
     def erase(self) -> None:
         for suffix in ("", "-wal", "-shm"):
@@ -80,12 +93,13 @@ class Found(NamedTuple):
     sortable: list[str]
 
 
-class BuiltinIndex(Connection):
+class BuiltinIndex(OwnIndex):
     """Writes and searches go by the search fields in the file, which only `configure` changes."""
 
     def __init__(self, file: Path, wanted: SearchFields) -> None:
         self._file, self._wanted = file, SearchFields(*(paths or [] for paths in wanted))
         self._database = sqlite3.connect(file, timeout=60, isolation_level="IMMEDIATE", check_same_thread=False)
+        self._has_removed = False
         with self._transaction():
             self._database.executescript(_SCHEMA + builtin_facets.SCHEMA)
 
@@ -117,6 +131,7 @@ class BuiltinIndex(Connection):
 
     def remove(self, keys: Sequence[str]) -> None:
         self._replace(keys, [])
+        self._has_removed = True
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
@@ -176,14 +191,22 @@ class BuiltinIndex(Connection):
             (match, ids.min(), ids.max(), encode(list(ids)).decode()),
         )
 
-    def stored_keys(self) -> set[str]:
-        return {key for (key,) in self._database.execute("SELECT key FROM document")}
+    def keys(self) -> Iterator[list[str]]:
+        query, page = "SELECT key FROM document WHERE key > ? ORDER BY key LIMIT 1000", [""]
+        while page := [key for (key,) in self._database.execute(query, page[-1:])]:
+            yield page
 
     def bodies(self) -> Iterator[bytes]:
         return (body for (body,) in self._database.execute("SELECT body FROM document ORDER BY id"))
 
     def close(self) -> None:
-        self._database.close()
+        with closing(self._database), suppress(sqlite3.OperationalError):  # a later removal tries again
+            if self._has_removed and self._free_share() > _SHARE_WORTH_COMPACTING:
+                self._database.executescript(_COMPACT)
+
+    def _free_share(self) -> float:
+        query = "SELECT 1.0 * freelist_count / page_count FROM pragma_freelist_count, pragma_page_count"
+        return float(self._database.execute(query).fetchone()[0])
 
     def _replace(self, keys: Sequence[str], deliveries: Sequence[Delivery]) -> None:
         run, fields = self._database.execute, self.search_fields()

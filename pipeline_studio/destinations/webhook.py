@@ -21,7 +21,8 @@ from pipeline_studio.destinations.base import (
 )
 from pipeline_studio.destinations.parts.isolation import Isolator
 from pipeline_studio.destinations.parts.waiting import patiently
-from pipeline_studio.engine.settings import Key, WebAddress, widget
+from pipeline_studio.engine.settings import AddressWithLogin, Key, redacted, widget
+from pipeline_studio.engine.url_secrets import spellings_of_secrets
 from pipeline_studio.errors import JobError, StopSync, TryAgain
 from pipeline_studio.retrying import Busy, is_busy
 
@@ -37,7 +38,11 @@ class WebhookDestination(Destination):
     label = "Webhook"
     limits = Limits(batch_documents=500, batch_bytes=900_000)  # nginx takes 1 MB unless told otherwise
 
-    url: WebAddress = Field(title="URL", json_schema_extra=widget("text", placeholder="https://example.com/hooks/jobs"))
+    url: AddressWithLogin = Field(
+        title="URL",
+        description="Its query values and password are kept as secrets.",
+        json_schema_extra=widget("text", placeholder="https://example.com/hooks/jobs"),
+    )
     secret: Key = Field(
         title="Signing secret",
         description="whsec_ and then at least 24 random bytes in base64, as from: openssl rand -base64 32",
@@ -127,7 +132,8 @@ class _Receiver(Connection):
 
     def _classified(self, reply: httpx.Response) -> Exception:
         status = reply.status_code
-        text = " ".join(reply.text.replace(self._secret.removeprefix("whsec_"), "…").split())
+        secrets = [self._secret.removeprefix("whsec_"), *spellings_of_secrets(self._url)]
+        text = " ".join(redacted(reply.text, secrets).split())
         said = f"HTTP {status} {text[:_QUOTED_CHARACTERS]}".strip()
         if status in _REFUSALS_OF_CONTENT:
             return JobError(said)

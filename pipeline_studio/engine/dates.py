@@ -55,6 +55,12 @@ def is_date(value: object) -> bool:
         return True
 
 
+def stands_for_no_date(value: object) -> bool:
+    """As systems write it: a zero date, or a number that is no time."""
+    is_zero = isinstance(value, str) and _YEAR_ZERO.search(value)
+    return bool(is_zero or as_number(value) is not None) and not is_date(value)
+
+
 def publish_date(value: object) -> datetime | None:
     moment = read_date(value)
     return moment if moment and moment.year in _REAL_YEARS else None

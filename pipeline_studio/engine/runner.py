@@ -69,8 +69,10 @@ class Runner:
         """The graph is valid, or the `runnable_part` of a draft."""
         self._immediate: list[_Step] = []
         self._deferred: dict[str, _Step] = {}
+        self.reads_clock = False
         for node in graph.in_order():
             kind = configured(node)
+            self.reads_clock |= kind.reads_clock()
             sources = {edge.target_handle: edge.source for edge in graph.edges if edge.target == node.id}
             parents = tuple(sources[handle] for handle in kind.handles) or (_JOB,)
             optional = tuple(kind.is_optional(handle) for handle in kind.handles) or (False,)

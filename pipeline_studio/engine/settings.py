@@ -91,14 +91,19 @@ def redacted(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def checked_url(text: str) -> str:
+def _full_url(text: str) -> str:
     url = urlsplit(text.strip())
     if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
         raise ValueError("write a full address that starts with http:// or https://")
-    if url.username or url.password:
-        raise ValueError("take the user name and password out of the address, where they would be shown")
     return text.strip()
+
+
+def checked_url(text: str) -> str:
+    if "@" in urlsplit(text := _full_url(text)).netloc:
+        raise ValueError("take the user name and password out of the address, as they are not used here")
+    return text
 
 
 Key = Annotated[SecretStr, AfterValidator(_trimmed)]  # a secret that travels in an HTTP header
 WebAddress = Annotated[str, AfterValidator(checked_url)]
+AddressWithLogin = Annotated[str, AfterValidator(_full_url)]  # a user name and password in it are sent as Basic auth

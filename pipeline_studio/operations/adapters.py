@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,11 +10,10 @@ from pipeline_studio.engine.documents import Document, content_hash
 from pipeline_studio.engine.paths import with_value
 from pipeline_studio.engine.settings import SettingsT, parse_settings, suggestion
 from pipeline_studio.engine.slugs import slugify
+from pipeline_studio.engine.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets
 from pipeline_studio.errors import UserError
 from pipeline_studio.store.secrets import replacing_secrets, unseal
 from pipeline_studio.store.tables import Feed, SourceRow
-
-SAVED_SECRET = "\N{BULLET}" * 8  # what a form gets for a secret, and sends back to keep it
 
 _PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _ONLY_A_PLACEHOLDER = re.compile(rf"((Bearer|Basic|Token|ApiKey) )?{_PLACEHOLDER.pattern}")
@@ -32,21 +31,23 @@ def for_form(stored: Document) -> Document:
 
 def from_form(given: Document, stored: Document) -> Document:
     """A form's values, with each secret that the user left alone filled in. It never goes to another server."""
-    filled = given
+    tokens: dict[str, str] = {}
+    replacing_secrets(stored, tokens.setdefault)
 
-    def keep(name: str, token: str) -> None:
-        nonlocal filled
-        if _flat(given).get(name) == SAVED_SECRET:
-            filled = with_value(filled, _path(name), unseal(token))
+    def kept(name: str, text: str) -> str:
+        if text == SAVED_SECRET and name not in tokens:
+            raise UserError(f"{name}: no value is saved for it. Enter one in place of the dots")
+        return unseal(tokens[name]) if text == SAVED_SECRET else text
 
-    replacing_secrets(stored, keep)
+    filled = _replacing_texts(given, kept)
     if filled != given and _servers(given) != _servers(for_form(stored)):
         raise UserError("The address names another server, so enter its secrets again")
     return filled
 
 
 def _servers(settings: Document) -> list[str]:
-    return ["/".join(str(settings.get(name, "")).strip().split("/")[:3]) for name in ("url", "base_url")]
+    starts = ("/".join(str(settings.get(name, "")).strip().partition("?")[0].split("/")[:3]) for name in URL_SETTINGS)
+    return [re.sub("//.*@", "//", each) for each in starts]
 
 
 def from_file(given: Document, row: SourceRow | Feed | None) -> tuple[Document, dict[str, str]]:
@@ -54,16 +55,29 @@ def from_file(given: Document, row: SourceRow | Feed | None) -> tuple[Document, 
 
     A name that `export` made up need not be set: the row's secret is then kept.
     """
-    stored = _settings_of(row) if row else {}
-    made_up = _flat(_with_made_up_names(row)) if row else {}
-    placeholders = {}
-    for name, text in _flat(given).items():
-        if isinstance(text, str) and (found := _PLACEHOLDER.search(text)):
-            if made_up.get(name) == text and found[1] not in os.environ:
-                given = with_value(given, _path(name), SAVED_SECRET)
-            else:
-                placeholders[name] = text
+    stored, made_up = (_settings_of(row), _made_up_names(row)) if row else ({}, {})
+    given = _replacing_texts(
+        given, lambda name, text: SAVED_SECRET if made_up.get(name) == text and text[2:-1] not in os.environ else text
+    )
+    placeholders = {
+        name: text for name, text in _flat(given).items() if isinstance(text, str) and _PLACEHOLDER.search(text)
+    }
     return from_form(_filled_in(given), stored), placeholders
+
+
+def _replacing_texts(settings: Document, replace: Callable[[str, str], str]) -> Document:
+    """With `replace(dotted name, text)` in place of each text, and of each secret in a URL."""
+    for name, text in _flat(settings).items():
+        if isinstance(text, str):
+            new = _replacing_in_url(name, replace(name, text), replace)
+            settings = settings if new == text else with_value(settings, _path(name), new)
+    return settings
+
+
+def _replacing_in_url(name: str, text: str, replace: Callable[[str, str], str]) -> str:
+    if name not in URL_SETTINGS:
+        return text
+    return replacing_url_secrets(text, lambda part, value: replace(f"{name}.{part}", value))
 
 
 def _filled_in(value: Any) -> Any:
@@ -83,11 +97,15 @@ def _variable(placeholder: re.Match[str]) -> str:
 def storable_placeholders(placeholders: dict[str, str], stored: Document) -> dict[str, str]:
     """Leaves out those of secrets that have more text around the ${NAME}, which may be secret too."""
     shown = _flat(for_form(stored))
-    return {
-        name: text
+
+    def masked(name: str, text: str) -> str:
+        return text if _ONLY_A_PLACEHOLDER.fullmatch(text) else SAVED_SECRET
+
+    texts = {
+        name: masked(name, text) if shown.get(name) == SAVED_SECRET else _replacing_in_url(name, text, masked)
         for name, text in placeholders.items()
-        if shown.get(name) != SAVED_SECRET or _ONLY_A_PLACEHOLDER.fullmatch(text)
     }
+    return {name: text for name, text in texts.items() if _PLACEHOLDER.search(text)}
 
 
 def still_true(placeholders: dict[str, str], stored: Document, given: Document) -> dict[str, str]:
@@ -97,16 +115,16 @@ def still_true(placeholders: dict[str, str], stored: Document, given: Document) 
 
 
 def for_export(row: SourceRow | Feed) -> Document:
-    settings = _with_made_up_names(row)
+    settings, made_up = for_form(_settings_of(row)), _made_up_names(row)
     for name, text in row.placeholders.items():
         settings = with_value(settings, _path(name), text)
-    return settings
+    return _replacing_texts(settings, lambda name, text: made_up.get(name, text) if text == SAVED_SECRET else text)
 
 
 def withheld(row: SourceRow | Feed) -> Document:
     """The values that an export stands placeholders for, by dotted name. For comparing, never for showing."""
     stored = _settings_of(row)
-    values = {name: value for name, value in _flat(stored).items() if name in row.placeholders}
+    values = {name: value for name, value in _flat(for_form(stored)).items() if name in row.placeholders}
 
     def note(name: str, token: str) -> None:
         values[name] = token  # one that no longer fits the key differs from any new value
@@ -139,13 +157,14 @@ def _settings_of(row: SourceRow | Feed) -> Document:
     return row.destination if isinstance(row, Feed) else row.settings
 
 
-def _with_made_up_names(row: SourceRow | Feed) -> Document:
+def _made_up_names(row: SourceRow | Feed) -> dict[str, str]:
+    """A ${NAME} for each secret, by dotted name."""
     owner = f"{row.__tablename__}_{slugify(row.name)}"
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", row.name):  # else “Site” and “site” would share a variable
         owner += f"_{content_hash(row.name).hex()[:4]}"
-    return replacing_secrets(
-        _settings_of(row), lambda name, token: "${" + re.sub(r"[^A-Z0-9]+", "_", f"{owner}_{name}".upper()) + "}"
-    )
+    tokens: dict[str, str] = {}
+    replacing_secrets(_settings_of(row), tokens.setdefault)
+    return {name: "${" + re.sub(r"[^A-Z0-9]+", "_", f"{owner}_{name}".upper()) + "}" for name in tokens}
 
 
 def _flat(settings: Document) -> Document:

@@ -10,8 +10,7 @@ from pipeline_studio.store import catalog, spending
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.settings import read_setting, write_setting
-from pipeline_studio.store.spending import Spent
-from pipeline_studio.store.tables import Feed
+from pipeline_studio.store.tables import Feed, Spent
 from pipeline_studio.sync.ai_session import ENDPOINT_SETTING, endpoint_from_environment
 
 

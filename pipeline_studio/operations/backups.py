@@ -61,11 +61,8 @@ def _write_archive(file: Path, database: Path, home: Path) -> None:
 def _add_snapshot(archive: zipfile.ZipFile, database: Path, name: str, scratch: Path) -> None:
     snapshot = scratch / "snapshot"
     try:
-        with (
-            closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=60)) as original,
-            closing(sqlite3.connect(snapshot)) as copy,
-        ):
-            original.backup(copy)
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=60)) as original:
+            original.execute("VACUUM INTO ?", [str(snapshot)])  # which leaves out the space of deleted rows
         require_sound(snapshot)
     except sqlite3.Error as error:
         raise UserError(f"{database} cannot be copied: {error}. No backup was written") from None

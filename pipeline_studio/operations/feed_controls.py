@@ -4,14 +4,16 @@ from contextlib import suppress
 
 from sqlmodel import Session, col, select, update
 
+from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.documents import without_nul
 from pipeline_studio.errors import StopSync, TryAgain
 from pipeline_studio.store import catalog, changes
 from pipeline_studio.store.catalog import NotFound
-from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.database import writing
 from pipeline_studio.store.locks import AlreadySyncing, feed_lock
 from pipeline_studio.store.tables import Feed, Hidden, Job, LedgerRow, Run, now
 from pipeline_studio.sync import timing
+from pipeline_studio.sync.existing_documents import follow_address
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.removals import pull_hidden
 
@@ -45,15 +47,23 @@ def hide(feed_id: int, key: str) -> None:
         plan = Plan.of(session, catalog.by_id(session, Feed, feed_id))
         session.merge(Hidden(feed_id=feed_id, key=key, title=_title(session, plan, key)))
         changes.note(session, plan.sources[0].id, [key])
+        _suspect_document(session, plan, key)
     try:
         # A running sync pulls it by itself, and so does the next one if it cannot be done now.
         with feed_lock(feed_id, wait_seconds=0):
-            with reading() as session:
-                plan = Plan.of(session, catalog.by_id(session, Feed, feed_id))
-            if plan.feed.ledger_address == plan.feed.address:
-                pull_hidden(plan.ledger, configured_destination(plan.feed), set())
+            with writing() as session:
+                plan = Plan.of(session, feed := catalog.by_id(session, Feed, feed_id))
+                follow_address(session, feed)
+                _suspect_document(session, plan, key)
+            pull_hidden(plan.ledger, configured_destination(feed), set())
     except (AlreadySyncing, TryAgain, StopSync):
-        _sync_soon(feed_id)
+        sync_soon(feed_id)
+
+
+def _suspect_document(session: Session, plan: Plan, key: str) -> None:
+    """An index that others wrote to may have the job, whatever the ledger says."""
+    if DESTINATION_TYPES[plan.feed.destination_type].can_take_over:
+        plan.ledger.inherit(session, [key])
 
 
 def unhide(feed_id: int, key: str) -> None:
@@ -63,10 +73,11 @@ def unhide(feed_id: int, key: str) -> None:
             raise NotFound(f"The job “{key}” is not hidden")
         session.delete(hidden)
         changes.note(session, catalog.sources_of(session, feed_id)[0].id, [key])
-    _sync_soon(feed_id)
+    sync_soon(feed_id)
 
 
-def _sync_soon(feed_id: int) -> None:
+def sync_soon(feed_id: int) -> None:
+    """For a change that has to reach the destination. Unlike a user's request, it lifts no stop."""
     with suppress(NotFound), writing() as session:
         catalog.by_id(session, Feed, feed_id).next_run_at = now()
 

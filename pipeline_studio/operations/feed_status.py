@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import true
 from sqlmodel import Session, col, select
 
-from pipeline_studio.store import catalog
+from pipeline_studio.store import catalog, fill_rates
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import Standing
-from pipeline_studio.store.tables import Failure, Feed, Pipeline, Run
+from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run
 from pipeline_studio.sync.plan import Plan
 
 
@@ -27,6 +27,11 @@ class FeedView:
         """What a running sync has left to do, once it knows."""
         run = self.runs[0] if self.runs else None
         return run.to_run - run.done if run and run.status == "running" and run.to_run else None
+
+    def losses(self) -> list[FillRate]:
+        """Of its sources and boards, those that have lost a field."""
+        with reading() as session:
+            return fill_rates.with_losses(session, self.plan.ledger.source_ids)
 
     def standing(self) -> tuple[Standing, int]:
         """The ledger's counts, and how many jobs wait. This reads the whole ledger."""

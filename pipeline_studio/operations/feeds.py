@@ -11,16 +11,16 @@ from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.engine.slugs import slugify
 from pipeline_studio.errors import StopSync, TryAgain, UserError
 from pipeline_studio.operations import adapters, rebuilds
-from pipeline_studio.operations.feed_controls import cancel_sync
+from pipeline_studio.operations.feed_controls import cancel_sync, sync_soon
 from pipeline_studio.operations.feed_status import id_of
 from pipeline_studio.operations.names import available_name
 from pipeline_studio.operations.specs import FeedSpec
-from pipeline_studio.store import catalog, removals
+from pipeline_studio.store import catalog, pruning, removals
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, Run, SourceRow, now
-from pipeline_studio.sync import timing
+from pipeline_studio.sync import lost_fields, timing
 from pipeline_studio.sync.feed_sync import sync_feed
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.rebuild import drop_state
@@ -111,8 +111,7 @@ def delete_feed(feed_id: int) -> None:
         if feed.rebuild and feed.rebuild["stage"] != "switching":
             with suppress(StopSync, TryAgain, UserError):  # a server that is gone must not keep its feed alive
                 configured_destination(feed).rebuild(feed.rebuild["tag"]).discard()
-        if feed.destination_type == "builtin":
-            BuiltinDestination.model_validate(feed.destination).erase()
+    pruning.after_deleting()
 
 
 class ExtraWork(NamedTuple):
@@ -121,10 +120,11 @@ class ExtraWork(NamedTuple):
     full: bool = False
     fresh_answers: bool = False  # a full resync that reuses no AI answer from before now
     retry_failed: bool = False
+    accept_lost_fields: bool = False
 
 
 def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int | None = None) -> None:
-    """Have the scheduler sync this feed at once, or as soon as a running sync ends."""
+    """At the user's request, have the scheduler sync this feed at once, or as soon as a running sync ends."""
     with writing() as session:
         feed = catalog.by_id(session, Feed, feed_id)
         _add_work(session, feed, extra or ExtraWork())
@@ -136,9 +136,8 @@ def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int 
 def sync_now(name: str, extra: ExtraWork, rebuild: bool, allow_removals: bool, watcher: Watcher | None) -> Run:
     """One sync, in this process."""
     feed_id = id_of(name)
-    if any(extra):
-        with feed_lock(feed_id), writing() as session:
-            _add_work(session, catalog.by_id(session, Feed, feed_id), extra)
+    with feed_lock(feed_id), writing() as session:
+        _add_work(session, catalog.by_id(session, Feed, feed_id), extra)
     if rebuild:
         rebuilds.start_rebuild(feed_id)
     if allow_removals and rebuilds.allow_switch(feed_id):
@@ -146,7 +145,18 @@ def sync_now(name: str, extra: ExtraWork, rebuild: bool, allow_removals: bool, w
     return sync_feed(feed_id, allow_removals=allow_removals, watcher=watcher)
 
 
+def accept_lost_fields(feed_id: int, fields: list[str]) -> None:
+    """Those that the user was shown, and no others."""
+    with writing() as session:
+        lost_fields.accept(session, [each.id for each in catalog.sources_of(session, feed_id)], fields)
+    sync_soon(feed_id)
+
+
 def _add_work(session: Session, feed: Feed, extra: ExtraWork) -> None:
+    if feed.ai_history:  # a model that was given up on gets another try
+        feed.ai_history = feed.ai_history | {"wasted": {}}
+    if extra.accept_lost_fields:
+        lost_fields.accept(session, Plan.of(session, feed).ledger.source_ids)
     if extra.full or extra.fresh_answers:
         feed.generation += 1
     if extra.fresh_answers:

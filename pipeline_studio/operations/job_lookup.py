@@ -78,11 +78,13 @@ def _locate(connection: Connection, plan: Plan, key: str) -> Whereabouts | None:
     )
     stored = next(filter(None, (each.first() for each in copies)), None)
     entry = connection.execute(select(LEDGER).where(ledger.mine, row.key == key)).first()
-    known: dict[str, Any] = {"has_document": bool(entry and entry.present_since), "job_id": stored and stored.id}
+    has_document = bool(entry and (entry.present_since or entry.is_inherited))
+    known: dict[str, Any] = {"has_document": has_document, "job_id": stored and stored.id}
     if hidden := latest_in(HIDDEN, HIDDEN.c.hidden_at):
         return Whereabouts(key, hidden.title, "hidden", since=hidden.hidden_at, **known)
     if stored and (stored.differs or not entry):
-        reason = "it, or the feed, has changed since it was last run" if entry else "it has not been run yet"
+        reason = "it, or the feed, has changed since it was last run"
+        reason = reason if entry and entry.job_hash else "it has not been run yet"
         return Whereabouts(key, stored.title, "waiting", reason=reason, **known)
     if stored and entry:
         version = connection.scalar(select(col(Version.number)).filter_by(id=entry.version_id))

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 from sqlalchemy.exc import DatabaseError
-from sqlmodel import Session, col, select
 
 from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.errors import UserError
@@ -32,8 +31,10 @@ from pipeline_studio.operations.backups import (
 )
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import URL_VARIABLE, engine, writing
-from pipeline_studio.store.tables import Feed, LedgerRow, SourceRow, now
+from pipeline_studio.store.tables import Feed, SourceRow, now
 from pipeline_studio.store.upgrade import opening_lock
+from pipeline_studio.sync.existing_documents import drop_unknown
+from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.rebuild import drop_state
 
 _VARIABLES = ("PIPELINE_STUDIO_HOME", URL_VARIABLE)
@@ -47,6 +48,7 @@ class _Manifest(BaseModel):
 
 class Restored(NamedTuple):
     made_at: datetime
+    access: str  # which password and tokens now hold
     former_data: Path | None
 
 
@@ -59,7 +61,8 @@ def restore(backup: Path) -> Restored:
             manifest = _unpack(backup, unpacked)
             with _as_data_folder(unpacked):
                 _adapt(manifest.home, home)
-            return Restored(manifest.made_at, _swap(unpacked, database, home))
+            access_note = _keep_current_access(database, unpacked / DATABASE)
+            return Restored(manifest.made_at, access_note, _swap(unpacked, database, home))
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, sqlite3.Error, DatabaseError):
             reason = "it is damaged, or is not a backup"
         except UserError as error:
@@ -123,16 +126,32 @@ def _adapt(former_home: Path, home: Path) -> None:
             if feed.destination_type == "file":
                 feed.destination = feed.destination | {"path": moved(feed.destination["path"])}
                 feed.address, feed.ledger_address = moved(feed.address), moved(feed.ledger_address)
-            elif feed.destination_type == "builtin":
-                _drop_unknown_documents(session, feed)
+        plans = [Plan.of(session, feed) for feed in catalog.every(session, Feed) if feed.destination_type == "builtin"]
+    for plan in plans:  # an index is copied after the ledger, so a running sync may have added to it
+        with closing(BuiltinDestination.model_validate(plan.feed.destination).connect()) as index:
+            drop_unknown(plan.ledger, index)
     engine().dispose()  # the last connection to close folds the WAL into the file
 
 
-def _drop_unknown_documents(session: Session, feed: Feed) -> None:
-    """The index was copied after the ledger, so a running sync may have added documents that nothing would remove."""
-    known = select(LedgerRow.key).where(LedgerRow.feed_id == feed.id, col(LedgerRow.present_since).is_not(None))
-    with closing(BuiltinDestination.model_validate(feed.destination).connect()) as index:
-        index.remove(list(index.stored_keys().difference(session.exec(known))))
+def _keep_current_access(current: Path, restored: Path) -> str:
+    """The backup's password may have been changed since, and its tokens revoked."""
+    if not current.exists():
+        return "The password and API tokens are those of that time."
+    columns, query = "kind, name, digest, created_at, used_at", "SELECT value FROM setting WHERE name = 'password'"
+    with closing(sqlite3.connect(restored)) as new, new:
+        new.execute("DELETE FROM credential")
+        try:
+            with closing(sqlite3.connect(current)) as old:
+                tokens = old.execute(f"SELECT {columns} FROM credential WHERE kind = 'token' ORDER BY id").fetchall()
+                password = old.execute(query).fetchone()
+        except sqlite3.DatabaseError:
+            new.execute("DELETE FROM setting WHERE name = 'password'")
+            return "The damaged database's password and API tokens cannot be read, so set and create them again."
+        new.executemany(f"INSERT INTO credential ({columns}) VALUES (?, ?, ?, ?, ?)", tokens)
+        if not password:
+            return "The password is that of that time. Only the API tokens that this data folder had go on working."
+        new.execute("INSERT OR REPLACE INTO setting (name, value) VALUES ('password', ?)", password)
+    return "The password and API tokens stay as they were before the restore."
 
 
 def _swap(unpacked: Path, database: Path, home: Path) -> Path | None:

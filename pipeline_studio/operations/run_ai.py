@@ -1,6 +1,7 @@
 """The `run` command for a pipeline with an AI node. It shares the database's saved answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -9,13 +10,15 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats import read_file
 from pipeline_studio.sources.formats.records import Unreadable
-from pipeline_studio.store.spending import Spent
-from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
+from pipeline_studio.store.tables import Spent
+from pipeline_studio.sync.ai_accounts import Payer
 from pipeline_studio.sync.ai_session import ai_session
 from pipeline_studio.sync.transform import Printout, Recipe, transform_record_asking
 
 
-def run_file_asking(pipeline: Graph, jobs_file: Path, on_spent: Callable[[Spent], None]) -> Iterator[Printout]:
+def run_file_asking(
+    pipeline: Graph, jobs_file: Path, budget: float, on_spent: Callable[[Spent], None]
+) -> Generator[Printout]:
     recipe, broke_off = Recipe(encode(pipeline.as_data())), Printout()
 
     def records() -> Iterator[Record]:
@@ -24,11 +27,9 @@ def run_file_asking(pipeline: Graph, jobs_file: Path, on_spent: Callable[[Spent]
         except Unreadable as error:
             broke_off.unreadable.append(str(error))
 
-    accounts = StoredAccounts(Payer())
-    try:
-        with ai_session(accounts) as session:
-            yield from session.in_order(partial(transform_record_asking, recipe, session.service), records())
-    finally:
-        on_spent(accounts.total)
+    payer = Payer(budget=budget, budget_advice="Run again with a higher --budget; the answers so far are saved")
+    with ExitStack() as after_the_last_call, ai_session(payer) as session:
+        after_the_last_call.callback(lambda: on_spent(session.accounts.total))
+        yield from session.in_order(partial(transform_record_asking, recipe, session.service), records())
     session.raise_fault()
     yield broke_off

@@ -1,6 +1,6 @@
 """The `run` command: a file of jobs through a pipeline, with no database."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def load_pipeline(path: Path, name: str | None) -> tuple[PipelineSpec, list[str]
     return pipeline, [str(hint) for hint in find_problems(pipeline)]
 
 
-def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Iterator[Printout]:
+def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Generator[Printout]:
     """The results in input order. If the file breaks off, the last one says so."""
     broke_off: list[str] = []
 

@@ -8,17 +8,17 @@ from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import adapters, uploads
-from pipeline_studio.operations.feeds import request_sync
+from pipeline_studio.operations.feed_controls import sync_soon
 from pipeline_studio.operations.names import available_name, fresh_name, listed
 from pipeline_studio.operations.source_forms import FilledForm
 from pipeline_studio.operations.specs import SourceSpec
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
-from pipeline_studio.store import bookmarks, catalog
+from pipeline_studio.store import bookmarks, catalog, fill_rates, pruning
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import sealed
-from pipeline_studio.store.tables import Feed, SourceRow
+from pipeline_studio.store.tables import Feed, FillRate, SourceRow
 from pipeline_studio.sync.fetch import FailedRecord, fetch
 
 
@@ -103,7 +103,7 @@ def approve_spending(source_id: int, question: str) -> bool:
             raise UserError("The estimate has changed. Look at the source again")
         bookmarks.save(view.row, bookmarks.current(view.row) | {"is_approved": True})
     for feed in view.feeds:
-        request_sync(feed.id)
+        sync_soon(feed.id)
     return bool(view.feeds)
 
 
@@ -135,6 +135,11 @@ def refresh_source(source_id: int) -> str:
     return " ".join(sentences)
 
 
+def fill_rates_of(source_id: int, limit: int, offset: int) -> list[FillRate]:
+    with reading() as session:
+        return fill_rates.history(session, catalog.by_id(session, SourceRow, source_id).id, limit, offset)
+
+
 def delete_source(source_id: int) -> None:
     with source_lock(source_id), writing() as session:
         row = catalog.by_id(session, SourceRow, source_id)
@@ -142,6 +147,7 @@ def delete_source(source_id: int) -> None:
             raise UserError(f"“{row.name}” is read by {listed(feeds)}. Take it out of the feed's settings first")
         session.delete(row)
     uploads.discard(row.settings.get("path", ""), keep=_paths_in_use())
+    pruning.after_deleting()
 
 
 def _paths_in_use() -> set[str]:

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
 from pipeline_studio.engine.settings import Settings
 
 
@@ -51,7 +52,7 @@ class FeedSpec(Settings):
     filters: JobFilters = JobFilters()
     every_minutes: int | None = Field(15, ge=1, le=525_600)  # null syncs only on request
     max_age_days: int | None = Field(None, ge=1, le=36_500)
-    ai_budget: float = Field(10.0, ge=0, allow_inf_nan=False)
+    ai_budget: float = Field(DEFAULT_AI_BUDGET, ge=0, allow_inf_nan=False)
     destination: AdapterSpec
 
     @field_validator("source", mode="before")

@@ -19,7 +19,7 @@ from pipeline_studio.errors import UserError
 from pipeline_studio.operations.connections import connected, read_if_free
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.store import bookmarks, catalog, ledger_keys
-from pipeline_studio.store.database import reading
+from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed, SourceRow
 from pipeline_studio.sync.executors import Chunk, map_chunks
@@ -71,6 +71,8 @@ def remove_leftovers(feed_id: int, consent: str) -> int:
             leftovers, limits = census.leftovers(), DESTINATION_TYPES[plan.feed.destination_type].limits
             while some := list(itertools.islice(leftovers, limits.batch_documents)):
                 index.remove_ids(some)
+            with writing() as session:
+                plan.ledger.forget_leftovers(session)
             return census.fates()["leftover"]
 
 

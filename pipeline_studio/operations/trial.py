@@ -1,31 +1,45 @@
 """Running a draft on a few jobs, to see what each node makes of them. It calls a model only when told to."""
 
 import asyncio
-from contextlib import suppress
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from pipeline_studio.engine.ai.questions import Consultation, Exchange, JobWaits, Oracle
 from pipeline_studio.engine.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import NodeReport, Outcome, Runner, Trace
 from pipeline_studio.engine.validation import runnable_part
+from pipeline_studio.errors import UserError
 from pipeline_studio.store import answers
-from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
+from pipeline_studio.sync.ai_accounts import Payer
 from pipeline_studio.sync.ai_session import ai_session, current_endpoint
 
 NOT_ASKED = "the model has not been asked this yet"
+_MOST_SECONDS = 10  # of processor time, for all the jobs of one test
+
+T = TypeVar("T")
+
+
+def within_time_limit(jobs: Iterable[T]) -> Iterator[T]:
+    """A slow pipeline must not keep the server busy for minutes."""
+    deadline = time.thread_time() + _MOST_SECONDS
+    for done, job in enumerate(jobs):
+        if time.thread_time() > deadline:
+            raise UserError(f"The pipeline is too slow to try: {done:,} jobs took {_MOST_SECONDS} s. Simplify it")
+        yield job
 
 
 class SavedAnswersOnly:
     """An oracle that never calls."""
 
     def __init__(self, saved_after: datetime | None = None) -> None:
-        self._url, self._saved_after = current_endpoint().url, saved_after
+        self._answers = answers.Finder(current_endpoint().url, saved_after)
 
     async def answer(self, exchange: Exchange) -> Any:
-        saved = answers.find(exchange.question.key(self._url), self._saved_after)
+        saved = self._answers.find(exchange.question)
         if saved is None:
             raise JobWaits(NOT_ASKED)
         return exchange.reuse(saved)
@@ -37,35 +51,41 @@ class Trial:
     trace: Trace = field(default_factory=dict)
     exchanges: dict[str, Exchange] = field(default_factory=dict)
     outcome: Outcome | None = None  # None while it depends on an answer that has not been given
+    waits_for: str = ""  # why it was not given
 
 
-def try_draft(graph: Graph, jobs: list[Document], may_pay: bool = False) -> list[Trial]:
-    """Runs as much of the draft as is sound."""
+def try_draft(graph: Graph, jobs: list[Document], budget: float | None = None) -> list[Trial]:
+    """Runs as much of the draft as is sound. Only with a budget, in US dollars, does it call a model."""
     trials, runnable = [Trial(job) for job in jobs], runnable_part(graph)
     if not runnable.nodes:
         return trials
     runner = Runner(runnable)
-    unanswered = NodeReport("skipped", reason=NOT_ASKED)
     if not runner.waits:
-        for trial in trials:
+        for trial in within_time_limit(trials):
             trial.outcome = runner.run(trial.job, trial.trace)
-    elif may_pay:
-        with ai_session(StoredAccounts(Payer())) as session:
-            session.call(_run_all, runner, session.service, trials)
-        unanswered = NodeReport("failed", reason=str(session.service.fault))
-    else:
+    elif budget is None:
         asyncio.run(_run_all(runner, SavedAnswersOnly(), trials))
+    else:
+        with ai_session(Payer(budget=budget, budget_advice="Run the test again to go on")) as session:
+            session.call(_run_all, runner, session.service, trials)
     for trial in trials:
+        unanswered = NodeReport("skipped" if budget is None else "failed", reason=trial.waits_for)
         trial.trace |= dict.fromkeys(trial.exchanges.keys() - trial.trace.keys(), unanswered)
     return trials
 
 
 async def _run_all(runner: Runner, oracle: Oracle, trials: list[Trial]) -> None:
     async def run(trial: Trial) -> None:
-        with suppress(JobWaits):
+        try:
             trial.outcome = await runner.run_async(trial.job, Consultation(oracle, trial.exchanges), trial.trace)
+        except JobWaits as reason:
+            trial.waits_for = str(reason)
 
-    await asyncio.gather(*map(run, trials))
+    tasks = []
+    for trial in within_time_limit(trials):
+        tasks.append(asyncio.create_task(run(trial)))
+        await asyncio.sleep(0)  # it runs up to its first call, so that its time counts
+    await asyncio.gather(*tasks)
 
 
 def input_of(graph: Graph, node_id: str, trial: Trial) -> list[Any]:

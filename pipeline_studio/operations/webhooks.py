@@ -1,11 +1,9 @@
 """Jobs and deletions posted to a webhook source."""
 
-from contextlib import suppress
-
 from pipeline_studio.engine.documents import Document, content_hash, encode, title_of
 from pipeline_studio.engine.packing import pack
 from pipeline_studio.errors import UserError
-from pipeline_studio.operations.feeds import request_sync
+from pipeline_studio.operations.feed_controls import sync_soon
 from pipeline_studio.sources.webhook import PART, WebhookSource
 from pipeline_studio.store import catalog, jobs
 from pipeline_studio.store.database import reading, writing
@@ -40,6 +38,5 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
         row.fetched_at = now()
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
-        with suppress(catalog.NotFound):  # deleted meanwhile
-            request_sync(feed.id)
+        sync_soon(feed.id)
     return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})

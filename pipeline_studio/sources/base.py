@@ -83,6 +83,8 @@ class Source(Settings):
     label: ClassVar[str]
     is_billed: ClassVar[bool] = False  # then it is read only on request
     has_own_ids: ClassVar[bool] = False  # then `id_fields` cannot be chosen
+    has_boards: ClassVar[bool] = False  # then each part is another publisher's, and has fill rates of its own
+    is_told_of_deletions: ClassVar[bool] = False  # then a job never leaves by being absent
     incidental_settings: ClassVar[frozenset[str]] = frozenset()  # a change of these keeps the bookmark
 
     id_fields: list[FieldPath] = Field(

@@ -16,7 +16,7 @@ from pipeline_studio.sources.base import Part, Record, Source
 from pipeline_studio.sources.formats.error_replies import opening, reports_error
 from pipeline_studio.sources.formats.records import Unreadable, listed_records
 from pipeline_studio.sources.remote import http
-from pipeline_studio.sources.remote.boards import Board, parse_board
+from pipeline_studio.sources.remote.boards import Board, parse_board, without_query
 from pipeline_studio.sources.shapes import tolerant
 from pipeline_studio.sources.shapes.company import Company
 
@@ -26,7 +26,7 @@ _NAMES_SHOWN = 3
 
 def _checked(address: str) -> str:
     parse_board(address)
-    return address.strip()
+    return without_query(address)
 
 
 class BoardEntry(Settings):
@@ -49,7 +49,7 @@ class JobBoardsSource(Source):
     """The public job boards of companies that hire with Greenhouse, Lever or Ashby. They need no key."""
 
     label = "Job boards"
-    has_own_ids = True
+    has_own_ids = has_boards = True
 
     boards: list[BoardEntry] = Field(
         min_length=1,

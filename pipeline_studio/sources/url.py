@@ -6,7 +6,8 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import Field, field_validator
 
-from pipeline_studio.engine.settings import Key, WebAddress, redacted, widget
+from pipeline_studio.engine.settings import AddressWithLogin, Key, redacted, widget
+from pipeline_studio.engine.url_secrets import spellings_of_secrets
 from pipeline_studio.sources.base import Intake, Part, Source
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.formats.error_replies import opening
@@ -23,9 +24,10 @@ class UrlSource(SourceWithCompany, Source):
 
     label = "URL"
 
-    url: WebAddress = Field(
+    url: AddressWithLogin = Field(
         title="URL",
-        description="JSON, NDJSON, CSV, TSV, xlsx, Indeed-style XML, RSS or Atom; plain or gzipped.",
+        description="JSON, NDJSON, CSV, TSV, xlsx, Indeed-style XML, RSS or Atom; plain or gzipped. "
+        "Its query values and password are kept as secrets.",
         json_schema_extra=widget("text", placeholder="https://careers.example/jobs.xml"),
     )
     headers: dict[str, Key] = Field(
@@ -42,7 +44,7 @@ class UrlSource(SourceWithCompany, Source):
 
     def origin(self) -> str:
         url = urlsplit(self.url)
-        return url.netloc + url.path
+        return url.netloc.rpartition("@")[2] + url.path
 
     def parts(self) -> Iterator[Part]:
         with self._download({}) as response:
@@ -62,7 +64,9 @@ class UrlSource(SourceWithCompany, Source):
             intake.remember({"shape_version": SHAPE_VERSION, "conditions": conditions})
 
     def without_secrets(self, text: str) -> str:
-        return redacted(text, (each.get_secret_value() for each in self.headers.values()))
+        return redacted(
+            text, [*spellings_of_secrets(self.url), *(each.get_secret_value() for each in self.headers.values())]
+        )
 
     def _part(self, response: httpx.Response) -> Part:
         stream = http.body(response)

@@ -23,7 +23,7 @@ _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # a row in doubt must be on disk before its document is sent
     "foreign_keys = ON",
-    "secure_delete = OFF",  # secrets are sealed, so freed pages need no wiping
+    "secure_delete = ON",  # a deleted job leaves no trace in the file
     # Each large transaction rewrites pages all over the indexes. These keep that cheap in a large store.
     "cache_size = -16000",
     "wal_autocheckpoint = 6000",

@@ -91,14 +91,23 @@ def _count(session: Session, source_id: int, more: int) -> None:
 
 
 def ids_and_parts(source_id: int) -> Iterator[tuple[int, str]]:
+    return (each for page in _pages(source_id, job.part) for each in page)
+
+
+def keys(source_ids: Sequence[int]) -> Iterator[list[str]]:
+    """Every identity, a page at a time."""
+    return ([key for _, key in page] for source_id in source_ids for page in _pages(source_id, job.key))
+
+
+def _pages(source_id: int, column: ColumnElement[str]) -> Iterator[Sequence[tuple[int, str]]]:
     after = 0
     while True:
-        query = select(job.id, job.part).where(job.source_id == source_id, job.id > after).order_by(job.id)
+        query = select(job.id, column).where(job.source_id == source_id, job.id > after).order_by(job.id)
         with reading() as session:
             page = session.connection().execute(query.limit(_PAGE)).all()
         if not page:
             return
-        yield from page
+        yield page
         after = page[-1].id
 
 

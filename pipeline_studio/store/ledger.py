@@ -17,16 +17,17 @@ from sqlalchemy import (
     exists,
     false,
     func,
+    literal,
     or_,
     select,
     true,
     update,
 )
-from sqlmodel import Session
+from sqlmodel import Session, col
 
 from pipeline_studio.store import changes
 from pipeline_studio.store.database import insert_many, marks, reading, writing
-from pipeline_studio.store.tables import HIDDEN, JOBS, LEDGER
+from pipeline_studio.store.tables import HIDDEN, JOBS, LEDGER, FeedSource
 
 job, row = JOBS.c, LEDGER.c
 
@@ -36,6 +37,7 @@ _PAGE_BYTES = 2_000_000
 _PROBES = 6
 _IDENTITY = ("feed_id", "of_rebuild", "key")
 _RETRY_GENERATION = 0  # older than any feed's
+_ALL = true()
 
 
 class Work(NamedTuple):
@@ -49,6 +51,7 @@ class Work(NamedTuple):
     present_since: int | None
     answer_ids: list[int] | None
     node: str | None  # where it last failed or was filtered
+    source_id: int
 
 
 class Page(NamedTuple):
@@ -75,6 +78,7 @@ class Entry(NamedTuple):
     error: str
     answer_ids: str | None  # as JSON
     ends_at: int | None
+    source_id: int
 
 
 class Standing(NamedTuple):
@@ -100,6 +104,7 @@ class Ledger:
     generation: int
     of_rebuild: bool = False
     after_change: int | None = field(default=None, compare=False)  # no identity differs but those changed since
+    rerun_version: int | None = None  # the jobs to run are then the unchanged ones that this version last ran
 
     @property
     def mine(self) -> ColumnElement[bool]:
@@ -138,20 +143,23 @@ class Ledger:
         return select(*columns).select_from(joined).where(job.source_id == source_id, ~self.is_shadowed(source_id))
 
     def pending_jobs(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
-        return self.jobs_with_rows(source_id, *columns).where(self.differs, ~self.is_hidden(job.key))
+        is_rerun = and_(~self.differs, row.version_id == self.rerun_version, row.state != "failed")
+        is_pending = self.differs if self.rerun_version is None else is_rerun
+        return self.jobs_with_rows(source_id, *columns).where(is_pending, ~self.is_hidden(job.key))
 
-    def count_pending(self) -> int:
-        queries = (self.pending_jobs(each, func.count()).where(self._job_may_differ(each)) for each in self.source_ids)
+    def _pending_among(self, which: ColumnElement[bool], source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
+        return self.pending_jobs(source_id, *columns).where(self._job_may_differ(source_id), which)
+
+    def count_pending(self, which: ColumnElement[bool] = _ALL) -> int:
+        queries = (self._pending_among(which, each, func.count()) for each in self.source_ids)
         with reading() as session:
             return sum(session.connection().scalar(query) or 0 for query in queries)
 
-    def pending(self) -> list[Page]:
+    def pending(self, which: ColumnElement[bool] = _ALL) -> list[Page]:
         """The jobs to run, in pages of bounded size. This takes 8 bytes a job."""
         pages: list[Page] = []
         for source_id in self.source_ids:
-            query = (
-                self.pending_jobs(source_id, job.id, job.size).where(self._job_may_differ(source_id)).order_by(job.id)
-            )
+            query = self._pending_among(which, source_id, job.id, job.size).order_by(job.id)
             job_ids, room = array("q"), 0
             with reading() as session:
                 for job_id, size in session.connection().execute(query.execution_options(yield_per=_PAGE_JOBS)):
@@ -202,6 +210,46 @@ class Ledger:
         failed = update(LEDGER).where(row.feed_id == self.feed_id, row.state == "failed")
         session.connection().execute(failed.values(generation=_RETRY_GENERATION))
 
+    def versions(self) -> list[int]:
+        """Of the pipeline, those that some job was last run by."""
+        query = select(row.version_id).where(self.mine, row.version_id.is_not(None)).distinct()
+        with reading() as session:
+            return list(session.connection().scalars(query))
+
+    def inherit(self, session: Session, keys: Sequence[str]) -> None:
+        """The destination may have documents for these jobs that the feed did not write."""
+        execute = session.connection().execute
+        new = (self.feed_id, False, b"", _RETRY_GENERATION, "in_doubt", "", "")
+        names = [
+            "feed_id",
+            "of_rebuild",
+            "job_hash",
+            "generation",
+            "state",
+            "node",
+            "error",
+            "key",
+            "title",
+            "source_id",
+        ]
+        for source_id in self.source_ids:
+            unknown = self.jobs_with_rows(source_id, *map(literal, new), job.key, job.title, job.source_id)
+            execute(LEDGER.insert().from_select(names, unknown.where(row.id.is_(None), job.key.in_(keys))))
+        these = and_(self.mine, row.key.in_(keys), row.present_since.is_(None))
+        execute(update(LEDGER).where(these).values(is_inherited=True))
+        self.look_again(session, these)
+
+    def forget_leftovers(self, session: Session) -> None:
+        """Call once they have been removed."""
+        are_leftovers = and_(self.mine, row.state == "filtered", row.present_since.is_(None))
+        session.connection().execute(update(LEDGER).where(are_leftovers).values(is_inherited=False))
+
+    def without_documents(self, keys: Sequence[str]) -> list[str]:
+        """Those of these identities that the feed has written nothing for."""
+        query = select(row.key).where(self.mine, row.key.in_(keys), row.present_since.is_not(None))
+        with reading() as session:
+            return list(set(keys).difference(session.connection().scalars(query)))
+
     def some_written(self) -> list[str]:
         """Identities from both ends of the ledger, to probe the destination with."""
         query = select(row.key).where(self.mine, row.state == "written").limit(_PROBES // 2)
@@ -243,7 +291,7 @@ class Ledger:
 
 def _work_of(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
     trusted_hash = case((row.state != "in_doubt", row.output_hash))
-    known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node)
+    known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node, job.source_id)
     return ledger.pending_jobs(source_id, job.key, job.title, job.hash, *known, job.body).order_by(job.id)
 
 
@@ -254,6 +302,15 @@ def _work_between(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
 
 def _rows_of(feed_id: int, of_rebuild: bool) -> ColumnElement[bool]:
     return and_(row.feed_id == feed_id, row.of_rebuild == of_rebuild)
+
+
+def would_replace_documents(job_ids: Sequence[int]) -> bool:
+    """Whether any feed has a sound document for one of these jobs, made before the job changed."""
+    feeds = select(col(FeedSource.feed_id)).where(col(FeedSource.source_id) == job.source_id).correlate(JOBS)
+    is_sound = or_(row.state == "written", row.is_inherited)
+    rows = and_(row.feed_id.in_(feeds), row.of_rebuild == false(), row.key == job.key, row.job_hash != job.hash)
+    with reading() as session:
+        return bool(session.connection().scalar(select(exists().where(job.id.in_(job_ids), rows, is_sound))))
 
 
 def adopt_rebuild(session: Session, feed_id: int) -> None:

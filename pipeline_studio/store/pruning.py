@@ -4,13 +4,16 @@ from datetime import timedelta
 
 from sqlmodel import col, delete, select
 
-from pipeline_studio.store import answers, changes, spending
-from pipeline_studio.store.database import writing
+from pipeline_studio.store import answers, builtin_indexes, changes, fill_rates, spending
+from pipeline_studio.store.database import engine, writing
+from pipeline_studio.store.free_space import release_free_space
 from pipeline_studio.store.tables import ChunkStart, Departure, Failure, Run, now
+from pipeline_studio.store.upgrade import delete_old_copies
 
 RUNS_KEPT = 500
 RUNS_THAT_KEEP_FAILURES = 20
 DAYS_A_REMOVAL_IS_KNOWN = 30
+_SHARE_WORTH_RELEASING = 0.1
 
 
 def after_sync(feed_id: int) -> None:
@@ -24,10 +27,21 @@ def after_sync(feed_id: int) -> None:
             delete(Departure).where(col(Departure.removed_at) < now() - timedelta(days=DAYS_A_REMOVAL_IS_KNOWN))
         )
         changes.prune(session)
+    release_free_space(engine(), _SHARE_WORTH_RELEASING)
+
+
+def after_deleting() -> None:
+    """A feed or a source."""
+    builtin_indexes.erase_unused()
+    with writing() as session:
+        changes.prune(session)
+    release_free_space(engine())
 
 
 def daily() -> None:
     answers.prune()
     with writing() as session:
         spending.roll_up(session.connection())
-        changes.prune(session)
+        fill_rates.prune(session)
+    delete_old_copies(engine())
+    after_deleting()

@@ -13,6 +13,7 @@ from pipeline_studio.store.ledger import Ledger, job, row
 from pipeline_studio.store.tables import DEPARTURES, LEDGER, now
 
 _PRESENT = row.present_since.is_not(None)
+_MAY_BE_LIVE = or_(_PRESENT, row.is_inherited)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,9 @@ class Removals:
 
     @property
     def _is_due(self) -> ColumnElement[bool]:
-        return and_(_PRESENT, or_(row.state == "filtered", self._is_gone))
+        """An inherited document whose job is only filtered out is a leftover, and the user's to remove."""
+        is_left_out = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
+        return and_(_MAY_BE_LIVE, or_(is_left_out, self._is_gone))
 
     @property
     def _is_allowed(self) -> ColumnElement[bool]:
@@ -52,32 +55,60 @@ class Removals:
             execute = session.connection().execute
             self.ledger.look_again(session, has_ended)
             execute(expired.where(self.ledger.mine, has_ended))
-            execute(delete(LEDGER).where(self._candidates, ~_PRESENT, self._is_gone))
-            execute(no_mark.where(self._candidates, row.held_by.is_not(None), ~self._is_due))
+            execute(delete(LEDGER).where(self._candidates, ~_MAY_BE_LIVE, self._is_gone))
+            execute(
+                no_mark.where(self._candidates, or_(row.held_by.is_not(None), row.removal_confirmed), ~self._is_due)
+            )
 
-    def share(self, up_to_run: int) -> tuple[int, int]:
-        """Of the documents present since that run or earlier: how many would go unasked, and how many there are.
+    def share(self, up_to_run: int, source_id: int | None = None) -> tuple[int, int]:
+        """Of the documents there since that run or earlier: how many would go unasked, and how many there are.
 
+        For one source, only the jobs that have left count as going.
         The second count stops at twice the first, which is all that a guard needs to know.
         """
-        counted = and_(self.ledger.mine, row.present_since <= up_to_run, ~self._is_allowed)
+        is_old = or_(row.present_since <= up_to_run, row.is_inherited)
+        counted = and_(self.ledger.mine, is_old, ~self._is_allowed, row.source_id == source_id if source_id else true())
+        going = self._have_left([source_id] if source_id else None)
         with reading() as session:
             scalar = session.connection().scalar
-            due = scalar(select(func.count()).where(counted, self._candidates, self._is_due)) or 0
+            due = scalar(select(func.count()).where(counted, self._candidates, self._is_due, going)) or 0
             some = select(row.id).where(counted).limit(2 * due).subquery()
             return due, scalar(select(func.count()).select_from(some)) or 0
 
-    def hold(self, run_id: int) -> int:
-        unasked = update(LEDGER).where(self._candidates, self._is_due, ~self._is_allowed)
+    def sources_losing(self, more_than: int) -> list[int]:
+        """The feed's sources that so many jobs with a document have left."""
+        due = select(row.source_id).where(self._candidates, self._is_due, self._have_left(self.ledger.source_ids))
+        with reading() as session:
+            return list(session.connection().scalars(due.group_by(row.source_id).having(func.count() > more_than)))
+
+    def allow_if_few(self, source_id: int, most: int) -> None:
+        """Allow the removals of the jobs that have left this source since the last hold."""
+        is_new = and_(row.held_by.is_(None), ~row.removal_confirmed)
+        these = and_(self._candidates, self._is_due, self._have_left([source_id]), is_new)
+        with writing() as session:
+            if (session.connection().scalar(select(func.count()).where(these)) or 0) <= most:
+                session.connection().execute(update(LEDGER).where(these).values(removal_confirmed=True))
+
+    def hold(self, run_id: int, source_ids: Sequence[int] | None) -> int:
+        """The removals of the jobs that have left these sources; with None, all removals."""
+        unasked = update(LEDGER).where(self._candidates, self._is_due, self._waits(source_ids))
         with writing() as session:
             return session.connection().execute(unasked.values(held_by=run_id)).rowcount
 
-    def due(self, batch: int, only_allowed: bool) -> Iterator[list[str]]:
+    def due(self, batch: int, held_sources: Sequence[int] | None = ()) -> Iterator[list[str]]:
         """The documents to remove, each batch committed as in doubt. Call `removed` once it is confirmed."""
-        return self._in_doubt(and_(self._candidates, self._is_due, self._is_allowed if only_allowed else true()), batch)
+        return self._in_doubt(and_(self._candidates, self._is_due, ~self._waits(held_sources)), batch)
+
+    def _waits(self, source_ids: Sequence[int] | None) -> ColumnElement[bool]:
+        return and_(self._have_left(source_ids), ~self._is_allowed)
+
+    def _have_left(self, source_ids: Sequence[int] | None) -> ColumnElement[bool]:
+        if source_ids is None:
+            return true()
+        return and_(row.source_id.is_not(None), row.source_id.in_(source_ids), self._has_left)
 
     def hidden(self, batch: int) -> Iterator[list[str]]:
-        return self._in_doubt(and_(self.ledger.mine, _PRESENT, self._is_hidden), batch)
+        return self._in_doubt(and_(self.ledger.mine, _MAY_BE_LIVE, self._is_hidden), batch)
 
     def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:
         with reading() as session:
@@ -100,7 +131,8 @@ class Removals:
             execute = session.connection().execute
             execute(DEPARTURES.insert().from_select(["feed_id", "key", "title", "removed_at"], departed))
             execute(delete(LEDGER).where(these, or_(row.state != "filtered", self._is_gone)))
-            execute(update(LEDGER).where(these).values(present_since=None, held_by=None, removal_confirmed=False))
+            absent = {"present_since": None, "is_inherited": False, "held_by": None, "removal_confirmed": False}
+            execute(update(LEDGER).where(these).values(absent))
 
 
 def confirm(session: Session, feed_id: int, run_id: int | None = None) -> int:

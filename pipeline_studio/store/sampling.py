@@ -1,8 +1,9 @@
 """Samples of the job store, for estimates and previews."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, func, select
 
 from pipeline_studio.engine.packing import unpack
 from pipeline_studio.store.database import reading
@@ -14,13 +15,45 @@ _PAGE = 250
 
 def spread(source_ids: list[int], size: int) -> Iterator[tuple[int, bytes]]:
     """The row ids and bodies of some jobs from all over these sources; the same ones while they do not change."""
+    return bodies(draw([select(job.raw_hash, job.id).where(job.source_id == each) for each in source_ids], size))
+
+
+def draw(queries: Iterable[Select[*tuple[Any, ...]]], size: int) -> list[int]:
+    """Some row ids, from queries that give a job's raw hash and row id."""
     # The order of the hashes has nothing to do with the file's, and an index has it.
-    first = select(job.raw_hash, job.id).order_by(job.raw_hash).limit(size)
     with reading() as session:
-        drawn = [row for each in source_ids for row in session.connection().execute(first.where(job.source_id == each))]
-    job_ids = [job_id for _, job_id in sorted(map(tuple, drawn))[:size]]
+        execute = session.connection().execute
+        drawn = [tuple(row) for query in queries for row in execute(query.order_by(job.raw_hash).limit(size))]
+    return [job_id for _, job_id in sorted(drawn)[:size]]
+
+
+def count(queries: Iterable[Select[*tuple[Any, ...]]]) -> int:
+    """How many there are to draw from."""
+    with reading() as session:
+        return sum(
+            session.connection().scalar(select(func.count()).select_from(each.subquery())) or 0 for each in queries
+        )
+
+
+def by_board(source_id: int, size: int, has_boards: bool) -> dict[str, dict[int, bytes]]:
+    """The hashes of some jobs of each board, by row id. A source with no boards is one board with no name."""
+    columns = select(job.part, job.id, job.hash).where(job.source_id == source_id)
+    if has_boards:
+        place = func.row_number().over(partition_by=job.part, order_by=job.hash)
+        placed = columns.add_columns(place.label("place")).subquery()
+        query = select(placed.c.part, placed.c.id, placed.c.hash).where(placed.c.place <= size)
+    else:
+        query = columns.order_by(job.raw_hash).limit(size)
+    samples: dict[str, dict[int, bytes]] = {}
+    with reading() as session:
+        for part, job_id, job_hash in session.connection().execute(query):
+            samples.setdefault(part if has_boards else "", {})[job_id] = job_hash
+    return samples
+
+
+def bodies(job_ids: Sequence[int]) -> Iterator[tuple[int, bytes]]:
     for start in range(0, len(job_ids), _PAGE):
         page = job_ids[start : start + _PAGE]
         with reading() as session:
-            bodies = dict(session.connection().execute(select(job.id, job.body).where(job.id.in_(page))).all())
-        yield from ((job_id, unpack(bodies[job_id])) for job_id in page if job_id in bodies)
+            found = dict(session.connection().execute(select(job.id, job.body).where(job.id.in_(page))).all())
+        yield from ((job_id, unpack(found[job_id])) for job_id in page if job_id in found)

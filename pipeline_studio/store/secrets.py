@@ -7,11 +7,12 @@ from cryptography.fernet import Fernet, InvalidToken
 from pydantic import SecretStr
 
 from pipeline_studio.engine.settings import Settings
+from pipeline_studio.engine.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets, url_secrets
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
 from pipeline_studio.store.locks import setup_lock
 
-_SEALED = "$sealed"
+_SEALED, _URL = "$sealed", "$url"
 
 
 def seal(text: str) -> str:
@@ -35,7 +36,20 @@ def sealed(settings: Settings) -> dict[str, Any]:
             return {name: protect(each) for name, each in value.items()}
         return {_SEALED: seal(value.get_secret_value())} if isinstance(value, SecretStr) else value
 
-    return dict(protect(settings.model_dump(exclude_defaults=True)))
+    return with_sealed_urls(protect(settings.model_dump(exclude_defaults=True)))
+
+
+def with_sealed_urls(settings: dict[str, Any]) -> dict[str, Any]:
+    """A URL that has secrets is stored with them masked, and each sealed beside it."""
+    urls = {
+        name: {
+            _URL: replacing_url_secrets(url, lambda *_: SAVED_SECRET),
+            "secrets": {part: seal(value) for part, value in secrets.items()},
+        }
+        for name in URL_SETTINGS
+        if isinstance(url := settings.get(name), str) and (secrets := url_secrets(url))
+    }
+    return settings | urls
 
 
 def replacing_secrets(stored: dict[str, Any], replace: Callable[[str, str], Any], prefix: str = "") -> dict[str, Any]:
@@ -44,6 +58,8 @@ def replacing_secrets(stored: dict[str, Any], replace: Callable[[str, str], Any]
     def visit(name: str, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
+        if _URL in value:
+            return replacing_url_secrets(value[_URL], lambda part, _: replace(f"{name}.{part}", value["secrets"][part]))
         return replace(name, value[_SEALED]) if _SEALED in value else replacing_secrets(value, replace, f"{name}.")
 
     return {name: visit(prefix + name, value) for name, value in stored.items()}

@@ -1,15 +1,15 @@
-"""What AI calls cost, by feed, run, node and month (UTC). A reservation counts as spent until it is settled."""
+"""What AI calls cost, by feed, run, node and month (UTC). What is set aside counts against the budget too."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from pipeline_studio.store.database import reading
-from pipeline_studio.store.tables import FEEDS, SPENDING, now
+from pipeline_studio.store.tables import FEEDS, SPENDING, Spent, now
 
 line = SPENDING.c
 
-_SPENT = select(func.coalesce(func.sum(line.cost), 0.0)).where(
+_SPENT = select(func.coalesce(func.sum(line.cost + line.set_aside), 0.0)).where(
     line.feed_id == bindparam("feed"), line.month == bindparam("month")
 )
 _LEFT = select(FEEDS.c.ai_budget - _SPENT.scalar_subquery()).where(FEEDS.c.id == bindparam("feed"))
@@ -20,14 +20,9 @@ _ADD = (
         calls=line.calls + bindparam("more_calls"),
         reused=line.reused + bindparam("more_reused"),
         cost=line.cost + bindparam("more_cost"),
+        set_aside=line.set_aside + bindparam("more_set_aside"),
     )
 )
-
-
-class Spent(NamedTuple):
-    calls: int = 0
-    reused: int = 0
-    cost: float = 0.0
 
 
 def this_month() -> str:

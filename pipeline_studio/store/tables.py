@@ -1,10 +1,13 @@
 """Every table. A change here needs a migration; a test compares the two."""
 
-from datetime import UTC, datetime
-from typing import Any
+import operator
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, UniqueConstraint, false, text
 from sqlmodel import Field, SQLModel
+
+from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -13,6 +16,7 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+_FALSE, _ZERO = {"server_default": false()}, {"server_default": "0"}
 _HAS_END = text("ends_at IS NOT NULL")
 
 
@@ -23,6 +27,16 @@ def _large_id() -> Any:
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+class Spent(NamedTuple):
+    calls: int = 0
+    reused: int = 0
+    cost: float = 0.0
+    set_aside: float = 0.0
+
+    def plus(self, more: "Spent") -> "Spent":
+        return Spent._make(map(operator.add, self, more))
 
 
 class Setting(SQLModel, table=True):
@@ -65,6 +79,22 @@ class Job(SQLModel, table=True):
     title: str
     size: int  # of the JSON
     body: bytes  # the JSON, as an LZ4 block after its size
+
+
+class FillRate(SQLModel, table=True):
+    """How often a source's jobs, or a board's, have each field. A read that finds other rates adds a row."""
+
+    __tablename__ = "fill_rate"
+    __table_args__ = (Index(None, "source_id", "board"), _NEVER_REUSE_IDS)
+
+    id: int = Field(default=None, primary_key=True)
+    source_id: int = Field(foreign_key="source.id", ondelete="CASCADE")
+    board: str  # empty for a source that has none
+    read_at: datetime = Field(default_factory=now)  # of the first read that found these rates
+    percents: dict[str, int] = Field(sa_type=JSON)  # by field
+    lost: dict[str, int] = Field(sa_type=JSON)  # the earlier percents of fields whose loss waits to be accepted
+    sample_hash: bytes = b""  # the same sample is not counted again
+    newest_job: int = Field(default=0, sa_type=BigInteger)  # a later job never had any field, so it has lost none
 
 
 class Change(SQLModel, table=True):
@@ -117,7 +147,8 @@ class Feed(SQLModel, table=True):
     filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     every_minutes: int | None = None
     max_age_days: int | None = None
-    ai_budget: float = 10.0  # US dollars a month
+    ai_budget: float = DEFAULT_AI_BUDGET  # US dollars a month
+    ai_history: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a CallHistory
     fresh_after: datetime | None = None  # the user asked that older AI answers not be reused
     destination_type: str
     destination: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
@@ -131,6 +162,9 @@ class Feed(SQLModel, table=True):
     caught_up: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the last change that left no work
     next_run_at: datetime | None = None
     failures_in_a_row: int = 0
+    retry_at: datetime | None = None  # a sync that is asked for before then uses up no retry
+    rerun_on: date | None = None  # the day (UTC) on which the jobs whose template reads the clock last ran
+    has_looked_for_documents: bool = Field(default=False, sa_column_kwargs=_FALSE)  # at `ledger_address`
     is_paused_by_user: bool = False
     troubles: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # what needs attention, by kind
     alerted: list[str] = Field(default_factory=list, sa_type=JSON)  # the kinds that the alert webhook knows of
@@ -171,7 +205,9 @@ class LedgerRow(SQLModel, table=True):
     answer_ids: list[int] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))  # never pruned
     ends_at: int | None = Field(default=None, sa_type=BigInteger)  # when the job expires, in Unix seconds
     held_by: int | None = None  # the run that showed this removal and asked
-    removal_confirmed: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
+    removal_confirmed: bool = Field(default=False, sa_column_kwargs=_FALSE)
+    source_id: int | None = None  # of the job as it was last run
+    is_inherited: bool = Field(default=False, sa_column_kwargs=_FALSE)  # the index had a document before the feed came
 
 
 class Hidden(SQLModel, table=True):
@@ -220,7 +256,16 @@ class Run(SQLModel, table=True):
     ai_calls: int = 0
     ai_cached: int = 0
     ai_cost: float = 0.0
+    ai_set_aside: float = Field(default=0.0, sa_column_kwargs=_ZERO)
     causes: list[list[Any]] = Field(default_factory=list, sa_type=JSON)  # of its failures: node, cause and count
+
+    @property
+    def spent(self) -> Spent:
+        return Spent(self.ai_calls, self.ai_cached, self.ai_cost, self.ai_set_aside)
+
+    def note_spent(self, spent: Spent) -> None:
+        self.ai_calls, self.ai_cached = spent.calls, spent.reused
+        self.ai_cost, self.ai_set_aside = round(spent.cost, 10), max(round(spent.set_aside, 10), 0)
 
 
 class ChunkStart(SQLModel, table=True):
@@ -273,7 +318,8 @@ class Spending(SQLModel, table=True):
     month: str
     calls: int
     reused: int
-    cost: float  # with the reservations of calls in flight
+    cost: float  # billed
+    set_aside: float = Field(sa_column_kwargs=_ZERO)  # for calls in flight, and for those whose cost nobody told
 
 
 class Credential(SQLModel, table=True):

@@ -1,6 +1,7 @@
 """Brings a database to this release's tables."""
 
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from sqlalchemy import Engine, inspect, text
 
 from pipeline_studio.errors import UserError
 from pipeline_studio.home import home_folder
+from pipeline_studio.store.free_space import release_free_space
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_DAYS_A_COPY_IS_KEPT = 30
 
 
 def revisions() -> list[str]:
@@ -38,6 +41,15 @@ def upgrade(engine: Engine) -> None:
         if current and engine.dialect.name == "sqlite":
             _copy(str(engine.url.database), f"{engine.url.database}.before-{revisions()[-1]}")
         _migrate(engine)
+        release_free_space(engine)
+
+
+def delete_old_copies(engine: Engine) -> None:
+    """A copy from before an upgrade keeps jobs and keys that have been deleted or sealed since."""
+    database = Path(str(engine.url.database))
+    for copy in database.parent.glob(f"{database.name}.before-*") if engine.dialect.name == "sqlite" else ():
+        if time.time() - copy.stat().st_mtime > _DAYS_A_COPY_IS_KEPT * 86_400:
+            copy.unlink()
 
 
 def _copy(file: str, to: str) -> None:

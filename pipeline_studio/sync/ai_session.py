@@ -19,7 +19,7 @@ from pipeline_studio.engine.settings import parse_settings
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.settings import read_setting
-from pipeline_studio.sync.ai_accounts import StoredAccounts
+from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -29,6 +29,8 @@ VARIABLES = {
     "api_key": "OPENROUTER_API_KEY",
     "base_url": "OPENROUTER_BASE_URL",
     "concurrency": "PIPELINE_STUDIO_AI_CONCURRENCY",
+    "input_price": "PIPELINE_STUDIO_AI_INPUT_PRICE",
+    "output_price": "PIPELINE_STUDIO_AI_OUTPUT_PRICE",
 }
 _JOBS_PER_CALL_SLOT = 3  # enough queued that the calls go on while a batch is written
 _JOBS_BEHIND_A_SLOW_ONE = 4_000
@@ -49,6 +51,7 @@ def current_endpoint() -> Endpoint:
 @dataclass(frozen=True)
 class AiSession:
     service: AiService
+    accounts: StoredAccounts
     _portal: BlockingPortal
     _window: int
 
@@ -88,18 +91,19 @@ class AiSession:
         yield from (future.result() for future in running)
 
     def raise_fault(self) -> None:
-        if self.service.fault:
-            raise self.service.fault
+        if fault := self.service.final_fault:
+            raise fault
 
 
 @contextmanager
-def ai_session(accounts: StoredAccounts, endpoint: Endpoint | None = None) -> Iterator[AiSession]:
+def ai_session(payer: Payer, endpoint: Endpoint | None = None) -> Iterator[AiSession]:
     """However it is left, the calls in flight end first and their answers are saved."""
     endpoint = endpoint or current_endpoint()
+    accounts = StoredAccounts(payer, endpoint)
     service = AiService(endpoint, accounts)
     with start_blocking_portal() as portal:
         try:
-            yield AiSession(service, portal, endpoint.concurrency * _JOBS_PER_CALL_SLOT)
+            yield AiSession(service, accounts, portal, endpoint.concurrency * _JOBS_PER_CALL_SLOT)
         finally:
             portal.call(service.close)
             portal.call(accounts.close)

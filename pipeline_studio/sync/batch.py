@@ -110,6 +110,7 @@ class Batch:
             result.reason,
             encode(sorted(set(answer_ids))).decode() if answer_ids else None,
             result.ends_at,
+            work.source_id,
         )
 
     def _count(self, outcomes: list[Done], written: int) -> None:

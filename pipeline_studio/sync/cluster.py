@@ -1,8 +1,9 @@
 """Pages of jobs on a Dask cluster. Its workers read and write the same PostgreSQL database as this process."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import closing, contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -18,9 +19,11 @@ from pipeline_studio.sync.batch import Batch, Done
 from pipeline_studio.sync.deliver import CLUSTER_VARIABLE, Sink, Unfinished, run_pages
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.report import Report, Tally
+from pipeline_studio.sync.transform import transformer
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_WITHOUT_WORKERS = 15  # time for one to be restarted
 _CHUNKS_PER_THREAD = 2
 _COORDINATORS_OWN = ("builtin", "file")  # these destinations are on its disk
 
@@ -37,32 +40,34 @@ class _Order:
 class _Reply:
     tally: Tally
     unwritten: list[Done] = field(default_factory=list)
-    waiting: int = 0
-    fault: StopSync | TryAgain | None = None
+    unfinished: Unfinished = field(default_factory=Unfinished)
 
 
 def run_on_cluster(
     address: str, plan: Plan, destination: Destination, pages: Sequence[Page], sink: Sink, report: Report
 ) -> Unfinished:
-    waiting, fault, remaining = 0, None, iter(pages)
+    unfinished, remaining = Unfinished(), iter(pages)
     running: set[Future[_Reply]] = set()
-    with _cluster(address) as (executor, threads):
+    with _cluster(address) as (executor, threads, require_workers):
         endpoint = current_endpoint()
         share = endpoint.model_copy(update={"concurrency": max(endpoint.concurrency // min(threads, len(pages)), 1)})
         is_shared = plan.feed.destination_type not in _COORDINATORS_OWN
         order = _Order(plan, report.run.id, destination if is_shared else None, share)
+        if transformer(plan.recipe).waits:  # here, so that a model is tried with a few calls, not a few for each worker
+            unfinished = run_pages(plan, [next(remaining)], sink, report)
         try:
             while True:
-                room = 0 if fault else threads * _CHUNKS_PER_THREAD - len(running)
+                room = 0 if unfinished.fault else threads * _CHUNKS_PER_THREAD - len(running)
                 running |= {executor.submit(_run_chunk, order, page) for page in islice(remaining, room)}
                 if not running:
-                    return waiting, fault
+                    return unfinished
                 ended, running = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
                 for reply in map(_reply_of, ended):
-                    waiting, fault = waiting + reply.waiting, fault or reply.fault
+                    unfinished.add(reply.unfinished)
                     report.add(reply.tally)
                     sink(reply.unwritten)
                 report.progress()
+                require_workers()
         finally:
             for future in running:
                 future.cancel()
@@ -70,8 +75,8 @@ def run_on_cluster(
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """With how many threads its workers have."""
+def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]:
+    """With how many threads its workers have, and a check to make while waiting: Dask would wait for ever."""
     if not is_postgresql():
         raise StopSync(f"{CLUSTER_VARIABLE} needs a database that its workers share. Set {URL_VARIABLE} to PostgreSQL")
     try:
@@ -85,7 +90,17 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     with client:
         if not (threads := sum(client.nthreads().values())):
             raise TryAgain(f"The Dask scheduler at {address} has no workers")
-        yield client.get_executor(pure=False), threads
+        seen_at = time.monotonic()
+
+        def require_workers() -> None:
+            nonlocal seen_at
+            with suppress(OSError):  # the scheduler is gone too
+                if client.status == "running" and client.nthreads():
+                    seen_at = time.monotonic()
+            if time.monotonic() - seen_at > _SECONDS_WITHOUT_WORKERS:
+                raise TryAgain(f"The Dask cluster at {address} has lost all its workers")
+
+        yield client.get_executor(pure=False), threads, require_workers
 
 
 def _reply_of(future: Future[_Reply]) -> _Reply:
@@ -95,6 +110,8 @@ def _reply_of(future: Future[_Reply]) -> _Reply:
         return future.result()
     except KilledWorker:
         raise TryAgain("Several of the cluster's workers died on one chunk") from None
+    except (CancelledError, OSError):
+        raise TryAgain("The connection to the Dask scheduler was lost") from None
 
 
 def _run_chunk(order: _Order, page: Page) -> _Reply:
@@ -107,16 +124,14 @@ def _run_chunk(order: _Order, page: Page) -> _Reply:
             # A request of the lost worker's may still land, so its repeat is not the last word.
             is_repeat = _note_start(order, page)
             if order.destination is None:
-                reply.waiting, reply.fault = run_pages(
-                    plan, [page], reply.unwritten.extend, reply.tally, order.endpoint
-                )
+                reply.unfinished = run_pages(plan, [page], reply.unwritten.extend, reply.tally, order.endpoint)
                 return reply
             with closing(order.destination.connect()) as connection:
                 batch = Batch(plan, connection, order.destination.limits, reply.tally, leaves_doubt=is_repeat)
-                reply.waiting, reply.fault = run_pages(plan, [page], batch.add, reply.tally, order.endpoint)
+                reply.unfinished = run_pages(plan, [page], batch.add, reply.tally, order.endpoint)
                 batch.send()
     except (StopSync, TryAgain) as error:
-        reply.fault = error
+        reply.unfinished.fault = error
     return reply
 
 

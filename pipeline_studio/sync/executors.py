@@ -10,7 +10,7 @@ import stat
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +27,7 @@ _IN_FLIGHT = 3 * _WORKERS
 _SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
 _SECONDS_BETWEEN_LOOKS = 0.5
+_SECONDS_TO_END = 2
 _NICENESS = 10  # the coordinator, which all workers wait for, and the dashboard go first
 _STDERR = 2
 
@@ -35,22 +36,37 @@ _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares wi
 
 class Chunk(NamedTuple, Generic[Tag]):
     tag: Tag  # stays here, and comes back with the result
-    payload: Any
+    payload: list[Any]
 
 
 def map_chunks(
-    work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], ahead: int = 0
+    work: Callable[[Any], Done],
+    chunks: Iterable[Chunk[Tag]],
+    ahead: int = 0,
+    on_wait: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[Tag, Done]]:
-    """Each chunk's result, in order, with a few in flight, and `ahead` more for a caller that pauses."""
+    """Each chunk's result, in order, with a few in flight, and `ahead` more for a caller that pauses.
+
+    `work` goes through a payload once. While it takes long, `on_wait` is called, which may raise to cancel.
+    """
     remaining, seconds = iter(chunks), 0.0
     may_have_workers = _WORKERS > 1 and threading.current_thread() is threading.main_thread()
     for chunk in remaining:
         started = perf_counter()
-        done = work(chunk.payload)
+        done = work(_interruptible(chunk.payload, on_wait))
         seconds += perf_counter() - started
         yield chunk.tag, done
         if may_have_workers and seconds > (_SECONDS_BEFORE_FORKING if _can_fork() else _SECONDS_BEFORE_SPAWNING):
-            yield from _map_on_pool(work, remaining, _IN_FLIGHT + ahead)
+            yield from _map_on_pool(work, remaining, _IN_FLIGHT + ahead, on_wait)
+
+
+def _interruptible(items: Iterable[Any], on_wait: Callable[[], None]) -> Iterator[Any]:
+    look_at = perf_counter() + _SECONDS_BETWEEN_LOOKS
+    for item in items:
+        if perf_counter() > look_at:
+            on_wait()
+            look_at = perf_counter() + _SECONDS_BETWEEN_LOOKS
+        yield item
 
 
 def _can_fork() -> bool:
@@ -58,20 +74,20 @@ def _can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], most: int) -> Generator[tuple[Tag, Done]]:
+def _map_on_pool(
+    work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], most: int, on_wait: Callable[[], None]
+) -> Generator[tuple[Tag, Done]]:
     if forks := _can_fork():
         release_free_memory()
     slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(most if forks else 0)]
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 
-    def wait_for(futures: list[Future[Any]]) -> None:
-        # Python 3.11's pool never answers for work that was submitted just as a worker died.
-        while wait(futures, _SECONDS_BETWEEN_LOOKS).not_done:
+    def oldest() -> tuple[Tag, Done]:
+        while wait([in_flight[0][2]], _SECONDS_BETWEEN_LOOKS).not_done:
+            # Python 3.11's pool never answers for work that was submitted just as a worker died.
             if len(multiprocessing.active_children()) < (_WORKERS if forks else 1):
                 raise BrokenExecutor
-
-    def oldest() -> tuple[Tag, Done]:
-        wait_for([in_flight[0][2]])
+            on_wait()
         tag, place, future = in_flight.popleft()
         return tag, _unpack(slots, place, future.result())
 
@@ -86,8 +102,8 @@ def _map_on_pool(work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], most
         while in_flight:
             yield oldest()
     finally:
-        with suppress(BrokenExecutor):
-            wait_for([future for _, _, future in in_flight])
+        # One that is killed as it sends a result would leave the pool reading for ever, so quick chunks may end.
+        wait([future for _, _, future in in_flight], _SECONDS_TO_END)
         # Asked to end, a worker could wait for ever on a queue's lock that a dead one holds. They keep nothing.
         for worker in multiprocessing.active_children():
             worker.kill()

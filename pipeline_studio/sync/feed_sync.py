@@ -7,17 +7,17 @@ from contextlib import closing, suppress
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, select
 
-from pipeline_studio.destinations.base import Connection
+from pipeline_studio.destinations.base import Connection, OwnIndex, SharedIndex
 from pipeline_studio.engine.documents import without_nul
 from pipeline_studio.engine.nodes.base import counted
 from pipeline_studio.errors import JobError, StopSync, TryAgain, UserError
-from pipeline_studio.store import catalog, changes, ledger, pruning, removals, spending
+from pipeline_studio.store import builtin_indexes, catalog, changes, fill_rates, pruning, removals, spending
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock, wait_for_chunks
 from pipeline_studio.store.tables import Feed, Run, SourceRow, now
-from pipeline_studio.sync import timing
+from pipeline_studio.sync import daily_rerun, existing_documents, lost_fields, timing
 from pipeline_studio.sync.alerts import send_alerts
-from pipeline_studio.sync.deliver import deliver
+from pipeline_studio.sync.deliver import Unfinished, deliver
 from pipeline_studio.sync.fetch import FailedRecord, Fetched, fetch
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.rebuild import Rebuilder, RebuildState, rebuild_state
@@ -43,7 +43,7 @@ def sync_feed_if_due(feed_id: int) -> Run | None:
         with writing() as session:  # another scheduler may have got here first
             feed = catalog.by_id(session, Feed, feed_id)
             is_due = timing.is_due(feed) and not feed.is_paused_by_user
-        return _Sync(feed_id, False, None).run() if is_due else None
+        return _Sync(feed_id, False, None, is_scheduled=True).run() if is_due else None
 
 
 def close_interrupted_runs(session: Session, feed_id: int) -> bool:
@@ -53,16 +53,17 @@ def close_interrupted_runs(session: Session, feed_id: int) -> bool:
         run.status, run.message = (
             ("cancelled", f"{_CANCELLED}.") if run.is_cancel_requested else ("failed", _INTERRUPTED)
         )
-        run.ai_calls, run.ai_cached, run.ai_cost = spending.of_run(session.connection(), run.id)
+        run.note_spent(spending.of_run(session.connection(), run.id))
     return any(run.status == "failed" for run in runs)
 
 
 class _Sync:
-    def __init__(self, feed_id: int, allow_removals: bool, watcher: Watcher | None) -> None:
+    def __init__(self, feed_id: int, allow_removals: bool, watcher: Watcher | None, is_scheduled: bool = False) -> None:
         with writing() as session:
             feed = catalog.by_id(session, Feed, feed_id)
             close_interrupted_runs(session, feed_id)
-            _follow_address(session, feed)
+            existing_documents.follow_address(session, feed)
+            self._is_extra_try = is_scheduled and timing.is_before_retry(feed)
             feed.next_run_at = timing.next_regular_run(feed)
             # Where a held run has shown removals, the user's consent covers only those.
             self._allow_all = allow_removals and not removals.confirm(session, feed_id)
@@ -77,6 +78,7 @@ class _Sync:
         self._holds: list[str] = []
         self._stop = ""  # the error that ended the run, if only the user can mend it
         self._try_again = self._source_may_recover = self._has_clashes = self._has_ended = False
+        self._has_unread_source = False
 
     def run(self) -> Run:
         cancelled = False
@@ -113,26 +115,60 @@ class _Sync:
         with closing(destination.connect()) as connection:
             connection.configure()
             self._refill_if_emptied(connection)
+            self._look_at_documents(connection)
+            left = Unfinished()
             try:
-                waiting = deliver(self._plan, destination, connection, report, "Delivering")
+                self._deliver(connection, left)
             finally:
-                run.unchanged += max(stored - run.to_run, 0)
-            if waiting:
-                self._holds.append(
-                    f"The AI budget of ${self._plan.feed.ai_budget:,g} for this month is reached, with "
-                    f"{counted(waiting, 'job')} waiting. Raise the feed's ai_budget, or wait for next month"
-                )
+                run.unchanged += max(stored - run.to_run - left.for_lost_fields, 0)
+            is_waiting = self._explain(left)
             report.enter("Removing")
             if held := remove(self._plan, connection, destination.limits, report, self._allow_all):
-                self._holds.append(
-                    f"This sync would remove {counted(held, 'document')}, so it waits for you to allow that"
-                )
-        if not (waiting or held or self._has_clashes):
+                self._holds.append(held)
+        if left.fault:  # only now, as closed jobs must go even while a model is out of use
+            raise left.fault
+        if not (is_waiting or held or self._has_clashes):
             rows = self._plan.ledger
             with writing() as session:
                 changes.move_on(
                     catalog.by_id(session, Feed, run.feed_id), rows.generation, rows.source_ids, latest_change
                 )
+
+    def _deliver(self, connection: Connection, left: Unfinished) -> None:
+        if self._plan.feed.rerun_on != (today := now().date()):
+            for rerun in daily_rerun.reruns(self._plan):
+                self._change_feed(caught_up={})  # the change log knows nothing of what a rerun leaves to do
+                left.add(deliver(rerun, self._destination, connection, self._report, "Running jobs for today's date"))
+            if not (left.for_ai or left.fault):
+                self._change_feed(rerun_on=today)
+        left.add(deliver(self._plan, self._destination, connection, self._report, "Delivering"))
+
+    def _explain(self, left: Unfinished) -> bool:
+        """Returns whether any job waits."""
+        for reason, count in left.for_ai.items():
+            self._holds.append(f"{counted(count, 'job')} waiting: {reason}")
+        if left.for_lost_fields:
+            with reading() as session:
+                losses = fill_rates.with_losses(session, self._plan.ledger.source_ids)
+            self._holds.append(
+                f"A source has changed: {lost_fields.describe(losses, self._plan.sources)}. The live documents are "
+                f"kept, with {counted(left.for_lost_fields, 'job')} waiting until that is fixed or you accept it"
+            )
+        return bool(left.for_ai or left.for_lost_fields)
+
+    def _change_feed(self, **changed: object) -> None:
+        with writing() as session:
+            catalog.by_id(session, Feed, self._plan.feed.id).sqlmodel_update(changed)
+        self._plan = self._plan.with_feed(**changed)
+
+    def _look_at_documents(self, connection: Connection) -> None:
+        rows = self._plan.ledger
+        if isinstance(connection, OwnIndex) and rows.after_change is None:
+            existing_documents.drop_unknown(rows, connection)
+        if isinstance(connection, SharedIndex) and not self._plan.feed.has_looked_for_documents:
+            self._report.enter("Looking at the index")
+            if existing_documents.inherit(rows, connection, self._report) and not self._has_unread_source:
+                self._change_feed(has_looked_for_documents=True)
 
     def _fetch(self, source: SourceRow) -> int:
         """Returns how many jobs the source has in the store."""
@@ -145,7 +181,8 @@ class _Sync:
 
         def fail(record: FailedRecord) -> None:
             place = f"{source.name}, {record.place}"
-            reason = f"{record.reason}. Found at: {place}" if record.key else record.reason
+            found = f"{place} ({record.title})" if record.title else place
+            reason = f"{record.reason}. Found at: {found}" if record.key else record.reason
             report.fail(record.key or place, record.title, SOURCE, reason)
 
         report.enter(f"Reading {source.name}")
@@ -153,6 +190,7 @@ class _Sync:
         show(fetched)
         run.duplicates += fetched.duplicates
         self._holds += [f"Source “{source.name}”: {hold}" for hold in fetched.holds]
+        self._has_unread_source |= not fetched.stored and bool(fetched.errors or fetched.holds)
         if fetched.errors:
             self._errors.append(f"Source “{source.name}”: {'; '.join(fetched.errors)}")
             self._source_may_recover |= fetched.is_worth_retrying
@@ -200,7 +238,8 @@ class _Sync:
         if run.duplicates:
             self._notes.append(f"{counted(run.duplicates, 'record')} repeated an id; the last of each was used")
         run.message = _sentences(errors + self._holds + self._notes)
-        run.finished_at, run.stage, run.ai_cost = now(), "", round(run.ai_cost, 10)
+        run.finished_at, run.stage = now(), ""
+        run.note_spent(run.spent)  # which rounds the workers' sums
         counts = f"{run.written:,} written, {run.removed:,} removed. {run.message}"
         log.info("Feed “%s” %s: %s", self._plan.feed.name, run.status, counts.strip())
         try:
@@ -215,14 +254,16 @@ class _Sync:
         with writing() as session:
             feed = catalog.by_id(session, Feed, run.feed_id)
             if self._try_again:
-                timing.retry_later(feed)
+                timing.retry_later(feed, self._is_extra_try)
             elif self._source_may_recover:
-                timing.retry_while_retries_last(feed)
+                timing.retry_while_retries_last(feed, self._is_extra_try)
             elif not cancelled:
-                feed.failures_in_a_row = 0
+                feed.failures_in_a_row, feed.retry_at = 0, None
             note_troubles(session, feed, ending)
         self._report.save()
         pruning.after_sync(run.feed_id)
+        if self._plan.ledger.after_change is None:  # it may have left a built-in index
+            builtin_indexes.erase_unused()
         send_alerts(run.feed_id)
 
 
@@ -234,11 +275,3 @@ def _passing_fault(error: Exception) -> str:
 
 def _sentences(parts: list[str]) -> str:
     return without_nul(" ".join(f"{part.rstrip('.')}." for part in dict.fromkeys(parts) if part))
-
-
-def _follow_address(session: Session, feed: Feed) -> None:
-    """The ledger describes one address. Documents at a former one are left there."""
-    if feed.ledger_address != feed.address:
-        if ledger.forget(session, feed.id):
-            feed.former_address = feed.ledger_address
-        feed.ledger_address = feed.address

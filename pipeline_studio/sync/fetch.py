@@ -16,12 +16,13 @@ from pipeline_studio.errors import TryAgain, UserError
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import NeedsConsent, Part, Record, Source
 from pipeline_studio.sources.shapes import SHAPE_VERSION
-from pipeline_studio.store import bookmarks, catalog, jobs
+from pipeline_studio.store import bookmarks, catalog, fill_rates, jobs
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.jobs import NewJob
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import SourceRow, now
+from pipeline_studio.sync import lost_fields
 from pipeline_studio.sync.chunks import in_chunks
 from pipeline_studio.sync.executors import Chunk, map_chunks
 from pipeline_studio.sync.job_writer import JobWriter
@@ -66,9 +67,12 @@ def fetch(source_id: int, on_failure: OnFailure, on_progress: Callable[[Fetched]
     """Read the source to its end. What cannot be read is in `errors`, and nothing is removed for it."""
     with source_lock(source_id):
         with reading() as session:
-            row = catalog.by_id(session, SourceRow, source_id)
+            row, is_measured = catalog.by_id(session, SourceRow, source_id), fill_rates.has_any(session, source_id)
+        if row.job_count and not is_measured:  # so that there are rates to compare with
+            lost_fields.measure(row)
         read = _Fetch(row, on_failure, on_progress)
         fetched = read.run()
+        lost_fields.measure(row, read.unread_parts)
         with writing() as session:
             row = catalog.by_id(session, SourceRow, source_id)
             row.fetched_at, row.error, fetched.stored = now(), without_nul("; ".join(fetched.errors)), row.job_count

@@ -1,5 +1,6 @@
 """From records to jobs for the store. It runs in workers too, so it touches no database."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipeline_studio.engine.documents import encode, excerpt, title_of
@@ -20,7 +21,7 @@ class Refused(NamedTuple):
     is_unreadable: bool = False
 
 
-def read_records(source: Source, id_prefix: str, records: list[bytes]) -> list[Content | Refused | None]:
+def read_records(source: Source, id_prefix: str, records: Iterable[bytes]) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
     return [_read(source, id_prefix, raw) for raw in records]
 

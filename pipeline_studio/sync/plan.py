@@ -20,6 +20,7 @@ class Plan:
     sources: list[SourceRow]
     version: Version | None
     is_rebuild: bool = False
+    is_rerun: bool = False  # of the unchanged jobs that `version` last ran
 
     @classmethod
     def of(cls, session: Session, feed: Feed) -> "Plan":
@@ -32,7 +33,8 @@ class Plan:
     def ledger(self) -> Ledger:
         source_ids = tuple(source.id for source in self.sources)
         place = None if self.is_rebuild else changes.place_of(self.feed, source_ids)
-        return Ledger(self.feed.id, source_ids, self.feed.generation, self.is_rebuild, place)
+        rerun_version = self.version_id if self.is_rerun else None
+        return Ledger(self.feed.id, source_ids, self.feed.generation, self.is_rebuild, place, rerun_version)
 
     @property
     def version_id(self) -> int | None:

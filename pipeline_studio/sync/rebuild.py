@@ -85,10 +85,11 @@ class Rebuilder:
             if (written := rows.some_written()) and not connection.holds_any(written):
                 with writing() as session:
                     ledger.forget(session, plan.feed.id, of_rebuild=True)
-            deliver(plan, self._destination, connection, self._report, "Filling a fresh index")
+            if fault := deliver(plan, self._destination, connection, self._report, "Filling a fresh index").fault:
+                raise fault
             removals = Removals(rows)
             removals.tidy()
-            make_removals(removals, connection, limits, self._report, only_allowed=False)
+            make_removals(removals, connection, limits, self._report)
         if waiting := rows.count_pending():
             self.holds.append(f"The rebuild switches once no job waits, and {waiting:,} still do")
             return "filling"

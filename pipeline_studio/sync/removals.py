@@ -1,8 +1,11 @@
 """Removes the documents of jobs that are gone or filtered, unless so many would go that the user must agree."""
 
+from collections.abc import Sequence
 from contextlib import closing
 
 from pipeline_studio.destinations.base import Connection, Destination, Limits
+from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.ledger import Ledger
@@ -14,25 +17,40 @@ from pipeline_studio.sync.report import Report
 _ALWAYS_FINE = 10
 
 
-def remove(plan: Plan, connection: Connection, limits: Limits, report: Report, allow_all: bool) -> int:
-    """Returns how many removals were held back."""
+def remove(plan: Plan, connection: Connection, limits: Limits, report: Report, allow_all: bool) -> str:
+    """Returns what is held back, if anything is."""
     removals, run = Removals(plan.ledger), report.run
     removals.tidy()
-    # Documents written by held or interrupted runs must not water the share down, so it is
-    # also measured against what the feed had when it last got through its removals.
-    shares = (removals.share(up_to_run) for up_to_run in {run.id - 1, plan.feed.settled_run} - {0})
-    held = removals.hold(run.id) if not allow_all and any(is_drastic(*share) for share in shares) else 0
-    make_removals(removals, connection, limits, report, only_allowed=bool(held))
+    for source in plan.sources:
+        if SOURCE_TYPES[source.type].is_told_of_deletions:
+            removals.allow_if_few(source.id, _ALWAYS_FINE)
+    held_sources = [] if allow_all else _sources_to_hold(removals, plan, run.id)
+    held = 0 if held_sources == [] else removals.hold(run.id, held_sources)
+    make_removals(removals, connection, limits, report, held_sources)
     if not held:
         with writing() as session:
             catalog.by_id(session, Feed, plan.feed.id).settled_run = run.id
-    return held
+        return ""
+    names = " and ".join(f"“{source.name}”" for source in plan.sources if source.id in (held_sources or ()))
+    why = f", most of those from {names}" if names else ""
+    return f"This sync would remove {counted(held, 'document')}{why}, so it waits for you to allow that"
+
+
+def _sources_to_hold(removals: Removals, plan: Plan, run_id: int) -> list[int] | None:
+    """None if all of the feed's removals must wait."""
+    # Documents written by held or interrupted runs must not water the share down, so it is
+    # also measured against what the feed had when it last got through its removals.
+    runs = {run_id - 1, plan.feed.settled_run or run_id - 1}
+    if any(is_drastic(*removals.share(each)) for each in runs):
+        return None
+    losing = removals.sources_losing(_ALWAYS_FINE)
+    return [source for source in losing if any(_is_most(*removals.share(each, source)) for each in runs)]
 
 
 def make_removals(
-    removals: Removals, connection: Connection, limits: Limits, report: Report, only_allowed: bool
+    removals: Removals, connection: Connection, limits: Limits, report: Report, held_sources: Sequence[int] | None = ()
 ) -> None:
-    for keys in removals.due(limits.batch_documents, only_allowed):
+    for keys in removals.due(limits.batch_documents, held_sources):
         connection.remove(keys)
         removals.removed(keys)
         report.run.removed += len(keys)
@@ -52,4 +70,8 @@ def pull_hidden(ledger: Ledger, destination: Destination, pulled: set[str]) -> i
 
 
 def is_drastic(removals: int, documents: int) -> bool:
-    return 0 < removals == documents or removals > max(documents / 2, _ALWAYS_FINE)
+    return 0 < removals == documents or _is_most(removals, documents)
+
+
+def _is_most(removals: int, documents: int) -> bool:
+    return removals > max(documents / 2, _ALWAYS_FINE)

@@ -19,7 +19,7 @@ _KEPT_OF_ANY_CAUSE = 20
 _MOST_CAUSES = 100
 _OTHER_CAUSES = ("", "other causes")
 _SECONDS_BETWEEN_SAVES = 0.5
-_SUMMED = ("done", "unchanged", "filtered", "written", "ai_calls", "ai_cached", "ai_cost")
+_SUMMED = ("done", "unchanged", "filtered", "written", "ai_calls", "ai_cached", "ai_cost", "ai_set_aside")
 
 Watcher = Callable[[Run], None]
 Failed = tuple[str, str, str, str]  # identity, title, node, reason

@@ -11,7 +11,8 @@ from datetime import timedelta
 from apscheduler.schedulers.background import BackgroundScheduler
 from sqlmodel import col, select
 
-from pipeline_studio.store import catalog, pruning
+from pipeline_studio.engine.limits import MAX_AI_SECONDS
+from pipeline_studio.store import catalog, pruning, spending
 from pipeline_studio.store.catalog import NotFound
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import AlreadySyncing, feed_lock
@@ -55,13 +56,14 @@ class Scheduler:
         self._timer.start()
 
     def stop(self) -> None:
-        """Cancel the running syncs. They go on at the next start."""
+        """Cancel the running syncs, whose AI calls end first. They go on at the next start."""
         self._timer.shutdown()
         self._reap()
         for child in self._children.values():
             child.process.terminate()
-        deadline = time.monotonic() + _SECONDS_TO_STOP
+        stopped_at = time.monotonic()
         for feed_id, child in self._children.items():
+            deadline = stopped_at + _SECONDS_TO_STOP + (MAX_AI_SECONDS if _may_have_calls_in_flight(feed_id) else 0)
             with suppress(subprocess.TimeoutExpired):
                 child.process.wait(max(deadline - time.monotonic(), 0))
             child.process.kill()
@@ -98,6 +100,12 @@ class Scheduler:
                 if status > 0:  # it could not even record a run, so it would fail again at once
                     log.error("The sync of feed %d could not start; it is tried again in a minute", feed_id)
                     self._not_before[feed_id] = time.monotonic() + _SECONDS_AFTER_A_CRASH
+
+
+def _may_have_calls_in_flight(feed_id: int) -> bool:
+    with reading() as session:
+        runs = session.exec(select(Run.id).where(Run.feed_id == feed_id, Run.status == "running")).all()
+        return any(spending.of_run(session.connection(), run_id).set_aside for run_id in runs)
 
 
 def _resume_at_next_start(feed_id: int) -> None:

@@ -17,20 +17,29 @@ def is_paused(feed: Feed) -> bool:
     return feed.failures_in_a_row > len(RETRY_MINUTES)
 
 
-def retry_later(feed: Feed) -> None:
-    feed.failures_in_a_row += 1
-    minutes = _PAUSED_CHECK_MINUTES if is_paused(feed) else RETRY_MINUTES[feed.failures_in_a_row - 1]
+def is_before_retry(feed: Feed) -> bool:
+    return feed.retry_at is not None and now() < feed.retry_at
+
+
+def retry_later(feed: Feed, is_extra_try: bool = False) -> None:
+    """An extra try, such as a webhook post causes, uses up no retry."""
+    if not is_extra_try:
+        feed.failures_in_a_row += 1
+        minutes = _PAUSED_CHECK_MINUTES if is_paused(feed) else RETRY_MINUTES[feed.failures_in_a_row - 1]
+        feed.retry_at = now() + timedelta(minutes=minutes)
     if not is_due(feed):  # else the user asked for a sync meanwhile
-        feed.next_run_at = now() + timedelta(minutes=minutes)
+        feed.next_run_at = feed.retry_at
 
 
-def retry_while_retries_last(feed: Feed) -> None:
+def retry_while_retries_last(feed: Feed, is_extra_try: bool) -> None:
     """For a source's passing fault. It never pauses the feed or delays its schedule: other sources still work."""
     feed.failures_in_a_row = min(feed.failures_in_a_row, len(RETRY_MINUTES))
-    if feed.failures_in_a_row < len(RETRY_MINUTES):
-        retry = now() + timedelta(minutes=RETRY_MINUTES[feed.failures_in_a_row])
-        feed.next_run_at = min(retry, feed.next_run_at or retry)
-        feed.failures_in_a_row += 1
+    if not is_extra_try:
+        feed.retry_at = None
+        if feed.failures_in_a_row < len(RETRY_MINUTES):
+            feed.retry_at = now() + timedelta(minutes=RETRY_MINUTES[feed.failures_in_a_row])
+            feed.failures_in_a_row += 1
+    feed.next_run_at = min(filter(None, (feed.retry_at, feed.next_run_at)), default=None)
 
 
 def is_due(feed: Feed) -> bool:

@@ -1,14 +1,14 @@
 """The work of one chunk. The same functions run in this process and in workers, so they touch no database."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from pipeline_studio.engine.ai.questions import Consultation, JobWaits, Oracle
+from pipeline_studio.engine.ai.questions import CallHeld, Consultation, JobWaits, Oracle
 from pipeline_studio.engine.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
 from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.engine.graph import Graph
@@ -55,6 +55,7 @@ class Printout:
     filtered: int = 0
     failures: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    held: list[str] = field(default_factory=list)  # for each job that was not run, why
 
     def parse(self, record: Record) -> Document | None:
         try:
@@ -88,6 +89,7 @@ class Transformer:
         self._recipe, self._filters = recipe, filters if filters.is_set() else None
         self._runner = Runner(Graph.model_validate(decode(recipe.graph))) if recipe.graph else None
         self.waits = bool(self._runner and self._runner.waits)
+        self.reads_clock = bool(self._runner and self._runner.reads_clock)
 
     def run(self, job: Document) -> Outcome:
         return self.kept_out(job) or (self._runner.run(job) if self._runner else Outcome("success", job))
@@ -110,8 +112,8 @@ class Transformer:
 
     def result(self, job: Document, outcome: Outcome) -> Result:
         status, document, node, reason = outcome
-        is_kept_out = status == "filtered" or node == FEED_FILTERS
-        ends_at = None if is_kept_out else end_of(job, self._recipe.max_age_days)
+        has_no_end = node == EXPIRY or (status, node) == ("failed", FEED_FILTERS)
+        ends_at = None if has_no_end else end_of(job, self._recipe.max_age_days)
         if document is None:
             return Result(status, None, None, node, without_nul(reason), ends_at)
         return Result(status, encode(document), content_hash(document), node, without_nul(reason), ends_at)
@@ -120,18 +122,17 @@ class Transformer:
 transformer = lru_cache(maxsize=8)(Transformer)
 
 
-def transform_stored(recipe: Recipe, bodies: list[bytes]) -> list[Result]:
+def transform_stored(recipe: Recipe, bodies: Iterable[bytes]) -> list[Result]:
     compiled = transformer(recipe)
     return [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
 
 
-async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | None:
-    """None for a job that waits."""
+async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | JobWaits:
     job, consultation = decode(unpack(body)), Consultation(oracle)
     try:
         outcome = await transformer(recipe).run_async(job, consultation)
-    except JobWaits:
-        return None
+    except JobWaits as reason:
+        return reason.with_traceback(None)
     exchanges = consultation.exchanges.values()
     result = transformer(recipe).result(job, outcome)
     result.answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
@@ -139,7 +140,7 @@ async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -
     return result
 
 
-def transform_records(recipe: Recipe, records: list[tuple[int, bytes]]) -> Printout:
+def transform_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> Printout:
     run, printout = transformer(recipe).run, Printout()
     for record in map(Record._make, records):
         if (job := printout.parse(record)) is not None:
@@ -150,6 +151,8 @@ def transform_records(recipe: Recipe, records: list[tuple[int, bytes]]) -> Print
 async def transform_record_asking(recipe: Recipe, oracle: Oracle, record: Record) -> Printout:
     printout = Printout()
     if (job := printout.parse(record)) is not None:
-        with suppress(JobWaits):  # only once the service has stopped, which is reported by itself
+        try:
             printout.add(record, job, await transformer(recipe).run_async(job, Consultation(oracle)))
+        except JobWaits as reason:  # any other is the service's fault, which is reported by itself
+            printout.held += [str(reason)] if isinstance(reason, CallHeld) else []
     return printout

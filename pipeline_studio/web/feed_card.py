@@ -1,15 +1,20 @@
 """What a feed's destination card says."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.errors import UserError
 from pipeline_studio.operations import lost_boards
+from pipeline_studio.operations.estimates import estimate_waiting
 from pipeline_studio.operations.feed_status import FeedView
 from pipeline_studio.store import spending
-from pipeline_studio.store.tables import Feed, Run, now
+from pipeline_studio.store.tables import Feed, Run, Spent, now
 from pipeline_studio.sync.timing import is_due, is_paused
-from pipeline_studio.web.wording import ai_text, dollars, duration_text, when
+from pipeline_studio.web.estimate_wording import price_text
+from pipeline_studio.web.wording import ai_text, cost_text, dollars, duration_text, when
 
 _SECONDS_TO_KNOW_A_RATE = 1
 
@@ -54,6 +59,8 @@ class Totals:
     held: int = 0
     held_examples: list[str] = field(default_factory=list)
     lost_boards: list[LostBoard] = field(default_factory=list)
+    lost_fields: list[str] = field(default_factory=list)
+    waiting_cost: str = ""
     spend: str = ""
     spend_by_node: list[str] = field(default_factory=list)
 
@@ -94,7 +101,7 @@ def _show_progress(card: Card, run: Run) -> None:
     counts = (
         f"{count:,} {name}" for name in ("written", "filtered", "failed", "removed") if (count := getattr(run, name))
     )
-    card.so_far = " · ".join(filter(None, (*counts, ai_text(run.ai_calls, run.ai_cached, run.ai_cost))))
+    card.so_far = " · ".join(filter(None, (*counts, ai_text(run.spent))))
 
 
 def totals_of(view: FeedView) -> Totals:
@@ -105,8 +112,12 @@ def totals_of(view: FeedView) -> Totals:
     for source_id, part, since, jobs in lost_boards.of_sources(view.plan.sources):
         text = f"The board {part} has been gone since {since:%Y-%m-%d}, and still has {counted(jobs, 'job')} listed."
         totals.lost_boards.append(LostBoard(source_id, part, text))
+    totals.lost_fields = sorted({name for each in view.losses() for name in each.lost}) if waiting else []
+    with suppress(UserError):  # the pipeline is too slow to estimate
+        if waiting and view.still_to_run is None and (estimate := estimate_waiting(view.feed.id)) and estimate.calls:
+            totals.waiting_cost = f"The waiting jobs need {counted(estimate.calls, 'AI call')}: {price_text(estimate)}."
     if by_node := spending.by_node(view.feed.id):
-        month = dollars(sum(spent.cost for spent in by_node.values()))
+        month = cost_text(reduce(Spent.plus, by_node.values()))
         totals.spend = f"AI spend this month: {month} of {dollars(view.feed.ai_budget)}"
-        totals.spend_by_node = [f"{node}: {ai_text(*spent)}" for node, spent in by_node.items()]
+        totals.spend_by_node = [f"{node}: {ai_text(spent)}" for node, spent in by_node.items()]
     return totals

@@ -40,7 +40,7 @@ def run_line(run: Run) -> RunLine:
     end = run.finished_at or (now() if run.status == "running" else None)
     took = duration_text((end - run.started_at).total_seconds()) if end else ""
     counts = [f"{getattr(run, name):,}" for name in RUN_COUNTS]
-    remark = f"{run.message} {ai_text(run.ai_calls, run.ai_cached, run.ai_cost)}"
+    remark = f"{run.message} {ai_text(run.spent)}"
     return RunLine(run.id, when(run.started_at), _start(run), *status_of(run), took, counts, remark.strip(), run.failed)
 
 

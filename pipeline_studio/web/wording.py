@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.store.tables import Run, now
+from pipeline_studio.store.tables import Run, Spent, now
 
+_ROUNDING_ERROR = 1e-9
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 _STATUSES = {
     "running": ("Syncing", "indigo"),
@@ -37,13 +38,21 @@ def dollars(amount: float) -> str:
     """Cents, or four places for a sum that cents would hide."""
     if 0.00005 <= amount < 0.1:
         return f"${amount:.4f}"
-    return "under $0.0001" if 1e-12 < amount < 0.1 else f"${max(amount, 0):,.2f}"
+    return "under $0.0001" if _ROUNDING_ERROR < amount < 0.1 else f"${max(amount, 0):,.2f}"
 
 
-def ai_text(calls: int, reused: int, cost: float) -> str:
-    if not (calls or reused or cost):
+def ai_text(spent: Spent) -> str:
+    if max(spent) < _ROUNDING_ERROR:
         return ""
-    return f"{counted(calls, 'AI call')} for {dollars(cost)}; {counted(reused, 'saved answer')} reused."
+    return f"{counted(spent.calls, 'AI call')} for {cost_text(spent)}; {counted(spent.reused, 'saved answer')} reused."
+
+
+def cost_text(spent: Spent) -> str:
+    """A cost that nobody has told is never shown as zero."""
+    if spent.set_aside < _ROUNDING_ERROR:
+        return dollars(spent.cost)
+    set_aside = f"{dollars(spent.set_aside)} set aside"
+    return f"{dollars(spent.cost)} billed and {set_aside}" if spent.cost else set_aside
 
 
 def schedule_text(minutes: int | None) -> str:

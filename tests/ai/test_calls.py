@@ -6,7 +6,6 @@ import json
 import pytest
 from starlette.responses import JSONResponse, Response
 
-from pipeline_studio.engine.ai import client
 from pipeline_studio.operations.starters import starters
 from tests.engine.running import refusal
 from tests.engine.test_published_examples import code_blocks, needs_reference
@@ -95,13 +94,12 @@ def test_with_no_key_openrouter_is_not_asked(studio, openrouter, monkeypatch):
     assert openrouter.requests == []
 
 
-def test_the_deadline_covers_the_whole_call_and_a_timeout_counts_as_spent(studio, openrouter, monkeypatch):
-    monkeypatch.setattr(client, "DEADLINE_SECONDS", 1)
+def test_the_timeout_covers_the_whole_call_whose_sum_stays_set_aside(studio, openrouter):
     openrouter.play(endless_white_space())
-    studio.set_up(jobs(1), chain(ai()))
+    studio.set_up(jobs(1), chain(ai(timeout=1)))
     report = studio.sync()
-    assert report.pick("written", "ai_calls") == (1, 2)
-    assert report["ai_cost"] > 2 * COST
+    assert report.pick("written", "ai_calls", "ai_cost") == (1, 2, COST)
+    assert report["ai_set_aside"] > COST
 
 
 @pytest.mark.parametrize("status", [429, 503])

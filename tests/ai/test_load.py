@@ -26,7 +26,7 @@ def test_at_the_budget_jobs_that_need_a_call_wait_and_the_rest_is_done(studio, o
     assert studio.sync().pick("status", "ai_calls", "removed") == ("held", 0, 5)
     studio.set_up(pipeline=pipeline, ai_budget=1)
     assert studio.sync().pick("status", "ai_calls") == ("succeeded", 80)
-    assert spending.by_node(1) == {"p2": (100, 0, pytest.approx(100 * COST))}
+    assert spending.by_node(1) == {"p2": pytest.approx((100, 0, 100 * COST, 0))}
 
 
 def test_a_new_month_has_a_new_budget(studio, monkeypatch):
@@ -48,7 +48,8 @@ def test_processes_share_one_budget(studio):
     reserving = """
 import asyncio
 from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
-accounts = StoredAccounts(Payer(feed_id=1))
+from pipeline_studio.sync.ai_session import current_endpoint
+accounts = StoredAccounts(Payer(feed_id=1), current_endpoint())
 print(sum(asyncio.run(accounts.reserve("node", 1, 1)) or 0 for _ in range(40)))"""
     processes = [subprocess.Popen([sys.executable, "-c", reserving], stdout=subprocess.PIPE) for _ in range(3)]
     assert sum(float(process.communicate()[0]) for process in processes) == 50

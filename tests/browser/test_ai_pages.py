@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.actions import (
@@ -13,8 +15,9 @@ from tests.browser.actions import (
     sync,
     write_code,
 )
-from tests.support.openrouter import KEY
+from tests.support.openrouter import KEY, ai, prompt
 from tests.support.servers import MEILI_KEY, Dashboard
+from tests.support.studio import chain, jobs
 
 
 def enter_key(page, key=KEY):
@@ -148,3 +151,47 @@ def test_secrets_reach_no_page_log_file_or_export(page, dashboard, studio, meili
     )
     assert "Branch and Merge" in "".join(received)
     assert [name for name, secret in secrets.items() if secret.split()[-1] in everything] == []
+
+
+def test_every_paid_button_shows_its_price_first(page, studio, openrouter, screenshot):
+    enter_key(page)
+    openrouter.script = lambda request: "Prose." if '0"' in prompt(request) else None
+    studio.set_up(jobs(30), chain(ai()), every_minutes=None)
+    page.goto("/feeds/2")
+    sync(page, status="Some jobs failed")
+    openrouter.play()
+    page.get_by_role("button", name="Retry failed").dblclick()
+    figures = page.get_by_role("region", name="AI estimate").locator("dd")
+    expect(figures).to_contain_text(["3", "3", "about $0.000", "$0.0"])
+    screenshot("retry-quote")
+    assert len(openrouter.requests) == 30
+    page.get_by_role("button", name="Retry", exact=True).dblclick()
+    expect(page.get_by_role("region", name="Destination")).to_contain_text("33 AI calls")
+
+    start_from(page, "Branch and Merge")
+    expect(page.locator(".test-bar")).to_contain_text(re.compile(r"about \$0\.\d+, up to \$0\.\d+"))
+    press(page, "Run on 100 jobs")
+    expect(page.get_by_text(re.compile(r"Cost: about \$0\.\d+, up to \$0\.\d+"))).to_be_visible()
+    screenshot("paid-calls-quote")
+    assert len(openrouter.requests) == 33
+    press(page, "Make the paid calls")
+    expect(page.get_by_text("No answer is saved")).to_be_hidden()
+    assert len(openrouter.requests) == 63
+
+
+def test_a_server_with_no_prices_holds_the_feed_until_they_are_entered(page, studio, openrouter, screenshot):
+    openrouter.states_prices = False
+    enter_key(page)
+    studio.set_up(jobs(5), chain(ai()), every_minutes=None)
+    page.goto("/feeds/2")
+    sync(page, status="Held")
+    expect(page.get_by_role("region", name="Destination")).to_contain_text("price unknown")
+    screenshot("no-price")
+    page.goto("/settings")
+    for label in ("Input price", "Output price"):
+        page.get_by_label(label).fill("0")
+    press(page, "Save settings")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    screenshot("prices")
+    page.goto("/feeds/2")
+    assert sync(page)["written"] == 5

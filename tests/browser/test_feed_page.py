@@ -108,3 +108,18 @@ def test_the_alert_webhook_is_tried_and_saved(page, screenshot):
         expect(alerts).to_contain_text("took a test alert")
         assert listener.heard() == [("test", "test")]
         screenshot("settings")
+
+
+def test_a_lost_field_is_shown_and_can_be_accepted(page, studio, screenshot):
+    studio.set_up(jobs(20, description="Weld"), every_minutes=None)
+    studio.sync()
+    studio.write_jobs(jobs(20))
+    page.goto("/feeds/2")
+    sync(page, status="Held")
+    card = page.get_by_role("region", name="Destination")
+    expect(card).to_contain_text("description fell from 100% to 0% in jobs")
+    expect(card.get_by_role("button", name="Accept the change")).to_be_visible()
+    screenshot("lost-field")
+    card.get_by_role("button", name="Accept the change").dblclick()
+    expect(card).to_contain_text("Succeeded")
+    assert studio.delivered()["j0"] == jobs(1)[0]

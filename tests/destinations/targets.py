@@ -77,7 +77,7 @@ class File(Local):
         return list(self._studio.delivered().values())
 
     def add_theirs(self):
-        self._studio.out.mkdir()
+        self._studio.out.mkdir(exist_ok=True)
         (self._studio.out / "by-hand.ndjson").write_text(json.dumps({"op": "upsert", "id": "x", "document": THEIRS}))
 
     def empty(self):

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from pipeline_studio.destinations.builtin import Query
-from pipeline_studio.operations import builtin_search
+from pipeline_studio.operations import builtin_search, feed_status
+from tests.support.studio import jobs
 
 POSTINGS = [
     {"id": "a", "title": "Café manager", "description": "<p>Python</p><p>is a plus</p>", "n": 2**70},
@@ -46,3 +47,19 @@ def test_changes_reach_search_and_download(studio):
     studio.sync()
     assert (found("python"), found("rust"), found("データ")) == ("a", "b", "")
     assert [json.loads(line) for line in b"".join(builtin_search.download(1)).splitlines()] == records
+
+
+@pytest.mark.parametrize("syncs_elsewhere", [True, False])
+@pytest.mark.parametrize("feed", ["site", "another"], ids=["it comes back", "another takes the name"])
+def test_an_index_that_a_feed_left_keeps_no_dead_jobs(studio, feed, syncs_elsewhere):
+    index = {"type": "builtin", "index": "jobs"}
+    studio.set_up(jobs(60), destination=index)
+    studio.sync()
+    studio.set_up(jobs(50, start=40))
+    if syncs_elsewhere:
+        studio.sync()
+        assert list(studio.folder.glob("home/indexes/*")) == []
+    studio.set_up(name=feed, destination=index)
+    assert studio.sync("--allow-removals", feed=feed)["status"] == "succeeded"
+    found = builtin_search.search(feed_status.id_of(feed), Query(), 100)
+    assert sorted(hit.key for hit in found.hits) == [job["id"] for job in jobs(50, start=40)]

@@ -43,9 +43,9 @@ def test_a_document_is_replaced_whole(studio, target):
 
 
 def test_only_our_documents_are_removed(studio, target):
-    target.add_theirs()
     studio.set_up(jobs(3), destination=target.settings)
     studio.sync()
+    target.add_theirs()
     studio.write_jobs(jobs(2))
     assert studio.sync().pick("status", "removed") == ("succeeded", 1)
     assert held(target) == [*jobs(2), THEIRS]

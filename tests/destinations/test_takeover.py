@@ -1,17 +1,23 @@
 """Taking over an index that already has documents."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from click.testing import CliRunner
 
 from pipeline_studio.cli import main
 from pipeline_studio.destinations import elasticsearch, meilisearch
 from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feed_forms, feed_status, takeover
+from pipeline_studio.operations import feed_controls, feed_forms, feed_status, feeds, takeover
 from pipeline_studio.store.locks import AlreadySyncing, feed_lock
 from tests.destinations.targets import THEIRS, only
-from tests.support.studio import chain, jobs, keep, liquid
+from tests.support.clock import days_later
+from tests.support.openrouter import ai
+from tests.support.studio import branches, chain, jobs, keep, liquid
 
 engines = only("algolia", "elasticsearch", "meilisearch")
+DIVIDING = liquid('{"title": "{{ 1 | divided_by: data.n }}"}')
+FAILING_AND_FILTERING = chain(keep("id", "not_equals", "filtered"), DIVIDING)
 
 
 def counts(found):
@@ -44,9 +50,8 @@ def test_a_form_is_previewed_before_anything_is_saved_or_written(studio, target,
 def test_only_what_no_job_stands_for_is_removed(studio, target):
     hashed = "old--" + "0" * 32  # a job with this identity would get another id
     target.add_theirs(["j0", "filtered", "failing", "waiting", hashed])
-    pipeline = chain(keep("id", "not_equals", "filtered"), liquid('{"title": "{{ 1 | divided_by: data.n }}"}'))
     ours = [{"id": each, "n": int(each != "failing")} for each in ("j0", "req/7", "é" * 300, "filtered", "failing")]
-    studio.set_up(ours, pipeline, destination=target.settings)
+    studio.set_up(ours, FAILING_AND_FILTERING, destination=target.settings)
     assert counts(takeover.preview(1)) == (0, 1, 2, 1, 3)
     assert studio.sync().pick("written", "removed") == (3, 0)
     assert len(target.documents()) == 7
@@ -141,3 +146,47 @@ def test_the_command_counts_and_removes_only_when_confirmed(studio, meilisearch,
         result = CliRunner().invoke(main, ["takeover", "site", "--remove-leftovers"], input=answer)
         assert "“ref”: 0 its own, 1 to replace, 2 to add, 1 left over" in result.stdout
         assert len(meilisearch.documents(index)) == left
+
+
+@engines
+@pytest.mark.parametrize("key", ["failing", "filtered", "req/waiting"])
+def test_hide_removes_the_old_document_whatever_became_of_its_job(studio, target, key):
+    ours = [{"id": each, "n": int(each != "failing")} for each in ("j0", "filtered", "failing", "req/waiting")]
+    studio.set_up(ours, name="before", destination=target.settings)
+    studio.sync(feed="before")
+    feeds.delete_feed(1)
+    studio.set_up(ours, FAILING_AND_FILTERING, destination=target.settings)
+    if "waiting" not in key:
+        studio.sync()
+    feed_controls.hide(2, key)
+    assert len(target.documents()) == 3
+    studio.sync()
+    assert len(target.documents()) == 3
+
+
+@engines
+@pytest.mark.parametrize("ending", ["leaves", "expires"])
+def test_the_old_document_goes_when_its_job_does(studio, target, ending):
+    target.add_theirs(["failing", "filtered", "waiting", "foreign", "j0", "j1", "j2"])
+    end = (datetime.now(UTC) + timedelta(days=2)).isoformat()
+    others = [
+        {"id": each, "n": int(each != "failing"), "expires_at": end} for each in ("failing", "filtered", "waiting")
+    ]
+    never_paid_for = [keep("id", "equals", "waiting"), ai()]
+    pipeline = branches([keep("id", "not_equals", "filtered"), DIVIDING], never_paid_for, optionalPatch=True)
+    studio.set_up(jobs(3, n=1) + others, pipeline, destination=target.settings)
+    assert "No OpenRouter key" in studio.sync()["message"]
+    assert len(target.documents()) == 7
+    if ending == "leaves":
+        studio.write_jobs(jobs(3, n=1))
+    with days_later(3 if ending == "expires" else 0):
+        assert studio.sync().pick("status", "removed") == ("succeeded", 3)
+    assert sorted(each["title"] for each in target.documents()) == ["1"] * 3 + [THEIRS["title"]]
+
+
+@only("algolia")
+def test_many_old_documents_of_expired_jobs_are_held(studio, target):
+    target.add_theirs([job["id"] for job in jobs(30)])
+    studio.set_up(jobs(25, expires_at="2020-01-01") + jobs(5, start=25), destination=target.settings)
+    assert (studio.sync()["status"], len(target.documents())) == ("held", 30)
+    assert (studio.sync("--allow-removals")["status"], len(target.documents())) == ("succeeded", 5)

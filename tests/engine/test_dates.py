@@ -93,3 +93,9 @@ def test_any_moment_is_read_back_from_the_usual_spellings(utc, quarter_hours):
     spellings = [local.isoformat(), format_datetime(local), f"{local:%a %b %d %Y %T GMT%z}", f"{moment:%Y%m%d%H%M%S}"]
     for value in (*spellings, f"{moment.timestamp():.0f}", f"{moment.timestamp():.0f}000"):
         assert converted(value)["published_at"] == f"{moment:%FT%TZ}"
+
+
+@pytest.mark.parametrize("value", [0, -1, "2026", "0000-00-00", "Mon, 01 Jan 0001 00:00:00 +0000"])
+def test_a_placeholder_becomes_no_timestamp_and_fails_no_job(value):
+    mapper = "field_mapper", {"mappings": [{"from": "at", "to": "at", "type": "timestamp"}]}
+    assert document(mapper, {"at": value}) == {"at": None}

@@ -117,7 +117,8 @@ def test_a_record_that_cannot_be_converted_keeps_its_document_and_is_named(studi
     studio.jobs_file.write_text(feed_xml("01/04/2027"))
     report = studio.sync()
     assert (*report.pick("status", "failed"), studio.delivered()) == ("partial", 1, before)
-    assert report.errors.startswith("x-r1 (Rigger) failed at “source”")
+    assert report.errors.startswith("x-r1 failed at “source”")
+    assert report.errors.endswith("jobs, line 1 (Rigger)\n")
     assert "line 1 (r1, Rigger)" in studio.run(chain()).stderr
 
 

@@ -58,7 +58,8 @@ def completion(content, finish="stop", cost=COST, **choice):
     text = content if content is None or isinstance(content, str) else json.dumps(content)
     choice = {"finish_reason": finish, "message": {"role": "assistant", "content": text, "refusal": None}, **choice}
     tokens = {"prompt_tokens": 1000, "completion_tokens": 100 if text else 0}
-    return JSONResponse({"id": "gen-1", "choices": [choice], "usage": tokens | {"cost": cost if text else 0}})
+    stated = {} if cost is None else {"cost": cost if text else 0}
+    return JSONResponse({"id": "gen-1", "choices": [choice], "usage": tokens | stated})
 
 
 def error(code, message="It failed", status=None, retry_after=None, **metadata):
@@ -82,6 +83,7 @@ class OpenRouter:
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}/api/v1"
         self.parameters, self.has_catalogue = dict(_PARAMETERS), True
+        self.states_prices = True  # other OpenAI-compatible servers state none, in their list or their replies
         self.script, self.seconds = lambda request: None, 0
         self.requests, self.in_flight, self.most_in_flight = [], 0, 0
 
@@ -114,6 +116,7 @@ class OpenRouter:
             | {"expiration_date": "2027-03-01" if "retiring" in name else None}
             for name, parameters in self.parameters.items()
         ]
+        models = models if self.states_prices else [{"id": name, "object": "model"} for name in self.parameters]
         return JSONResponse({"data": models}) if self.has_catalogue else error(503)
 
     async def _key(self, request):
@@ -135,7 +138,8 @@ class OpenRouter:
         finally:
             self.in_flight -= 1
         schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
-        return completion(reply if reply is not None else example_of(schema) if schema else {"note": "no schema"})
+        answer = reply if reply is not None else example_of(schema) if schema else {"note": "no schema"}
+        return completion(answer, cost=COST if self.states_prices else None)
 
     def _refusal(self, request):
         if request["model"] not in self.parameters:

@@ -3,8 +3,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from pipeline_studio.operations import job_lookup
+from pipeline_studio.operations.feed_status import get_feed
 from tests.support.clock import days_later
-from tests.support.studio import chain, jobs, liquid
+from tests.support.studio import chain, jobs, keep, liquid
 
 
 def in_days(days):
@@ -42,7 +43,23 @@ def test_mass_expiry_is_held(studio):
 
 
 @pytest.mark.parametrize(
-    "value", [None, "", 0, "0", "0000-00-00", "1970-01-01T00:00:00Z", "until filled", in_days(0)[:10]]
+    "value",
+    [
+        None,
+        "",
+        0,
+        "0",
+        "0000-00-00",
+        "1970-01-01T00:00:00Z",
+        "until filled",
+        in_days(0)[:10],
+        in_days(0)[:7],
+        in_days(0)[:10].replace("-", ""),
+        "Mon, 01 Jan 0001 00:00:00 +0000",
+        "Mon, 30 Nov -0001 00:00:00 +0000",
+        "9999-12-31T23:59:59-05:00",
+        253402300799,
+    ],
 )
 def test_a_job_with_no_real_end_or_on_its_last_day_stays(studio, value):
     studio.set_up(jobs(1, expires_at=value), max_age_days=1)
@@ -54,3 +71,30 @@ def test_an_ambiguous_end_fails_the_job(studio):
     report = studio.sync()
     assert report["failed"] == 1
     assert "expires_at" in report.errors
+
+
+FEATURED = liquid(
+    "{% assign today = 'now' | date: '%s' | plus: 0 %}{% assign until = data.until | date: '%s' | plus: 0 %}"
+    '{"featured": {% if today < until %}true{% else %}false{% endif %}}'
+)
+
+
+def test_a_template_that_reads_the_clock_runs_again_each_day_and_sends_only_changes(studio):
+    studio.set_up([*jobs(1, until=in_days(2)), *jobs(9, start=1, until=in_days(90))], chain(FEATURED))
+    studio.sync()
+    studio.set_up(pipeline=chain(liquid('{"later": "version"}')))  # published with no resync
+    with days_later(3):
+        assert studio.sync().pick("status", "written", "unchanged") == ("succeeded", 1, 9)
+        assert (studio.delivered()["j0"], studio.delivered()["j1"]) == ({"featured": False}, {"featured": True})
+        studio.sync()
+        assert get_feed(1).runs[0].to_run == 0
+
+
+def test_a_filter_on_the_clock_removes_and_adds_documents(studio):
+    pipeline = chain(FEATURED, keep("featured", "equals", False))
+    studio.set_up([*jobs(1, until=in_days(2)), *jobs(2, start=1, until=in_days(-90))], pipeline)
+    assert studio.sync()["written"] == 2
+    with days_later(3):
+        assert studio.sync().pick("written", "removed") == (1, 0)
+    with days_later(1):
+        assert studio.sync().pick("written", "removed") == (0, 1)

@@ -5,6 +5,7 @@ import os
 import tempfile
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ from pipeline_studio.store import database
 from pipeline_studio.sync import report
 from pipeline_studio.sync.feed_sync import sync_feed
 from pipeline_studio.sync.fetch import fetch
+from tests.sources.test_bad_reads import ERROR_REPLIES
 from tests.support.studio import Studio, chain, keep, liquid
 
 SECRET = "0123456789abcdef"
@@ -50,6 +52,10 @@ GRAPHS = [
 
 class Killed(BaseException):
     """No code of the sync catches it, so nothing more is recorded."""
+
+
+def breaking(fault):
+    raise fault("broken on purpose")
 
 
 class Board(RuleBasedStateMachine):
@@ -143,13 +149,10 @@ class Board(RuleBasedStateMachine):
         is_undone=st.booleans(),
     )
     def edit_and_break_a_sync(self, changes, moment, fault, is_undone):
-        def breaking():
-            raise fault("broken on purpose")
-
         before, (also_at_commits, step) = self.filed, moment
         self.edit_file(changes)
         with suppress(Killed, KeyboardInterrupt, TryAgain):
-            self.sync_with(breaking, step, also_at_commits)
+            self.sync_with(partial(breaking, fault), step, also_at_commits)
         if is_undone:
             self.edit_file(dict.fromkeys(changes) | before)
 
@@ -157,6 +160,36 @@ class Board(RuleBasedStateMachine):
     def break_after_a_confirmed_removal(self, key):
         self.a_clean_sync_matches_the_model()
         self.edit_and_break_a_sync({key: None}, (False, 1), Killed, is_undone=True)
+
+    @rule(reply=st.sampled_from(ERROR_REPLIES))
+    def get_an_error_reply(self, reply):
+        self.a_clean_sync_matches_the_model()
+        self.studio.jobs_file.write_text(reply)
+        status = sync_feed(1, allow_removals=True).status
+        assert (status == "failed", self.delivered()) == ("file" in self.feed["source"], self.expected())
+        self.edit_file({})
+
+    @rule(key=keys, changes=edits)
+    def fail_a_conversion_among_other_edits(self, key, changes):
+        self.a_clean_sync_matches_the_model()
+        self.edit_file(changes | {key: self.filed.get(key)})
+        broken = {"id": key, "jobUrl": "u", "isListed": True, "publishedAt": "01/04/2030"}
+        self.studio.write_jobs([broken, *(self.job(*each) for each in self.filed.items() if each[0] != key)])
+        self.a_clean_sync_matches_the_model()
+        self.edit_file({})
+
+    @rule(content=contents, field=st.sampled_from(["pay", "is_remote"]), step=st.integers(0, 12))
+    def lose_a_field_and_break_a_sync(self, content, field, step):
+        self.edit_file(dict.fromkeys("abcdef", content))
+        self.a_clean_sync_matches_the_model()
+        self.studio.write_jobs([self.job(*each) | {field: None} for each in self.filed.items()])
+        with suppress(Killed):
+            self.sync_with(partial(breaking, Killed), step, also_at_commits=True)
+        if step % 2:
+            self.studio.jobs_file.write_text(ERROR_REPLIES[0])
+        sync_feed(1, allow_removals=True)
+        assert self.delivered() == self.expected()
+        self.edit_file({})
 
     @rule(changes=edits, step=st.integers(0, 3), data=st.data())
     def edit_during_a_sync(self, changes, step, data):
@@ -195,9 +228,13 @@ class Board(RuleBasedStateMachine):
     def a_clean_sync_matches_the_model(self):
         run = sync_feed(1)
         if run.status == "held":
+            feeds.accept_lost_fields(1, ["expires_at"])
             run = sync_feed(1, allow_removals=True)
-        assert run.status in ("succeeded", "partial"), run.message  # partial: both sources have the id
-        assert self.studio.delivered(self.studio.folder / f"out{self.feed['out']}") == self.expected()
+        assert run.status in ("succeeded", "partial"), run.message  # partial: a record failed, or an id is in both
+        assert self.delivered() == self.expected()
+
+    def delivered(self):
+        return self.studio.delivered(self.studio.folder / f"out{self.feed['out']}")
 
     def expected(self):
         jobs = {}

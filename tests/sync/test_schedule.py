@@ -1,18 +1,20 @@
 import json
 from datetime import timedelta
 
+import pytest
 from sqlmodel import select
 
-from pipeline_studio.operations import feed_controls
+from pipeline_studio.operations import feed_controls, webhooks
 from pipeline_studio.operations.feed_status import get_feed, list_feeds
 from pipeline_studio.operations.feeds import delete_feed, request_sync
 from pipeline_studio.store import pruning
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Change, Departure, Failure, Run, now
+from pipeline_studio.sync.feed_sync import sync_feed_if_due
 from pipeline_studio.sync.timing import is_paused
 from tests.support.clock import days_later, scheduling
 from tests.support.servers import Meilisearch, wait_until
-from tests.support.studio import jobs
+from tests.support.studio import chain, jobs, liquid
 
 
 def statuses(feed_id):
@@ -46,6 +48,29 @@ def test_an_unreachable_destination_is_retried_then_paused_then_resumed(studio):
     with server.running():
         assert studio.sync().pick("status", "written") == ("succeeded", 3)
     assert (minutes_to_next_run(1), is_paused(get_feed(1).feed)) == (600, False)
+
+
+def test_posts_during_an_outage_use_up_no_retries(studio):
+    secret = "0123456789abcdef"
+    studio.set_up(source={"type": "webhook", "secret": secret}, destination=Meilisearch(studio.folder).settings("jobs"))
+    for job in jobs(6):
+        webhooks.receive(*webhooks.admit("jobs", secret), json.dumps(job).encode())
+        assert sync_feed_if_due(1).status == "failed"
+    assert (minutes_to_next_run(1), get_feed(1).feed.failures_in_a_row) == (1, 1)
+    with days_later(1):
+        sync_feed_if_due(1)
+        assert minutes_to_next_run(1) == 5
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("quick_jobs", [0, 3_000], ids=["inline", "on workers"])
+def test_cancel_stops_a_slow_template(studio, quick_jobs):
+    slow = liquid("{% for i in (1..data.n) %}{% assign a = i | plus: 1 | append: 'x' | slugify %}{% endfor %}{}")
+    studio.set_up(jobs(quick_jobs, n=20) + jobs(5_000, start=quick_jobs, n=100_000), chain(slow))
+    with studio.syncing() as process:
+        wait_until(lambda: any(run.to_run for run in get_feed(1).runs))
+        feed_controls.cancel_sync(1)
+        assert json.loads(process.communicate(timeout=60)[0])["status"] == "cancelled"
 
 
 def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper):

@@ -12,7 +12,6 @@ from pipeline_studio.engine.ai.replies import Reply, read_reply
 from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.engine.limits import MAX_JOB_BYTES
 
-DEADLINE_SECONDS = 60
 _CONNECT_SECONDS = 15
 _CALLS_PER_POOL = 8  # the work of an httpx pool grows with the square of its connections
 _REFUSED_PARAMETER = {
@@ -30,7 +29,7 @@ class ChatClient:
 
     async def send(self, question: Question, model: Model) -> Reply:
         request = self.request(question, model)
-        reply = await self._post(request)
+        reply = await self._post(request, question.timeout)
         for name, complaint in _REFUSED_PARAMETER.items():
             if (
                 model.parameters is None
@@ -63,13 +62,13 @@ class ChatClient:
             request["provider"] = {"require_parameters": True}
         return request
 
-    async def _post(self, request: Document) -> Reply:
+    async def _post(self, request: Document, seconds: float) -> Reply:
         pool = self._least_busy_pool()
         self._load[pool] += 1
         try:
             # The service sends white space while it works, so only a deadline on the whole call ever fires.
             async with (
-                asyncio.timeout(DEADLINE_SECONDS),
+                asyncio.timeout(seconds),
                 pool.stream("POST", f"{self._endpoint.url}/chat/completions", content=encode(request)) as response,
             ):
                 body = bytearray()
@@ -80,7 +79,8 @@ class ChatClient:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
             return Reply("try_again", f"{self._endpoint.url} cannot be reached")
         except TimeoutError:
-            return Reply("try_again", f"no answer came within {DEADLINE_SECONDS} s", is_billed=True)
+            text = f"no answer came within {seconds:g} s. Raise the node's timeout, or choose a faster model"
+            return Reply("try_again", text, is_billed=True, is_timeout=True)
         except httpx.HTTPError:
             return Reply("try_again", "the connection was lost", is_billed=True)
         finally:

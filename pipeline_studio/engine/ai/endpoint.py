@@ -3,13 +3,14 @@
 import math
 import time
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 import httpx
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pipeline_studio.engine.settings import Key, Settings, WebAddress, widget
+from pipeline_studio.engine.values import as_number
 from pipeline_studio.errors import UserError
 
 OPENROUTER = "https://openrouter.ai/api/v1"
@@ -35,6 +36,22 @@ class Endpoint(Settings):
         title="Calls at once",
         description="The most for each sync. It falls while the service throttles.",
     )
+    input_price: float | None = Field(
+        None,
+        ge=0,
+        allow_inf_nan=False,
+        title="Input price",
+        description="US dollars for a million tokens, for models that the server lists no price for. 0 if it is local.",
+    )
+    output_price: float | None = Field(
+        None, ge=0, allow_inf_nan=False, title="Output price", description="The same for the tokens of an answer."
+    )
+
+    @model_validator(mode="after")
+    def _has_both_prices_or_none(self) -> Self:
+        if (self.input_price is None) != (self.output_price is None):
+            raise ValueError("give both the input price and the output price, or neither")
+        return self
 
     @property
     def url(self) -> str:
@@ -75,21 +92,23 @@ class Model(NamedTuple):
     parameters: frozenset[str] | None = None  # None where the service does not say
     max_completion_tokens: int | None = None
     retires_on: str | None = None
+    may_state_cost: bool = True  # in its replies; a server that prices no model in its list will not
 
     def takes(self, parameter: str) -> bool:
         return self.parameters is None or parameter in self.parameters
 
 
 Catalogue = dict[str, Model]
-_catalogues: dict[str, tuple[float, Catalogue]] = {}
+_catalogues: dict[str, tuple[float, Catalogue | None]] = {}
 
 
-def catalogue(endpoint: Endpoint) -> Catalogue:
-    """The service's models by id; empty when the list cannot be had."""
-    good_until, models = _catalogues.get(endpoint.url, (-math.inf, {}))
+def catalogue(endpoint: Endpoint) -> Catalogue | None:
+    """The service's models by id. Empty if it keeps no list, and None if that cannot be had just now."""
+    good_until, models = _catalogues.get(endpoint.url, (-math.inf, None))
     if time.monotonic() > good_until:
         with suppress(httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
-            listed = httpx.get(f"{endpoint.url}/models", headers=endpoint.headers, timeout=_SECONDS).json()["data"]
+            reply = httpx.get(f"{endpoint.url}/models", headers=endpoint.headers, timeout=_SECONDS)
+            listed = [] if reply.status_code == httpx.codes.NOT_FOUND else reply.json()["data"]
             models = {each["id"]: _model(each) for each in listed}
         _catalogues[endpoint.url] = (
             time.monotonic() + (_CATALOGUE_KEPT_SECONDS if models else _FAILURE_KEPT_SECONDS),
@@ -98,18 +117,33 @@ def catalogue(endpoint: Endpoint) -> Catalogue:
     return models
 
 
-def find_model(models: Catalogue, model_id: str) -> Model | None:
-    """An ending such as `:nitro` chooses a route, and has no entry of its own."""
-    return models.get(model_id) or models.get(model_id.partition(":")[0])
+def find_model(endpoint: Endpoint, models: Catalogue | None, model_id: str) -> Model:
+    """With its listed price, or else the one that the user gave."""
+    listed = models or {}
+    # An ending such as `:nitro` chooses a route, and has no entry of its own.
+    model = listed.get(model_id) or listed.get(model_id.partition(":")[0]) or Model(model_id)
+    if model.price:
+        return model
+    if endpoint.input_price is not None and endpoint.output_price is not None:
+        return model._replace(price=Price(endpoint.input_price / 1e6, endpoint.output_price / 1e6))
+    return model._replace(may_state_cost=models is None or any(each.price for each in models.values()))
+
+
+def no_price(model_id: str) -> str:
+    return (
+        f"the AI service gives no price for {model_id}, so no budget can be kept. Enter its input and output price "
+        "(0 for a local model) in Settings, or set PIPELINE_STUDIO_AI_INPUT_PRICE and PIPELINE_STUDIO_AI_OUTPUT_PRICE"
+    )
 
 
 def _model(listed: dict[str, Any]) -> Model:
     pricing, parameters = listed.get("pricing") or {}, listed.get("supported_parameters")
-    price = Price(*(float(pricing.get(name) or 0) for name in ("prompt", "completion", "request")))
+    prompt, completion = (as_number(pricing.get(name)) for name in ("prompt", "completion"))
+    is_priced = prompt is not None and completion is not None and min(prompt, completion) >= 0  # a router's is -1
     return Model(
         id=listed["id"],
         name=listed.get("name") or listed["id"],
-        price=price if pricing and min(price) >= 0 else None,  # a router's is -1
+        price=Price(prompt or 0, completion or 0, as_number(pricing.get("request")) or 0) if is_priced else None,
         parameters=None if parameters is None else frozenset(parameters),
         max_completion_tokens=(listed.get("top_provider") or {}).get("max_completion_tokens"),
         retires_on=listed.get("expiration_date"),

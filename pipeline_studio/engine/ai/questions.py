@@ -1,6 +1,7 @@
 """What an AI node asks and gets, and what it needs from the world around the engine."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -14,6 +15,10 @@ class JobWaits(Exception):
     """The job needs a call that may not be made now. It has not failed."""
 
 
+class CallHeld(JobWaits):
+    """The call waits for a budget or a price. The message says what the user has to give."""
+
+
 @dataclass(frozen=True)
 class Question:
     node: str
@@ -22,12 +27,18 @@ class Question:
     user: str
     temperature: float
     max_tokens: int
+    timeout: float
     schema: "OutputSchema | None"
-    task: bytes  # a digest of the node's settings, the same for every job
+    task_with: Callable[[int], bytes]  # a digest of the node's settings, given its max_tokens; the same for every job
     subject: bytes  # a digest of what the job put in the prompts, whatever its key order
 
-    def key(self, endpoint: str) -> bytes:
-        return hashlib.sha256(encode_sorted([endpoint, self.task, self.subject])).digest()
+    @property
+    def task(self) -> bytes:
+        return self.task_with(self.max_tokens)
+
+    def key(self, endpoint: str, max_tokens: int | None = None) -> bytes:
+        task = self.task_with(max_tokens or self.max_tokens)
+        return hashlib.sha256(encode_sorted([endpoint, task, self.subject])).digest()
 
 
 class Usage(NamedTuple):
@@ -35,6 +46,22 @@ class Usage(NamedTuple):
     completion_tokens: int = 0
     cost: float = 0.0
     seconds: float = 0.0
+
+
+class Charge(NamedTuple):
+    """What became of the sum set aside for a call."""
+
+    calls: int = 0
+    billed: float = 0.0
+    set_aside: float = 0.0  # for a call that may have been billed, but whose cost nobody told
+
+
+@dataclass
+class CallHistory:
+    """What a feed has learnt from its earlier calls."""
+
+    wasted: dict[str, tuple[int, str]] = field(default_factory=dict)  # by node settings: calls in a row, and why
+    unpriced: set[str] = field(default_factory=set)  # models whose replies state no cost
 
 
 class Answer(NamedTuple):
@@ -53,11 +80,13 @@ class Exchange:
     usage: Usage | None = None
     answer_id: int | None = None
     was_reused: bool = False
+    attempts: int = 0
     went_unanswered: bool = False  # every attempt met a passing fault, which may prove to be an outage
 
     def reuse(self, saved: Answer) -> Any:
         self.raw, self.usage, self.answer_id, self.was_reused = saved.raw, saved.usage, saved.id, True
-        return saved.value
+        schema = self.question.schema
+        return schema.trimmed(saved.value) if schema else saved.value
 
 
 class Oracle(Protocol):
@@ -79,14 +108,15 @@ class Consultation:
 class Accounts(Protocol):
     """Saved answers and the budget."""
 
-    async def find(self, key: bytes) -> Answer | None: ...
+    history: CallHistory
+    budget_reached: str  # what to tell the user then
+
+    async def find(self, question: Question) -> Answer | None: ...
 
     async def reserve(self, node: str, most: float, least: float) -> float | None:
         """Set aside as much of `most` as the budget has left. None if that is less than `least`."""
 
-    async def settle(
-        self, question: Question, reserved: float, cost: float | None, saved: tuple[bytes, Answer] | None
-    ) -> int:
-        """In one step, turn a reservation into its cost (None: not served) and save the answer. Gives its id."""
+    async def settle(self, question: Question, reserved: float, charge: Charge, answer: Answer | None) -> int:
+        """In one step, turn a reservation into its charge and save the answer. Gives its id."""
 
     def count_reuse(self, node: str) -> None: ...

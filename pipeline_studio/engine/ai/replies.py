@@ -25,9 +25,10 @@ class Reply:
     verdict: Verdict
     text: str  # the model's content, or what went wrong
     usage: Document | None = None
-    is_billed: bool = False  # with no usage, the whole reservation counts
+    is_billed: bool = False  # with no usage, the whole reservation stays set aside
     is_throttled: bool = False
     retry_after: float = 0.0
+    is_timeout: bool = False
 
 
 def read_reply(status: int, retry_after: str | None, body: bytes) -> Reply:

@@ -1,6 +1,7 @@
 """A user's output schema, and the strict form of it that providers demand."""
 
 import json
+import re
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -10,7 +11,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.engine.documents import Document, encode
 from pipeline_studio.errors import JobError
 
 _WRAPPER = "value"  # a strict schema's root must be an object
@@ -43,6 +44,7 @@ class OutputSchema:
         self._validator = kind(original, registry=Registry())  # an empty registry fetches nothing
         _require_local_references(original)
         self._original, self._parts = original, 0
+        self.empty_choices: list[str] = []  # the places of enums that no answer could fit
         self._flat = self._flattened(original, "the answer", ())
         strict = _strict(self._flat, "the answer")
         self._is_wrapped = strict.get("type") != "object"
@@ -52,10 +54,14 @@ class OutputSchema:
         """The answer with the rewrite undone. Raises JobError unless it fits the user's schema."""
         if self._is_wrapped and isinstance(answer, dict) and answer.keys() == {_WRAPPER}:
             answer = answer[_WRAPPER]
-        answer = self._without_added_nulls(answer, self._flat)
+        answer = self.trimmed(answer)
         if error := best_match(self._validator.iter_errors(answer)):
             raise JobError(f"the answer does not fit the output schema at {error.json_path}: {error.message[:200]}")
         return answer
+
+    def trimmed(self, answer: Any) -> Any:
+        """Without the nulls that the strict form adds, and the fields that the schema neither names nor allows."""
+        return self._trimmed(answer, self._flat)
 
     def _flattened(self, schema: Any, place: str, following: tuple[str, ...]) -> Document:
         """A copy with `$ref` and `allOf` written out, and `oneOf` as `anyOf`."""
@@ -65,6 +71,8 @@ class OutputSchema:
         if not isinstance(schema, dict):
             raise ValueError(f"give {place} one schema with a type")
         own = {key: value for key, value in schema.items() if key not in ("$ref", "allOf", "oneOf")}
+        if own.get("enum") == []:
+            self.empty_choices.append(place)
         if "properties" in own:
             own["properties"] = {
                 name: self._flattened(each, f"“{name}”", following) for name, each in own["properties"].items()
@@ -93,19 +101,21 @@ class OutputSchema:
         except Unresolvable:
             raise ValueError(f"$ref “{reference}” leads nowhere. Point it at a part of this schema") from None
 
-    def _without_added_nulls(self, value: Any, schema: Document) -> Any:
-        if _is_choice(schema):
-            cleaned = ((branch, self._without_added_nulls(value, branch)) for branch in _choices(schema))
-            return next((each for branch, each in cleaned if self._fits(each, branch)), value)
-        if isinstance(value, list) and "items" in schema:
-            return [self._without_added_nulls(item, schema["items"]) for item in value]
-        if not isinstance(value, dict):
+    def _trimmed(self, value: Any, schema: Document) -> Any:
+        if not isinstance(value, list | dict):
             return value
+        if _is_choice(schema):
+            trimmed = ((branch, self._trimmed(value, branch)) for branch in _choices(schema))
+            fitting = (each for branch, each in trimmed if self._fits(each, branch))
+            return max(fitting, key=lambda each: len(encode(each)), default=value)
+        if isinstance(value, list):
+            return [self._trimmed(item, schema["items"]) for item in value] if "items" in schema else value
         fields, required = schema.get("properties", {}), schema.get("required", ())
         return {
-            name: self._without_added_nulls(each, fields.get(name, {}))
+            name: self._trimmed(each, fields.get(name, {}))
             for name, each in value.items()
-            if each is not None or name in required or self._fits(None, fields.get(name, {}))
+            if _allows(schema, name)
+            and (each is not None or name in required or self._fits(None, fields.get(name, {})))
         }
 
     def _fits(self, value: Any, schema: Document) -> bool:
@@ -128,6 +138,17 @@ def _merged(under: Document, over: Document) -> Document:
     if "required" in under and "required" in over:
         merged["required"] = list(dict.fromkeys([*under["required"], *over["required"]]))
     return merged
+
+
+def _allows(schema: Document, name: str) -> bool:
+    """JSON Schema lets any field pass by default, but a field that nobody asked for would overwrite the job's own."""
+    return (
+        "properties" not in schema
+        or name in schema["properties"]
+        or schema.get("additionalProperties", False) is not False
+        or any(re.search(pattern, name) for pattern in schema.get("patternProperties", ()))
+        or any(name in branch.get("properties", ()) for branch in schema.get("anyOf", ()))
+    )
 
 
 def _is_choice(schema: Document) -> bool:

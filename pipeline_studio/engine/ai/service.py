@@ -7,14 +7,15 @@ from typing import Any
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, stop_after_attempt, wait_exponential_jitter
 
+from pipeline_studio.engine.ai.breaker import Breaker
+from pipeline_studio.engine.ai.budget import Budget
 from pipeline_studio.engine.ai.client import ChatClient
 from pipeline_studio.engine.ai.endpoint import NO_KEY, Catalogue, Endpoint, Model, catalogue, find_model
-from pipeline_studio.engine.ai.purse import Purse
-from pipeline_studio.engine.ai.questions import Accounts, Answer, Exchange, JobWaits, Question
+from pipeline_studio.engine.ai.questions import Accounts, Answer, Charge, Exchange, JobWaits, Question, Usage
 from pipeline_studio.engine.ai.replies import Reply, json_in
 from pipeline_studio.engine.ai.throttle import Throttle
 from pipeline_studio.engine.documents import excerpt
-from pipeline_studio.errors import JobError, StopSync, TryAgain
+from pipeline_studio.errors import JobError, StopSync, TryAgain, job_error
 
 ATTEMPTS = 3
 OUTAGE_AFTER = 10  # questions that used up their attempts while no call at all succeeded
@@ -28,12 +29,17 @@ class AiService:
     def __init__(self, endpoint: Endpoint, accounts: Accounts) -> None:
         self.fault: StopSync | TryAgain | None = None
         self._endpoint, self._accounts = endpoint, accounts
-        self._client, self._purse = ChatClient(endpoint), Purse(accounts)
-        self._throttle = Throttle(endpoint.concurrency)
+        self._client, self._budget = ChatClient(endpoint), Budget(accounts, endpoint)
+        self._throttle, self._breaker = Throttle(endpoint.concurrency), Breaker(accounts.history, endpoint.url)
         self._in_flight: dict[bytes, tuple[Exchange, asyncio.Task[Any]]] = {}
-        self._catalogue: asyncio.Future[Catalogue] | None = None
+        self._catalogue: asyncio.Future[Catalogue | None] | None = None
         self._stopped = asyncio.Event()
         self._answered = self._unanswered_in_a_row = 0
+
+    @property
+    def final_fault(self) -> StopSync | TryAgain | None:
+        """An unusable node stops only its own calls, so it is reported once all other work is done."""
+        return self.fault or (StopSync(self._breaker.advice) if self._breaker.advice else None)
 
     async def answer(self, exchange: Exchange) -> Any:
         key = exchange.question.key(self._endpoint.url)
@@ -64,14 +70,14 @@ class AiService:
         await self._client.close()
 
     async def _find_or_ask(self, key: bytes, exchange: Exchange) -> Any:
-        if saved := await self._accounts.find(key):
+        if saved := await self._accounts.find(exchange.question):
             return exchange.reuse(saved)
         if self._endpoint.lacks_key:
             self._stop(StopSync(NO_KEY))
         self._require_running()
         question, answered_before = exchange.question, self._answered
         self._catalogue = self._catalogue or asyncio.ensure_future(asyncio.to_thread(catalogue, self._endpoint))
-        model = find_model(await self._catalogue, question.model) or Model(question.model)
+        model = find_model(self._endpoint, await self._catalogue, question.model)
         retrying = AsyncRetrying(
             retry=retry_if_result(lambda attempt: attempt[0].verdict == "try_again"),
             stop=stop_after_attempt(ATTEMPTS),
@@ -91,25 +97,40 @@ class AiService:
 
     async def _attempt(self, key: bytes, exchange: Exchange, model: Model) -> tuple[Reply, Answer | None]:
         question, answer = exchange.question, None
-        async with self._throttle.slot(key):
+        async with self._throttle.slot(key), self._breaker.admit(question, model):
             self._require_running()
-            reserved = await self._purse.reserve(question, model)
-            cost = None
+            reserved = await self._budget.reserve(question, model)
+            charge = Charge()
             try:
                 self._require_running()
-                cost, started = reserved, monotonic()
+                charge, started = Charge(1, set_aside=reserved), monotonic()
                 reply = await self._client.send(question, model)
                 self._react_to(reply, key, question)
-                exchange.usage = usage = self._purse.usage_of(reply, model, reserved, monotonic() - started)
-                cost = usage.cost if reply.is_billed else None
-                if reply.verdict == "answered":
-                    exchange.raw = reply.text
-                    answer = Answer(_value_of(reply.text, question), reply.text, usage)
+                charge, usage = self._budget.charge_for(reply, model, reserved, monotonic() - started)
+                exchange.usage = usage
+                answer = self._answer_in(reply, exchange, usage)
             finally:
+                exchange.attempts += 1
                 # Inside the slot, so that a kill never loses more answers than there are calls at once.
-                answer_id = await self._purse.settle(question, reserved, cost, (key, answer) if answer else None)
+                answer_id = await self._budget.settle(question, reserved, charge, answer)
         exchange.answer_id = answer_id if answer else None
         return reply, answer
+
+    def _answer_in(self, reply: Reply, exchange: Exchange, usage: Usage) -> Answer | None:
+        """Raises JobError for an answer that does not fit."""
+        question, is_retry = exchange.question, bool(exchange.attempts)
+        if reply.verdict != "answered":
+            if reply.is_billed:
+                self._breaker.wasted(question, reply, reply.text, is_retry)
+            return None
+        exchange.raw = reply.text
+        try:
+            value = _value_of(reply.text, question)
+        except JobError as error:
+            self._breaker.wasted(question, reply, str(error), is_retry)
+            raise
+        self._breaker.answered(question)
+        return Answer(value, reply.text, usage)
 
     def _react_to(self, reply: Reply, key: bytes, question: Question) -> None:
         if reply.verdict == "stop":
@@ -146,8 +167,8 @@ def _value_of(content: str, question: Question) -> Any:
     try:
         value = json_in(content)
         return question.schema.accepted(value) if question.schema else value
-    except JobError as error:
-        raise JobError(f"{error}. The model said: {excerpt(content, 300)}") from None
+    except Exception as error:
+        raise JobError(f"{job_error(error)}. The model said: {excerpt(content, 300)}") from None
 
 
 def _last_result(state: RetryCallState) -> Any:

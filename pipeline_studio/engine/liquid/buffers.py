@@ -4,10 +4,11 @@ import bisect
 import math
 import re
 import secrets
+from collections.abc import Callable
 from typing import Any
 
 from pipeline_studio.engine.documents import decode, excerpt
-from pipeline_studio.engine.limits import MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.limits import MAX_LIST_ITEMS, MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.text import (
     AFTER_BACKSLASH,
     IN_STRING,
@@ -25,7 +26,7 @@ _BARE_VALUE = re.compile(
     r"[ \t\r\n]*+(-?(0|[1-9][0-9]*+)(\.[0-9]++)?([eE][+-]?[0-9]++)?|true|false|null|\[\]|\{\})[ \t\r\n]*+"
 )
 _NO_ITEMS = secrets.token_hex(16)  # random, so that no job can hold it
-_TOO_LARGE = f"the output passes the limit of {MAX_TEMPLATE_OUTPUT // 1_000_000} MB"
+_TOO_LARGE = f"the output passes the limit of {MAX_NODE_OUTPUT // 1_000_000} MB"
 
 
 class RenderError(Exception):
@@ -46,17 +47,19 @@ class Buffer:
 class Recorder(Buffer):
     """Keeps what a capture prints, for whoever prints the capture."""
 
-    def __init__(self) -> None:
+    def __init__(self, count_text: Callable[[int, int], None] = lambda length, position: None) -> None:
+        self._count_text = count_text
         self._pieces: list[Printed] = []
         self._size = 0
 
     def print(self, value: Any, position: int) -> None:
         self._size += len(to_text(value))
         self._pieces += value.pieces if isinstance(value, Fragment) else [Printed(value, position)]
-        if self._size > MAX_TEMPLATE_OUTPUT or len(self._pieces) > MAX_LIST_ITEMS:
+        if self._size > MAX_NODE_OUTPUT or len(self._pieces) > MAX_LIST_ITEMS:
             raise RenderError(_TOO_LARGE, position)
 
     def getvalue(self) -> Fragment:
+        self._count_text(self._size, self._pieces[0].position if self._pieces else 0)
         return Fragment(self._pieces)
 
 
@@ -86,7 +89,7 @@ class JsonBuffer(Buffer):
         else:
             part = _bare(value, position)
         self.text += part
-        if len(self.text) > MAX_TEMPLATE_OUTPUT:
+        if len(self.text) > MAX_NODE_OUTPUT:
             raise RenderError(_TOO_LARGE, position)
 
     def parsed(self) -> Any:

@@ -4,23 +4,26 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from liquid import BoundTemplate, Environment, RenderContext
-from liquid.ast import Node
+from liquid.ast import BlockNode, Node
 from liquid.builtin.content import ContentNode
 from liquid.builtin.expressions import FilteredExpression
 from liquid.builtin.expressions.logical import EqExpression, NeExpression
-from liquid.builtin.expressions.primitive import Blank, StringLiteral
+from liquid.builtin.expressions.primitive import Blank, RangeLiteral, StringLiteral
 from liquid.builtin.output import OutputNode
 from liquid.builtin.tags.assign_tag import AssignNode
-from liquid.builtin.tags.case_tag import MultiExpressionBlockNode
+from liquid.builtin.tags.case_tag import CaseNode, MultiExpressionBlockNode
 from liquid.builtin.tags.cycle_tag import CycleNode
+from liquid.builtin.tags.for_tag import ForNode
+from liquid.builtin.tags.tablerow_tag import TablerowNode
 from liquid.expression import Expression
 from liquid.token import TOKEN_OUTPUT
 
 from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
 from pipeline_studio.engine.liquid.buffers import Recorder
-from pipeline_studio.engine.liquid.expressions import BlankBeside, FilterChain, KeptWhole
+from pipeline_studio.engine.liquid.expressions import BlankBeside, FilterChain, KeptWhole, RangeEnd
 from pipeline_studio.engine.liquid.filters import our_filters
 from pipeline_studio.engine.liquid.text import Syntax
+from pipeline_studio.engine.liquid.work import BoundedContext, BoundedWhen, TimeCheck
 
 
 class _PrintNode(OutputNode):
@@ -29,13 +32,8 @@ class _PrintNode(OutputNode):
         return 1
 
 
-class _Context(RenderContext):
-    def get_buffer(self, buf: Any = None) -> Any:
-        return Recorder()
-
-
 class _Template(BoundTemplate):
-    context_class = _Context
+    context_class = BoundedContext
 
     def _get_buffer(self) -> Any:
         return Recorder()
@@ -55,14 +53,17 @@ class StudioEnvironment(Environment):
 
     def from_string(self, source: str, *arguments: Any, **named: Any) -> BoundTemplate:
         template = super().from_string(source, *arguments, **named)
-        for node in walk(template):
+        for node in list(walk(template)):
             self._adapt(node)
+        template.nodes = _with_time_checks(template.nodes)
         return template
 
     def _adapt(self, node: Node) -> None:
         for expression in list(expressions_in(node.expressions())):
             if isinstance(expression, StringLiteral):
                 expression.value = Syntax(expression.value, expression.token.start_index)
+            elif isinstance(expression, RangeLiteral):
+                expression.stop = RangeEnd(expression.start, expression.stop)
             elif isinstance(expression, EqExpression | NeExpression):
                 left, right = expression.left, expression.right
                 expression.left, expression.right = _facing(left, right), _facing(right, left)
@@ -75,6 +76,25 @@ class StudioEnvironment(Environment):
         elif isinstance(node, MultiExpressionBlockNode):
             when = node.expression
             when.expressions = [_facing(option, when.left) for option in when.expressions]
+        elif isinstance(node, CaseNode):
+            node.blocks = [
+                each if isinstance(each, BlockNode) else BoundedWhen(each.token, each.block, each.expression)
+                for each in node.blocks
+            ]
+        elif isinstance(node, BlockNode):
+            node.nodes = _with_time_checks(node.nodes)
+        if isinstance(node, ForNode | TablerowNode):
+            node.block.nodes = [TimeCheck(node.token), *node.block.nodes]
+
+
+def _with_time_checks(nodes: list[Node]) -> list[Node]:
+    checked: list[Node] = []
+    for node in nodes:
+        is_quick = isinstance(node, ContentNode | TimeCheck) or (
+            isinstance(node, OutputNode) and not getattr(node.expression, "filters", None)
+        )
+        checked += [node] if is_quick else [TimeCheck(node.token), node]
+    return checked
 
 
 def _facing(side: Expression, other: Expression) -> Expression:

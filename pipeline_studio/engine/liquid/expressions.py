@@ -12,11 +12,12 @@ from liquid.builtin.expressions.primitive import Blank, Literal
 from liquid.exceptions import LiquidError, UnknownFilterError
 from liquid.expression import Expression
 
-from pipeline_studio.engine.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_LOOP_ITERATIONS, MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.buffers import RenderError
 from pipeline_studio.engine.liquid.excerpts import lazily
 from pipeline_studio.engine.liquid.text import Fragment, Printed
 from pipeline_studio.engine.settings import suggestion
+from pipeline_studio.engine.values import as_number
 from pipeline_studio.errors import JobError
 
 KEEP_SYNTAX = ("default", "join")  # after any other filter a literal or a capture is plain text
@@ -54,8 +55,6 @@ class FilterChain(FilteredExpression):
 
     def evaluate(self, context: RenderContext) -> object:
         value = self.left.evaluate(context)
-        if type(value) is range:
-            require_bounded(value, self.token.start_index)
         for each, function, constants, keeps_kind in self._calls:
             try:
                 if constants is None:
@@ -75,7 +74,7 @@ class FilterChain(FilteredExpression):
                 raise RenderError(
                     f"{each.name}: {_reason(error).removeprefix(f'{each.name}: ')}", each.token.start_index
                 ) from None
-            value = settled(value, keeps_kind, each.token.start_index)
+            value = settled(context, value, keeps_kind, each.token.start_index)
         return value
 
 
@@ -97,21 +96,19 @@ def _reason(error: Exception) -> str:
     return "it has too many or too few arguments" if "positional argument" in message else message
 
 
-def settled(value: object, keeps_kind: bool, position: int) -> object:
+def settled(context: Any, value: object, keeps_kind: bool, position: int) -> object:
     """A filter's result, as the next one gets it."""
-    require_bounded(value, position)
-    return str(value) if isinstance(value, str) and not keeps_kind else value
-
-
-def require_bounded(value: object, position: int) -> object:
     if (
-        (isinstance(value, str) and len(value) > MAX_TEMPLATE_OUTPUT)
+        (isinstance(value, str) and len(value) > MAX_NODE_OUTPUT)
         or (isinstance(value, list) and len(value) > MAX_LIST_ITEMS)
-        or (isinstance(value, range) and value.stop - value.start > MAX_LIST_ITEMS)
         or (isinstance(value, int) and value.bit_length() > MAX_INTEGER_BITS)
     ):
         raise RenderError("a value grew past the limit for a text, list or number", position)
-    return value
+    if not isinstance(value, str):
+        context.check_time(position)
+        return value
+    context.count_text(len(value), position)
+    return value if keeps_kind else str(value)
 
 
 class _Around(Expression):
@@ -131,6 +128,25 @@ class BlankBeside(_Around):
     def evaluate(self, context: RenderContext) -> object:
         other = self.inner.evaluate(context)
         return other if other is None or other is False or isinstance(other, Undefined) else Blank(self.token)
+
+
+class RangeEnd(_Around):
+    """Bounds a range as it is made, since `limit`, `reversed` and `contains` would walk all of it."""
+
+    def __init__(self, start: Expression, stop: Expression) -> None:
+        super().__init__(stop)
+        self._start = start
+
+    def __str__(self) -> str:
+        return str(self.inner)
+
+    def evaluate(self, context: RenderContext) -> object:
+        stop = self.inner.evaluate(context)
+        first, last = (as_number(each) or 0 for each in (self._start.evaluate(context), stop))
+        if last - first >= MAX_LIST_ITEMS:
+            limits = f"{MAX_LIST_ITEMS:,} items, and a loop over it the limit of {MAX_LOOP_ITERATIONS:,} rounds"
+            raise RenderError(f"a range passes the limit of {limits}", self.token.start_index)
+        return stop
 
 
 class KeptWhole(_Around):

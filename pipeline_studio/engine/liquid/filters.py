@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from liquid import Undefined
-from liquid.filter import flatten
+from liquid.filter import flatten, sequence_filter
 
 from pipeline_studio.engine.dates import read_date
+from pipeline_studio.engine.documents import decode, encode_sorted
 from pipeline_studio.engine.html_text import plain_text, strip_tags
-from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
 from pipeline_studio.engine.safe_html import markdown, safe_html
 from pipeline_studio.engine.slugs import slugify
@@ -98,14 +99,42 @@ def join(value: object, separator: object = " ") -> str:
 
 def replace(value: object, old: object, new: object = "") -> str:
     text, old, new = to_text(value), to_text(old), to_text(new)
-    if len(text) * len(new) > MAX_TEMPLATE_OUTPUT:
+    if len(text) * len(new) > MAX_NODE_OUTPUT:
         _require_room(text.count(old) * len(new))
     return text.replace(old, new)
 
 
+def uniq(items: Iterable[object], key: object = None) -> list[object]:
+    """python-liquid's compares each item with all before it."""
+    first: dict[object, object] = {}
+    for item in items:
+        told_by = item if key is None else _property(item, key)
+        first.setdefault(
+            told_by if isinstance(told_by, str | int | float) else (encode_sorted(decode(to_json(told_by))),), item
+        )
+    return list(first.values())
+
+
+def _property(item: Any, key: Any) -> object:
+    try:
+        return item[key]
+    except KeyError:
+        return None
+
+
+def _concatenating(stock: Filter) -> Filter:
+    """A short list can hold the same long text many times."""
+
+    def concat(value: object, other: object) -> Any:
+        _require_room(len(to_json(value)) + len(to_json(other)))
+        return stock(value, other)
+
+    return concat
+
+
 def _require_room(size: int) -> None:
-    if size > MAX_TEMPLATE_OUTPUT:
-        raise ValueError(f"the result would pass the limit of {MAX_TEMPLATE_OUTPUT // 1_000_000} MB")
+    if size > MAX_NODE_OUTPUT:
+        raise ValueError(f"the result would pass the limit of {MAX_NODE_OUTPUT // 1_000_000} MB")
 
 
 def _on_text(method: Callable[[str], str]) -> Filter:
@@ -143,6 +172,8 @@ def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
         **{name: _on_text(method) for name, method in _TEXT_METHODS.items()},
         **{name: _coercing(stock[name], _text_everywhere) for name in _TAKE_ONLY_TEXT},
         "slice": _slicing(stock["slice"]),
+        "concat": _concatenating(stock["concat"]),
+        "uniq": sequence_filter(uniq),
         "date": date,
         "join": join,
         "replace": replace,

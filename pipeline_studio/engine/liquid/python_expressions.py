@@ -9,10 +9,10 @@ from liquid.builtin.expressions import Path, logical
 from liquid.builtin.expressions.primitive import Literal
 from liquid.expression import Expression
 
-from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
 from pipeline_studio.engine.liquid.environment import walk
-from pipeline_studio.engine.liquid.expressions import COMPUTED, FilterChain, require_bounded, settled
+from pipeline_studio.engine.liquid.expressions import COMPUTED, FilterChain, settled
 from pipeline_studio.engine.liquid.text import to_text
+from pipeline_studio.engine.liquid.work import LONG_TEXT
 
 MISSING = Undefined("")
 
@@ -82,10 +82,9 @@ class Translator:
         return f"{self.name(expression.evaluate)}(context)"
 
     def _filtered(self, chain: FilterChain, local: Locals) -> str:
-        bounded = self.name(partial(require_bounded, position=0))
-        source = f"({bounded}(v) if type(v := {self.value(chain.left, local)}) is range else v)"
+        source = self.value(chain.left, local)
         for parsed, function, _, keeps_kind in chain.lazy_calls():
-            settle = self.name(partial(settled, keeps_kind=keeps_kind, position=0))
+            settle = self.name(partial(settled, keeps_kind=keeps_kind, position=parsed.token.start_index))
             arguments = [self.value(each.value, local) for each in parsed.args if not hasattr(each, "name")]
             named = [
                 f"{self.name(each.name)}: {self.value(each.value, local)}"
@@ -97,7 +96,7 @@ class Translator:
                 call = f"(v if type(v := {source}) is str else {self.name(function)}(v))"
             else:
                 call = f"{self.name(function)}({', '.join([source, *arguments])})"
-            source = f"(v if type(v := {call}) is str and len(v) <= {MAX_TEMPLATE_OUTPUT} else {settle}(v))"
+            source = f"(v if type(v := {call}) is str and len(v) <= {LONG_TEXT} else {settle}(context, v))"
         return source
 
     def _path(self, path: Path, local: Locals) -> str:

@@ -4,6 +4,7 @@ The function only has to be right where the render succeeds: a failure is explai
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 from liquid import BoundTemplate, RenderContext
@@ -18,16 +19,17 @@ from liquid.builtin.tags.if_tag import IfNode
 from liquid.builtin.tags.unless_tag import UnlessNode
 from liquid.exceptions import BreakLoop, ContinueLoop
 
-from pipeline_studio.engine.limits import MAX_TEMPLATE_OUTPUT
+from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.buffers import Buffer
 from pipeline_studio.engine.liquid.environment import walk
 from pipeline_studio.engine.liquid.python_expressions import MISSING, Locals, Translator
 from pipeline_studio.engine.liquid.text import IN_STRING, to_json
+from pipeline_studio.engine.liquid.work import TimeCheck
 
 Render = Callable[[RenderContext, Any], object]
 
 _LONGEST_SOURCE = 500_000  # about 1,000 outputs; compiling takes 100 bytes of memory a character
-_IF_TOO_LARGE = f"if len(buffer.text) > {MAX_TEMPLATE_OUTPUT}: raise OverflowError"
+_IF_TOO_LARGE = f"if len(buffer.text) > {MAX_NODE_OUTPUT}: raise OverflowError"
 
 
 def specialise(template: BoundTemplate, *, into_json: bool) -> Render:
@@ -63,7 +65,7 @@ class _Nowhere(Buffer):
 class _Specialiser:
     def __init__(self, template: BoundTemplate) -> None:
         self._context, self._python = RenderContext(template), Translator(template)
-        self._python.names |= {"to_json": to_json, "nowhere": _Nowhere(), "enter": _enter_loop}
+        self._python.names |= {"to_json": to_json, "nowhere": _Nowhere(), "enter": _enter_loop, "clock": perf_counter}
         self._python.names |= {"BreakLoop": BreakLoop, "ContinueLoop": ContinueLoop}
         loops = (each for node in walk(template) for each in node.expressions() if isinstance(each, LoopExpression))
         self._loops_resume = any(loop.offset is not None for loop in loops)
@@ -82,6 +84,8 @@ class _Specialiser:
         for node in nodes:
             if type(node) is ContentNode:
                 yield from self._text(node.text, place)
+            elif type(node) is TimeCheck:
+                yield f"if clock() > context.look_at: context.check_time({node.token.start_index:d})"
             elif isinstance(node, OutputNode):
                 yield from _printing(value(node.expression, place.local), place)
             elif type(node) is AssignNode:
@@ -131,8 +135,10 @@ class _Specialiser:
             if isinstance(branch, BlockNode):
                 yield f"if not {has_matched}:"
                 yield from _indented(self._block(branch, place))
-            else:  # Liquid renders it once for each option that matches
-                yield f"for _ in range({self._python.matches(branch.expression, place.local)}):"
+            else:
+                times, token = self._python.matches(branch.expression, place.local), self._python.name(branch.token)
+                yield f"times = {times}"
+                yield f"for _ in range(times) if times < 2 else context.repeats(times, {token}):"
                 yield from _indented([f"{has_matched} = True", *self._block(branch.block, place)])
 
     def _loop(self, node: ForNode, place: _Place) -> Iterator[str]:

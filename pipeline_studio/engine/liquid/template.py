@@ -17,6 +17,7 @@ from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.expressions import COMPUTED
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
 from pipeline_studio.engine.liquid.specialise import specialise
+from pipeline_studio.engine.liquid.work import TooMuchWork
 from pipeline_studio.engine.paths import Path
 from pipeline_studio.errors import JobError, SettingError
 
@@ -64,6 +65,8 @@ class JsonTemplate:
         try:
             self._specialised(self._template.context_class(self._template, globals=variables), buffer)
             return buffer.parsed()
+        except TooMuchWork as error:
+            raise JobError(self._on_line(error.position, str(error))) from None
         except Exception:
             return self.render_plainly(variables)
 

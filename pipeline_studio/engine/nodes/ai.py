@@ -1,7 +1,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Coroutine, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import Field, JsonValue, field_validator
@@ -10,6 +10,7 @@ from pipeline_studio.engine.ai.questions import Consultation, Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
 from pipeline_studio.engine.documents import decode, encode, encode_sorted
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.limits import MAX_AI_SECONDS
 from pipeline_studio.engine.nodes.base import NodeType, Remark
 from pipeline_studio.engine.settings import widget
 
@@ -64,7 +65,14 @@ class Ai(NodeType):
         0.3, ge=0, le=2, title="Temperature", description="From 0 to 2. Left out for models that do not take it."
     )
     max_tokens: int = Field(
-        4096, ge=1, alias="maxTokens", title="Most tokens", description="The longest answer, reasoning included."
+        4096, ge=1, alias="maxTokens", title="Max tokens", description="The longest answer, reasoning included."
+    )
+    timeout: float = Field(
+        60,
+        gt=0,
+        le=MAX_AI_SECONDS,
+        title="Timeout",
+        description="Seconds to wait for an answer. A call that takes longer is still billed.",
     )
 
     @field_validator("output_schema")
@@ -77,22 +85,33 @@ class Ai(NodeType):
     def compile(self) -> Callable[[Any, str, Consultation], Coroutine[Any, Any, Any]]:
         schema = _output_schema(encode(self.output_schema)) if self.output_schema else None
         system, user = _INPUT.split(self.system_prompt), _INPUT.split(self.user_prompt)
-        task, uses_input = self.task(), len(system) + len(user) > 2
+        task_with, uses_input = cache(self.task), len(system) + len(user) > 2
 
         async def ask(value: Any, node: str, consultation: Consultation) -> Any:
             text = encode(value).decode()
             subject = hashlib.sha256(encode_sorted(value)).digest() if uses_input else b""
             prompts = text.join(system), text.join(user)
             return await consultation.ask(
-                Question(node, self.model, *prompts, self.temperature, self.max_tokens, schema, task, subject)
+                Question(
+                    node,
+                    self.model,
+                    *prompts,
+                    self.temperature,
+                    self.max_tokens,
+                    self.timeout,
+                    schema,
+                    task_with,
+                    subject,
+                )
             )
 
         return ask
 
-    def task(self) -> bytes:
+    def task(self, max_tokens: int) -> bytes:
+        """Saved answers are kept under this, so it must never change for the same settings."""
         prompts = [_INPUT.split(prompt) for prompt in (self.system_prompt, self.user_prompt)]
         return hashlib.sha256(
-            encode_sorted([self.model, prompts, self.output_schema, self.temperature, self.max_tokens])
+            encode_sorted([self.model, prompts, self.output_schema, self.temperature, max_tokens])
         ).digest()
 
     def summary(self) -> str:
@@ -104,6 +123,8 @@ class Ai(NodeType):
             yield Remark(f"{other[0]} is sent as it stands; only {{{{input}}}} is filled in. Shape the input earlier")
         if not _INPUT.search(prompts):
             yield Remark("no prompt holds {{input}}, so every job gets the same answer. Add it to the user prompt")
+        for place in _output_schema(encode(self.output_schema)).empty_choices if self.output_schema else ():
+            yield Remark(f"outputSchema: {place} has no choices, so no answer could fit. Add some", blocks=True)
         if not self.output_schema:
             yield Remark("with no output schema, answers can differ in shape from job to job. Add one")
         if not any(node.type == "json_merge" and node.id in after for node in graph.nodes):

@@ -55,6 +55,10 @@ class NodeType(Settings):
     def is_optional(self, handle: str | None) -> bool:
         return False
 
+    def reads_clock(self) -> bool:
+        """Then the same job may give another result tomorrow."""
+        return False
+
     def remarks(self, graph: Graph, node_id: str) -> Iterable[Remark]:
         """What is wrong, or likely a mistake, with this node at its place in the graph."""
         return ()

@@ -4,9 +4,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from pipeline_studio.engine.dates import read_date
-from pipeline_studio.engine.documents import Document, excerpt
+from pipeline_studio.engine.dates import read_date, stands_for_no_date
+from pipeline_studio.engine.documents import Document, encode, excerpt
 from pipeline_studio.engine.html_text import plain_text
+from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
 from pipeline_studio.engine.nodes.base import NodeType, Read, counted
 from pipeline_studio.engine.paths import parse_path, read_path, with_value
 from pipeline_studio.engine.safe_html import markdown, safe_html
@@ -126,7 +127,7 @@ class Mapping(Settings):
             result = _CONVERTERS[self.type](value)
         except JobError as error:
             raise JobError(f"{self.source or self.to}: {error}") from None
-        if result is None:
+        if result is None and not (self.type == "timestamp" and stands_for_no_date(value)):
             raise JobError(f"{self.source or self.to}: {excerpt(value)} cannot become {self.type} for “{self.to}”")
         return result
 
@@ -196,8 +197,13 @@ class FieldMapper(NodeType):
             document = {}
             if keep_unmapped and isinstance(job, dict):
                 document = {key: value for key, value in job.items() if (key,) not in taken}
+            size = len(encode(document)) if document else 0
             for key, inner, value_for in steps:
-                document[key] = with_value(document.get(key), inner, value_for(job)) if inner else value_for(job)
+                value = value_for(job)
+                size += len(value) if type(value) is str else len(encode(value))
+                if size > MAX_NODE_OUTPUT:
+                    raise JobError(f"the output passes the limit of {MAX_NODE_OUTPUT // 10**6} MB at “{key}”")
+                document[key] = with_value(document.get(key), inner, value) if inner else value
             return document
 
         return remap

@@ -37,6 +37,9 @@ class Liquid(NodeType):
     def compile(self) -> Callable[[Any], Any]:
         return compile_template(self.template).render
 
+    def reads_clock(self) -> bool:
+        return compile_template(self.template).reads_clock
+
     def summary(self) -> str:
         return f"{counted(len(self.template.strip().splitlines()), 'line')} of template"
 

@@ -1,11 +1,13 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from pydantic import Field, JsonValue, field_validator
 
 from pipeline_studio.engine.documents import Document, kind_of
-from pipeline_studio.engine.nodes.base import NodeType
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes.base import NodeType, Remark
 from pipeline_studio.engine.settings import widget
+from pipeline_studio.engine.url_secrets import URL_SETTINGS, url_secrets
 from pipeline_studio.errors import JobError
 
 _SECRET_ENDINGS = ("api_key", "secret", "password", "token")
@@ -41,6 +43,14 @@ class Output(NodeType):
 
     def compile(self) -> Callable[[object], Document]:
         return _as_document
+
+    def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
+        if any(url_secrets(str(self.config.get(name, ""))) for name in URL_SETTINGS):
+            yield Remark(
+                "a URL's query values and password are secrets, and pipelines are exported in clear. "
+                "Enter them on the feed",
+                blocks=True,
+            )
 
     def summary(self) -> str:
         return {"database": "To an index", "webhook": "To a webhook", "file": "To files"}[self.destination]

@@ -115,6 +115,12 @@ export interface Trial {
   detail?: Detail | null;
 }
 
+export interface Quote {
+  price: string;
+  /** In US dollars. Sent back as the test's budget. */
+  ceiling: number;
+}
+
 export type Counts = Partial<Record<Report["status"] | "unasked", number>>;
 
 export interface Survey {

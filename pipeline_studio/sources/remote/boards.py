@@ -63,10 +63,16 @@ class Board(NamedTuple):
         return f"{self.api}{self.provider.path.format(self.name)}?{self.provider.query}"
 
 
+def without_query(address: str) -> str:
+    """It is never sent, and could hold a key. Only an embedded board's name stays."""
+    start, _, query = address.strip().partition("?")
+    return start + "".join(f"?{each}" for each in re.findall(r"(?:^|&)(for=[^&#]*)", query)[:1])
+
+
 def parse_board(address: str) -> Board:
     """From the address of a board, of one of its jobs, or of its API on any server, such as a proxy."""
     url = urlsplit(address.strip() if "://" in address else f"https://{address.strip()}")
-    if url.scheme not in ("http", "https") or not url.hostname or url.username or url.port == 0:
+    if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.port == 0:
         raise ValueError("write an address that starts with https://, with no user name or password")
     server = f"{url.scheme}://{url.netloc}"
     for provider in sorted(_PROVIDERS, key=lambda each: each.api != server):

@@ -11,7 +11,7 @@ router = APIRouter()
 
 @router.get("/models")
 def list_models() -> list[Document]:
-    models = sorted(catalogue(current_endpoint()).values(), key=lambda model: model.id)
+    models = sorted((catalogue(current_endpoint()) or {}).values(), key=lambda model: model.id)
     return [{"id": each.id, "name": each.name, "price": _price(each), "warning": _warning(each)} for each in models]
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import islice
 
 from fastapi import APIRouter
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from pipeline_studio.engine.ai.questions import Exchange
 from pipeline_studio.engine.differences import differences
@@ -14,15 +14,19 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import configured, find_problems
 from pipeline_studio.errors import UserError
 from pipeline_studio.operations import survey, trial_jobs
+from pipeline_studio.operations.estimates import estimate_test
 from pipeline_studio.operations.field_values import FieldValues, field_values
 from pipeline_studio.operations.mapping_proposals import propose_mappings
 from pipeline_studio.operations.trial import Trial, input_of, try_draft
 from pipeline_studio.operations.trial_jobs import JobChoice
 from pipeline_studio.sync.ai_session import current_endpoint
+from pipeline_studio.web.api.queueing import few_at_once
+from pipeline_studio.web.estimate_wording import price_text
 from pipeline_studio.web.wording import dollars
 
-router = APIRouter()
 _DIFFERENCES_SHOWN = 200
+
+router = APIRouter()
 
 
 class TrialRequest(BaseModel):
@@ -30,7 +34,7 @@ class TrialRequest(BaseModel):
     scope: str = ""
     choice: JobChoice = JobChoice()
     node: str | None = None  # the one on screen
-    pay: bool = False
+    budget: float | None = Field(None, ge=0)  # the ceiling that the user was shown. With none, no call is made
 
 
 @router.get("/jobs")
@@ -38,7 +42,7 @@ def find_jobs(scope: str, text: str = "") -> list[Document]:
     return [job._asdict() for job in trial_jobs.find_jobs(scope, text)]
 
 
-@router.post("/trial")
+@router.post("/trial", dependencies=[few_at_once()])
 def try_one_job(request: TrialRequest) -> Document:
     graph, summaries = request.graph, {}
     for node in graph.nodes:
@@ -56,7 +60,7 @@ def try_one_job(request: TrialRequest) -> Document:
         return reply | {"jobError": str(error)}
     if job is None:
         return reply
-    (trial,) = try_draft(graph, [job], request.pay)
+    (trial,) = try_draft(graph, [job], request.budget)
     for node_id, (status, _, reason, seconds) in trial.trace.items():
         reply["reports"][node_id] = {"status": status, "reason": reason, "milliseconds": seconds * 1000}
     stopped_at = (node_id for node_id, report in trial.trace.items() if report.status != "success")
@@ -88,7 +92,8 @@ def _exchange(exchange: Exchange) -> Document:
         saved = (
             "saved answer, not paid again" if exchange.was_reused else "saved" if exchange.answer_id else "not saved"
         )
-        facts = [f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out", dollars(usage.cost), saved]
+        cost = [dollars(usage.cost)] if usage.cost else []  # 0 may mean that nobody told it
+        facts = [f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out", *cost, saved]
     return {
         "prompt": f"[system]\n{question.system}\n\n[user]\n{question.user}",
         "raw": exchange.raw,
@@ -99,7 +104,7 @@ def _exchange(exchange: Exchange) -> Document:
 def _sampled(request: TrialRequest) -> tuple[dict[int, Trial], list[Trial]]:
     """The trials of the sample by row id, and all of them with that of the job on screen first."""
     jobs = trial_jobs.sample(request.scope, survey.SURVEY_JOBS)
-    by_id = dict(zip(jobs, try_draft(request.graph, list(jobs.values()), request.pay), strict=True))
+    by_id = dict(zip(jobs, try_draft(request.graph, list(jobs.values()), request.budget), strict=True))
     with suppress(UserError):
         if (job := request.choice.document()) is not None:
             others = (trial for job_id, trial in by_id.items() if job_id != request.choice.job)
@@ -107,7 +112,7 @@ def _sampled(request: TrialRequest) -> tuple[dict[int, Trial], list[Trial]]:
     return by_id, list(by_id.values())
 
 
-@router.post("/survey")
+@router.post("/survey", dependencies=[few_at_once()])
 def try_many_jobs(request: TrialRequest) -> Document:
     by_id, trials = _sampled(request)
     fields, hints = {}, []
@@ -128,13 +133,27 @@ def try_many_jobs(request: TrialRequest) -> Document:
     }
 
 
+class QuoteRequest(TrialRequest):
+    of_sample: bool
+
+
+@router.post("/quote", dependencies=[few_at_once()])
+def quote(request: QuoteRequest) -> Document:
+    if request.of_sample:
+        jobs = list(trial_jobs.sample(request.scope, survey.SURVEY_JOBS).values())
+    else:
+        jobs = [] if (job := request.choice.document()) is None else [job]
+    estimate = estimate_test(request.graph, jobs)
+    return {"price": price_text(estimate), "ceiling": estimate.ceiling}
+
+
 class ValuesRequest(TrialRequest):
     node: str
     field: str
     is_list: bool = False
 
 
-@router.post("/field-values")
+@router.post("/field-values", dependencies=[few_at_once()])
 def count_values(request: ValuesRequest) -> FieldValues:
     return field_values(request.graph, request.node, request.scope, request.field, request.is_list)
 
@@ -144,7 +163,7 @@ class ProposalRequest(TrialRequest):
     example: str
 
 
-@router.post("/mappings")
+@router.post("/mappings", dependencies=[few_at_once()])
 def propose(request: ProposalRequest) -> Document:
     inputs = [value for trial in _sampled(request)[1] for value in input_of(request.graph, request.node, trial)]
     mappings, unmatched = propose_mappings(request.example, inputs)

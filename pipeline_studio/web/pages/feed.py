@@ -58,6 +58,7 @@ def _content() -> Any:
             class_name="feed-columns",
         ),
         _resync_dialog(),
+        _retry_dialog(),
         _rebuild_dialog(),
         Ticker.create(milliseconds=rx.cond(card.is_busy, 500, 3000), on_tick=FeedState.refresh),
     )
@@ -109,6 +110,9 @@ def _lost_board(board: LostBoard) -> Any:
 
 def _notices() -> Any:
     switch = rx.button("Switch to the fresh index", color_scheme="red", on_click=FeedState.allow_switch)
+    accept = rx.button(
+        "Accept the change", color_scheme="red", on_click=FeedState.accept_lost_fields(totals.lost_fields)
+    )
     held = rx.fragment(
         rx.el.ul(rx.foreach(totals.held_examples, lambda example: rx.el.li(example, dir="auto"))),
         rx.button(
@@ -126,6 +130,7 @@ def _notices() -> Any:
                 rx.cond(card.has_failures, see_failures(card.last_run)),
                 rx.cond(totals.held, held),
                 rx.cond(card.awaits_switch, switch),
+                rx.cond(totals.lost_fields.length() > 0, accept),
             ),
         ),
         rx.cond(
@@ -136,6 +141,7 @@ def _notices() -> Any:
                 "Full resync rebuilds them.",
             ),
         ),
+        rx.cond(totals.waiting_cost, notice("indigo", totals.waiting_cost)),
         rx.foreach(totals.lost_boards, _lost_board),
         rx.cond(card.former_address, notice("gray", f"What this feed wrote to {card.former_address} was left there.")),
     )
@@ -162,6 +168,12 @@ def _resync_dialog() -> Any:
         FeedState.decline_resync,
         fresh,
     )
+
+
+def _retry_dialog() -> Any:
+    what = "The failed jobs are run again, along with any that are waiting."
+    answers = FeedState.confirm_retry, FeedState.decline_retry
+    return asking_to_pay(FeedState.retry_estimate, "Retry failed", what, "Retry", *answers)
 
 
 def _rebuild_dialog() -> Any:

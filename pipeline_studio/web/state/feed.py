@@ -29,6 +29,7 @@ class FeedState(rx.State):
     has_older_runs: bool = False
     is_missing: bool = False
     resync_estimate: str = ""
+    retry_estimate: str = ""
     wants_fresh_answers: bool = False
     rebuild_question: str = ""
     rebuild_estimate: str = ""
@@ -164,7 +165,25 @@ class FeedState(rx.State):
 
     @rx.event
     async def retry_failed(self) -> Any:
-        return await self._request(ExtraWork(retry_failed=True))
+        """If that needs AI calls, this only shows the price and asks."""
+        estimate = await to_thread(estimates.estimate_waiting, self.line.id, with_failed=True)
+        if not estimate or (estimate.is_exact and not estimate.calls):
+            return await self._request(ExtraWork(retry_failed=True))
+        self.retry_estimate = encode(describe_estimate(estimate)).decode()
+        return None
+
+    @rx.event
+    async def confirm_retry(self) -> Any:
+        was_asked, self.retry_estimate = self.retry_estimate, ""
+        return await self._request(ExtraWork(retry_failed=True)) if was_asked else None
+
+    @rx.event
+    def decline_retry(self) -> None:
+        self.retry_estimate = ""
+
+    @rx.event
+    async def accept_lost_fields(self, fields: list[str]) -> Any:
+        return await self._after(feeds.accept_lost_fields, fields)
 
     @rx.event
     async def allow_removals(self, run_id: int) -> Any:

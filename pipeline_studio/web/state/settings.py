@@ -12,7 +12,7 @@ from pipeline_studio.operations import ai_settings, alert_settings
 from pipeline_studio.sync.ai_session import VARIABLES, endpoint_from_environment
 from pipeline_studio.sync.alerts import Alerts
 from pipeline_studio.web.state.base import FormState
-from pipeline_studio.web.wording import dollars
+from pipeline_studio.web.wording import cost_text
 
 
 @dataclass
@@ -26,7 +26,7 @@ class SpendLine:
 
 def _line(line: ai_settings.MonthlySpend) -> SpendLine:
     name = line.feed.name if line.feed else "Tests, run and deleted feeds"
-    return SpendLine(line.month, name, f"{line.spent.calls:,}", f"{line.spent.reused:,}", dollars(line.spent.cost))
+    return SpendLine(line.month, name, f"{line.spent.calls:,}", f"{line.spent.reused:,}", cost_text(line.spent))
 
 
 class SettingsState(FormState, rx.State):

@@ -1,7 +1,7 @@
 import { Button } from "@radix-ui/themes";
 import { counted } from "../../wording";
 import type { Graph } from "../types";
-import type { Testing } from "./useTrial";
+import { type Testing, useQuote } from "./useTrial";
 
 interface Props {
   graph: Graph;
@@ -9,9 +9,10 @@ interface Props {
   onOpen: (job: number, node: string) => void;
 }
 
-export function SurveyResults({ graph, testing: { survey, many }, onOpen }: Props) {
+export function SurveyResults({ graph, testing: { request, survey, many }, onOpen }: Props) {
   const total = (status: "filtered" | "unasked") =>
     Object.values(survey.statuses).reduce((sum, counts) => sum + (counts[status] ?? 0), 0);
+  const quote = useQuote(request, true, total("unasked") > 0 && survey);
   const output = graph.nodes.find((node) => node.type === "output");
   const figures = {
     "Reach Output": survey.statuses[output?.id ?? ""]?.success ?? 0,
@@ -35,8 +36,16 @@ export function SurveyResults({ graph, testing: { survey, many }, onOpen }: Prop
       </dl>
       {total("unasked") > 0 && (
         <div className="notice banner" data-accent-color="violet">
-          No answer is saved for {counted(total("unasked"), "prompt")}. A job with none stops at the AI node.
-          <Button size="1" loading={many.isPaying} onClick={() => many.ask(true)}>
+          <span>
+            No answer is saved for {counted(total("unasked"), "prompt")}. A job with none stops at the AI node.{" "}
+            {quote && <strong>Cost: {quote.price}.</strong>}
+          </span>
+          <Button
+            size="1"
+            loading={many.isPaying}
+            disabled={many.isPaying || !quote}
+            onClick={() => many.ask(quote?.ceiling)}
+          >
             Make the paid calls
           </Button>
         </div>

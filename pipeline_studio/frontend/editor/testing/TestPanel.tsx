@@ -4,7 +4,7 @@ import type { Graph, Opened, Subject } from "../types";
 import { JobPicker } from "./JobPicker";
 import { NodePanes } from "./NodePanes";
 import { SurveyResults } from "./SurveyResults";
-import type { Testing } from "./useTrial";
+import { type Testing, useQuote } from "./useTrial";
 
 interface Props {
   pipeline: string;
@@ -30,11 +30,12 @@ export function TestPanel({
   onOpenNode,
 }: Props) {
   const { trial, one } = testing;
+  const quote = useQuote(testing.request, false, Boolean(trial.needsCall) && trial);
   const isOutput = graph.nodes.some((node) => node.id === trial.detail?.node && node.type === "output");
 
   function runTest() {
     setShowsSurvey(false);
-    one.ask(Boolean(trial.needsCall));
+    one.ask(quote?.ceiling);
   }
 
   function openFailure(job: number, node: string) {
@@ -53,7 +54,13 @@ export function TestPanel({
           title={trial.title}
           onChange={setSubject}
         />
-        <Button variant={trial.needsCall ? "solid" : "soft"} loading={one.isPaying} onClick={runTest}>
+        {quote && <span className="muted small quote">{quote.price}</span>}
+        <Button
+          variant={trial.needsCall ? "solid" : "soft"}
+          loading={one.isPaying}
+          disabled={one.isPaying || (trial.needsCall && !quote)}
+          onClick={runTest}
+        >
           {trial.needsCall ? <Sparkles size={14} /> : <Play size={14} />}{" "}
           {trial.needsCall ? "Run test (paid)" : "Run test"}
         </Button>

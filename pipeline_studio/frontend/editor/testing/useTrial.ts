@@ -1,13 +1,13 @@
 import { useEffect, useMemo, useRef, useState } from "react";
 import { call, toJson } from "../../api";
-import type { Graph, Subject, Survey, Trial } from "../types";
+import type { Graph, Quote, Subject, Survey, Trial } from "../types";
 
 const TRIAL_PAUSE_MS = 25;
 const SURVEY_PAUSE_MS = 450;
 const NO_TRIAL: Trial = { problems: [], summaries: {}, reports: {} };
 const NO_SURVEY: Survey = { jobs: 0, fields: {}, hints: [], statuses: {}, failures: [] };
 
-/** The server's latest reply to `request`, asked again shortly after `key` changes. Only `pay` allows a paid call. */
+/** The server's latest reply to `request`, asked again shortly after `key` changes. Only a budget allows paid calls. */
 function useLive<T>(path: string, request: object, key: string, pauseMs: number, start: T) {
   const [reply, setReply] = useState(start);
   const [error, setError] = useState("");
@@ -15,13 +15,14 @@ function useLive<T>(path: string, request: object, key: string, pauseMs: number,
   const latest = useRef({ request, key });
   latest.current = { request, key };
 
-  async function ask(pay: boolean, signal?: AbortSignal): Promise<void> {
+  async function ask(budget?: number, signal?: AbortSignal): Promise<void> {
     const { request, key } = latest.current;
+    const pay = budget !== undefined;
     if (pay) setPaying(true);
     try {
-      const reply = await call<T>("POST", path, { ...request, pay }, { signal });
+      const reply = await call<T>("POST", path, { ...request, budget }, { signal });
       if (key === latest.current.key) setReply(reply);
-      else if (pay) await ask(false); // the answer is saved by now
+      else if (pay) await ask(); // the answer is saved by now
       setError("");
     } catch (failure) {
       if (!signal?.aborted) setError((failure as Error).message);
@@ -31,7 +32,7 @@ function useLive<T>(path: string, request: object, key: string, pauseMs: number,
 
   useEffect(() => {
     const outdated = new AbortController();
-    const timer = setTimeout(() => ask(false, outdated.signal), pauseMs);
+    const timer = setTimeout(() => ask(undefined, outdated.signal), pauseMs);
     return () => {
       clearTimeout(timer);
       outdated.abort();
@@ -39,6 +40,20 @@ function useLive<T>(path: string, request: object, key: string, pauseMs: number,
   }, [key]);
 
   return { reply, error, isPaying, ask };
+}
+
+/** What the calls that `results` lacks would cost. Null until the price of these very results is known. */
+export function useQuote(request: object, ofSample: boolean, results: object | false) {
+  const [quoted, setQuoted] = useState<{ results: object; quote: Quote } | null>(null);
+  useEffect(() => {
+    if (!results) return;
+    const outdated = new AbortController();
+    call<Quote>("POST", "/quote", { ...request, of_sample: ofSample }, { signal: outdated.signal })
+      .then((quote) => setQuoted({ results, quote }))
+      .catch(() => {}); // the results themselves show what is wrong
+    return () => outdated.abort();
+  }, [results]);
+  return quoted?.results === results ? quoted.quote : null;
 }
 
 /** The draft's problems and results, on the chosen job and on a sample, kept current as it is edited. */

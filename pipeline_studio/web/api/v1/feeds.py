@@ -99,6 +99,7 @@ class SyncOptions(Body):
     full: bool = Field(False, description="Run and write every job again")
     fresh_answers: bool = Field(False, description="The same, paying for new AI answers in place of saved ones")
     retry_failed: bool = Field(False, description="Run the failed jobs again")
+    accept_lost_fields: bool = Field(False, description="Run the jobs that were held because they lost a field")
     allow_removals_of_run: int | None = Field(None, ge=1, le=LARGEST_ID, description="The id of a held run")
 
 
@@ -112,7 +113,7 @@ def sync_feed(feed_id: Id, options: SyncOptions | None = None) -> SyncRequested:
     view, options = feed_status.get_feed(feed_id), options or SyncOptions()
     if view.feed.is_paused_by_user:
         raise UserError(f"“{view.feed.name}” is paused. Resume it first")
-    extra = feeds.ExtraWork(options.full, options.fresh_answers, options.retry_failed)
+    extra = feeds.ExtraWork(options.full, options.fresh_answers, options.retry_failed, options.accept_lost_fields)
     feeds.request_sync(feed_id, extra, options.allow_removals_of_run)
     return SyncRequested(after_run=view.runs[0].id if view.runs else 0)
 

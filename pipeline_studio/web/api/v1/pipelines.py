@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue
 
 from pipeline_studio.engine.documents import encode
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
 from pipeline_studio.engine.runner import Outcome, Status
 from pipeline_studio.engine.validation import find_problems, require_valid
 from pipeline_studio.errors import JobError
@@ -14,6 +15,7 @@ from pipeline_studio.operations.pipelines import PipelineView
 from pipeline_studio.operations.trial import NOT_ASKED, Trial, try_draft
 from pipeline_studio.sources.formats.records import parse_job
 from pipeline_studio.web.api.pipeline_routes import export, import_file
+from pipeline_studio.web.api.queueing import few_at_once
 from pipeline_studio.web.api.v1.common import Body, Id, NameFilter, Page, Paging, Reply, file_of, new_router
 
 router = new_router("Pipelines")
@@ -104,6 +106,7 @@ def publish_pipeline(pipeline_id: Id, options: Publishing | None = None) -> Pipe
 class TestJobs(Body):
     jobs: Annotated[list[dict[str, JsonValue]], Field(min_length=1, max_length=100)]
     pay: bool = Field(False, description="Let AI nodes call their model. Otherwise they use only saved answers")
+    budget: float = Field(DEFAULT_AI_BUDGET, ge=0, description="The most that `pay` spends, in US dollars")
 
 
 class NodeResult(Reply):
@@ -121,13 +124,14 @@ class TestResult(Reply):
     nodes: dict[str, NodeResult]
 
 
-@router.post("/pipelines/{pipeline_id}/test")
+@router.post("/pipelines/{pipeline_id}/test", dependencies=[few_at_once()])
 def test_pipeline(pipeline_id: Id, test: TestJobs) -> list[TestResult]:
     """Runs the draft on these jobs, as the test panel does. Nothing is written to a destination."""
     view = pipelines.get_pipeline(pipeline_id)
     require_valid(view.draft, view.name)
+    budget = test.budget if test.pay else None
     parsed = [_as_job(record) for record in test.jobs]
-    trials = iter(try_draft(view.draft, [each for each in parsed if isinstance(each, dict)], test.pay))
+    trials = iter(try_draft(view.draft, [each for each in parsed if isinstance(each, dict)], budget))
     return [_result(next(trials) if isinstance(each, dict) else Trial({}, outcome=each)) for each in parsed]
 
 

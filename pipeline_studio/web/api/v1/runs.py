@@ -33,7 +33,8 @@ class Run(Reply):
     failed: int
     ai_calls: int
     ai_cached: int
-    ai_cost: float
+    ai_cost: float = Field(description="Billed, in US dollars")
+    ai_set_aside: float = Field(description="For calls whose cost is unknown. The budget counts it too")
 
 
 class Failure(Reply):

@@ -1,4 +1,5 @@
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
@@ -93,6 +94,19 @@ class Reading(Reply):
 def read_source(source_id: Id) -> Reading:
     """Reads it into the job store, and replies when that is done. A sync does this too."""
     return Reading(message=sources.refresh_source(source_id))
+
+
+class FillRates(Reply):
+    board: str = Field(description="Empty for a source that has no boards")
+    read_at: datetime = Field(description="Of the first read that found these rates")
+    percents: dict[str, int] = Field(description="By field, how many of the jobs have it")
+    lost: dict[str, int] = Field(description="The earlier percents of the fields whose loss holds the source's feeds")
+
+
+@router.get("/sources/{source_id}/fill-rates", response_model=Page[FillRates])
+def list_fill_rates(source_id: Id, paging: Paging) -> Any:
+    """The latest first. A read that finds the same rates as the one before adds none."""
+    return paging.read(partial(sources.fill_rates_of, source_id))
 
 
 class Upload(Reply):
