@@ -1,5 +1,6 @@
 """Our Liquid environment: python-liquid parses, and the tree is then adapted to print into our buffers."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -24,6 +25,8 @@ from pipeline_studio.engine.liquid.expressions import BlankBeside, FilterChain, 
 from pipeline_studio.engine.liquid.filters import our_filters
 from pipeline_studio.engine.liquid.text import Syntax
 from pipeline_studio.engine.liquid.work import BoundedContext, BoundedWhen, TimeCheck
+
+_NODES_BETWEEN_CHECKS = 20
 
 
 class _PrintNode(OutputNode):
@@ -53,9 +56,10 @@ class StudioEnvironment(Environment):
 
     def from_string(self, source: str, *arguments: Any, **named: Any) -> BoundTemplate:
         template = super().from_string(source, *arguments, **named)
-        for node in list(walk(template)):
+        nodes = list(walk(template))
+        for node in nodes:
             self._adapt(node)
-        template.nodes = _with_time_checks(template.nodes)
+        _add_time_checks(template, nodes)
         return template
 
     def _adapt(self, node: Node) -> None:
@@ -81,20 +85,20 @@ class StudioEnvironment(Environment):
                 each if isinstance(each, BlockNode) else BoundedWhen(each.token, each.block, each.expression)
                 for each in node.blocks
             ]
-        elif isinstance(node, BlockNode):
-            node.nodes = _with_time_checks(node.nodes)
-        if isinstance(node, ForNode | TablerowNode):
-            node.block.nodes = [TimeCheck(node.token), *node.block.nodes]
 
 
-def _with_time_checks(nodes: list[Node]) -> list[Node]:
-    checked: list[Node] = []
-    for node in nodes:
-        is_quick = isinstance(node, ContentNode | TimeCheck) or (
-            isinstance(node, OutputNode) and not getattr(node.expression, "filters", None)
-        )
-        checked += [node] if is_quick else [TimeCheck(node.token), node]
-    return checked
+def _add_time_checks(template: BoundTemplate, nodes: list[Node]) -> None:
+    """A short template with no loop gets none."""
+    counter = itertools.count(1)
+    blocks: list[BoundTemplate | BlockNode] = [template, *(node for node in nodes if isinstance(node, BlockNode))]
+    for block in blocks:
+        checked: list[Node] = []
+        for node in block.nodes:
+            is_due = not isinstance(node, ContentNode) and next(counter) % _NODES_BETWEEN_CHECKS == 0
+            checked += [TimeCheck(node.token), node] if is_due else [node]
+        block.nodes = checked
+    for loop in (node for node in nodes if isinstance(node, ForNode | TablerowNode)):
+        loop.block.nodes = [TimeCheck(loop.token), *loop.block.nodes]
 
 
 def _facing(side: Expression, other: Expression) -> Expression:

@@ -55,7 +55,9 @@ class BoundedContext(RenderContext):
         outer = self.loop_iteration_carry
         self.loop_iteration_carry *= max(times, 1)
         try:
-            yield from [None] * times
+            for _ in range(times):
+                self.check_time(token.start_index)
+                yield
         finally:
             self.loop_iteration_carry = outer
 
@@ -64,7 +66,7 @@ class BoundedContext(RenderContext):
 
 
 class TimeCheck(Node):
-    """Stands before each tag and output, and at the start of each loop's round."""
+    """Stands among the tags and outputs, and at the start of each loop's round."""
 
     def render_to_output(self, context: Any, buffer: Any) -> int:
         context.check_time(self.token.start_index)
