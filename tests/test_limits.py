@@ -103,6 +103,12 @@ def test_a_template_that_runs_away_fails_that_job(studio, template, limit):
     assert limit in report["errors"]
 
 
+def test_a_document_too_deep_for_the_destination_fails_alone(studio):
+    nesting = liquid('{"a": {% for i in (1..data.n) %}[{% endfor %}{% for i in (1..data.n) %}]{% endfor %}}')
+    studio.set_up([{"id": n, "n": n} for n in range(1, 1000, 9)], chain(nesting), destination={"type": "builtin"})
+    assert studio.sync().pick("status", "written") == ("partial", 23)
+
+
 def test_uniq_takes_a_long_list(studio):
     assert studio.run(chain(liquid('{"n": {{ (1..500000) | uniq | size }}}')), jobs(1)).documents == [{"n": 500_000}]
 

@@ -26,6 +26,7 @@ _COMPACT = re.compile(r"((?:19|20|21)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)(\d\d)?)
 
 # What dateutil would misread.
 _YEAR_ZERO = re.compile(r"\b000[1-9]\b|(?<![+-])\b0000\b")  # as 2001
+_YEARS = re.compile(r"(?<!\d)(?<!:\d\d\.)(?:19|20)\d\d(?!\d)")  # in a span of days, as a time
 _ZONE_BEFORE_OFFSET = re.compile(r"(?<![A-Z])(?:UTC?|GMT|[A-Z]{1,3}[SDE]T) ?(?=[+-]\d)")  # GMT+1 as an hour behind
 _DAY_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d(?=[+-]\d\d:\d\d$|Z$)")  # the offset as a time
 _WEEKDAY_OR_REMARK = re.compile(  # "mar" is a Tuesday too
@@ -90,7 +91,7 @@ def _read(value: object) -> _Date | None:
     if day := _DAY_WITH_OFFSET.match(text):
         midnight = _iso(f"{day[0]}T00:00{text[day.end() :]}")
         return midnight._replace(precision="day") if midnight else None
-    return _iso(text) or _written(text)
+    return _iso(text) or _written(" ".join(text.split()))
 
 
 def _compact(number: float) -> _Date | None:
@@ -150,7 +151,7 @@ def _written(text: str) -> _Date | None:
         one.utcoffset()  # an impossible offset is refused only when it is used
     except (ValueError, ArithmeticError):
         return None
-    if one.year != other.year:
+    if one.year != other.year or _YEARS.findall(text) not in ([], [str(one.year)]):
         return None
     if (one.month, one.day) == (other.day, other.month) and one.month != one.day:
         raise AmbiguousDate(f"{excerpt(text)} could be day/month or month/day. Write it as YYYY-MM-DD")

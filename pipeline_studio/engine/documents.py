@@ -28,6 +28,15 @@ def is_same_object(one: bytes, other: bytes) -> bool:
     )
 
 
+def is_deeper(container: Document | list[Any], levels: int) -> bool:
+    if levels == 0:
+        return True
+    for child in container.values() if isinstance(container, dict) else container:
+        if (type(child) is dict or type(child) is list) and is_deeper(child, levels - 1):
+            return True
+    return False
+
+
 def pretty(value: object) -> str:
     return msgspec.json.format(encode(value), indent=2).decode()
 

@@ -19,6 +19,7 @@ from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
 from pipeline_studio.store.secrets import sealed
 from pipeline_studio.store.tables import Feed, FillRate, SourceRow
+from pipeline_studio.sync import lost_fields
 from pipeline_studio.sync.fetch import FailedRecord, fetch
 
 
@@ -132,6 +133,10 @@ def refresh_source(source_id: int) -> str:
         sentences.append(f"{counted(fetched.duplicates, 'record')} repeated an id; the last of each was used.")
     if failures:
         sentences.append(f"{counted(failures, 'record')} cannot be used; the first is on {first_failure}.")
+    with reading() as session:
+        row, losses = catalog.by_id(session, SourceRow, source_id), fill_rates.with_losses(session, [source_id])
+    if losses:
+        sentences.append(f"It has changed, so its feeds will be held: {lost_fields.describe(losses, [row])}.")
     return " ".join(sentences)
 
 

@@ -1,5 +1,6 @@
 """Samples of the job store, for estimates and previews."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -35,20 +36,19 @@ def count(queries: Iterable[Select[*tuple[Any, ...]]]) -> int:
         )
 
 
-def by_board(source_id: int, size: int, has_boards: bool) -> dict[str, dict[int, bytes]]:
+def by_board(source_id: int, size: int, has_boards: bool) -> Iterator[tuple[str, dict[int, bytes]]]:
     """The hashes of some jobs of each board, by row id. A source with no boards is one board with no name."""
     columns = select(job.part, job.id, job.hash).where(job.source_id == source_id)
     if has_boards:
         place = func.row_number().over(partition_by=job.part, order_by=job.hash)
         placed = columns.add_columns(place.label("place")).subquery()
-        query = select(placed.c.part, placed.c.id, placed.c.hash).where(placed.c.place <= size)
+        query = select(placed.c.part, placed.c.id, placed.c.hash).where(placed.c.place <= size).order_by(placed.c.part)
     else:
         query = columns.order_by(job.raw_hash).limit(size)
-    samples: dict[str, dict[int, bytes]] = {}
     with reading() as session:
-        for part, job_id, job_hash in session.connection().execute(query):
-            samples.setdefault(part if has_boards else "", {})[job_id] = job_hash
-    return samples
+        rows = session.connection().execute(query.execution_options(yield_per=size))
+        for board, its_rows in itertools.groupby(rows, lambda row: row.part if has_boards else ""):
+            yield board, {row.id: row.hash for row in its_rows}
 
 
 def bodies(job_ids: Sequence[int]) -> Iterator[tuple[int, bytes]]:

@@ -23,12 +23,11 @@ _LOSSES_NAMED = 3
 
 def measure(source: SourceRow, unread_parts: Collection[str] = ()) -> None:
     """Record the stored jobs' fill rates. Call with the source's lock held."""
-    samples = sampling.by_board(source.id, _SAMPLE, SOURCE_TYPES[source.type].has_boards)
     with reading() as session:
-        known = fill_rates.latest(session, source.id)
+        unseen = fill_rates.latest(session, source.id)
     measured = []
-    for board, sample in samples.items():
-        before, sample_hash = known.get(board), content_hash(sorted(sample.items()))
+    for board, sample in sampling.by_board(source.id, _SAMPLE, SOURCE_TYPES[source.type].has_boards):
+        before, sample_hash = unseen.pop(board, None), content_hash(sorted(sample.items()))
         if not before or before.sample_hash != sample_hash:
             percents, lost = _rates(sorted(sample), before)
             # Half a read may show half a loss, which must not become the rate to compare with.
@@ -40,9 +39,9 @@ def measure(source: SourceRow, unread_parts: Collection[str] = ()) -> None:
                     else FillRate(source_id=source.id, board=board, percents=percents, lost=lost)
                 )
                 measured.append(row.sqlmodel_update({"sample_hash": sample_hash, "newest_job": max(sample)}))
-    if measured or known.keys() - samples.keys():
+    if measured or unseen:
         with writing() as session:
-            fill_rates.forget(session, source.id, known.keys() - samples.keys())
+            fill_rates.forget(session, source.id, list(unseen))
             session.add_all(measured)
 
 

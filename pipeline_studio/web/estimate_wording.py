@@ -30,7 +30,7 @@ def describe_estimate(estimate: Estimate) -> Document:
     about = "about " if is_sample and estimate.calls else "up to " if estimate.is_upper_bound else ""
     figures = {
         "Jobs": f"{estimate.jobs:,}",
-        "Calls needed": f"{about}{estimate.calls:,}",
+        "Calls": f"{about}{estimate.calls:,}",
         "Cost": _likely(estimate),
         "Up to": _rounded_up(estimate.ceiling),
         "Time": f"about {duration_text(estimate.seconds)}" if estimate.seconds >= 1 else "under 1 s",

@@ -1,6 +1,7 @@
 """The public API's routes, in process and with no scheduler: `studio.sync` stands in its place."""
 
 import asyncio
+import threading
 
 import httpx
 import pytest
@@ -11,10 +12,12 @@ from pipeline_studio.operations import uploads
 from pipeline_studio.operations.adapters import SAVED_SECRET
 from pipeline_studio.operations.feed_status import get_feed
 from pipeline_studio.operations.sources import get_source
+from pipeline_studio.operations.trial import try_draft
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.sync import timing
 from pipeline_studio.web.api import make_api
+from pipeline_studio.web.api.v1 import pipelines
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.reference import DOCS
 from tests.support.studio import chain, jobs, keep, liquid
@@ -206,3 +209,43 @@ def test_an_upload_past_the_limit_leaves_no_file(api, monkeypatch, content):
     reply = api.put("/uploads?name=jobs.csv", content=content)
     assert (reply.status_code, "larger than the limit" in reply.text) == (400, True)
     assert not list(home_folder("uploads").glob("*/*"))
+
+
+def test_a_record_that_cannot_be_converted_fails_alone_in_a_test(api, studio):
+    studio.apply(pipelines=[chain()])
+    broken = {"id": "a", "jobUrl": "u", "isListed": True, "publishedAt": "01/04/2027"}
+    results = api.post("/pipelines/1/test", json={"jobs": [broken, *jobs(1)]}).json()
+    assert [(each["status"], each["node"]) for each in results] == [("failed", "source"), ("success", "")]
+
+
+def test_a_lost_field_is_listed_and_accepted(api, studio):
+    studio.set_up(jobs(9, pay=1))
+    studio.sync()
+    studio.write_jobs(jobs(9))
+    studio.sync()
+    assert [each["lost"] for each in every(api, "/sources/1/fill-rates")] == [{"pay": 100}, {}]
+    api.post("/feeds/1/sync", json={"accept_lost_fields": True})
+    assert studio.sync().pick("status", "written") == ("succeeded", 9)
+
+
+def test_slow_tests_leave_threads_for_other_requests(studio, monkeypatch):
+    running, release = [], threading.Event()
+
+    def slow(*given):
+        running.append(1)
+        release.wait(30)
+        return try_draft(*given)
+
+    monkeypatch.setattr(pipelines, "try_draft", slow)
+    studio.apply(pipelines=[chain()])
+
+    async def flood():
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(make_api()), base_url="http://localhost/api/v1")
+        tests = [asyncio.create_task(client.post("/pipelines/1/test", json={"jobs": jobs(1)})) for _ in range(50)]
+        while len(running) < 3:
+            await asyncio.sleep(0.01)
+        other, at_once = await client.get("/feeds"), len(running)
+        release.set()
+        return other.status_code, at_once, {each.status_code for each in await asyncio.gather(*tests)}
+
+    assert asyncio.run(flood()) == (200, 3, {200})

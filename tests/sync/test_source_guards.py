@@ -114,7 +114,7 @@ def test_consent_covers_only_the_fields_that_were_shown(studio):
     studio.set_up(jobs(20, pay=1, team="Ops"))
     studio.sync()
     studio.write_jobs(jobs(20))
-    studio.sync()
+    assert "will be held: pay fell from 100% to 0% in jobs; team fell" in sources.refresh_source(1)
     feeds.accept_lost_fields(1, ["pay"])
     assert "changed: team fell from 100% to 0% in jobs." in studio.sync()["message"]
 

@@ -3,8 +3,9 @@ from typing import Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from pipeline_studio.engine.documents import Document, kind_of
+from pipeline_studio.engine.documents import Document, is_deeper, kind_of
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.limits import MAX_DOCUMENT_NESTING
 from pipeline_studio.engine.nodes.base import NodeType, Remark
 from pipeline_studio.engine.settings import widget
 from pipeline_studio.engine.url_secrets import URL_SETTINGS, url_secrets
@@ -59,4 +60,6 @@ class Output(NodeType):
 def _as_document(value: object) -> Document:
     if not isinstance(value, dict):
         raise JobError(f"a document must be a JSON object, but {kind_of(value)} arrived. Wrap it in {{ }} with a name")
+    if is_deeper(value, MAX_DOCUMENT_NESTING):
+        raise JobError(f"the document is nested deeper than the limit of {MAX_DOCUMENT_NESTING} levels")
     return value

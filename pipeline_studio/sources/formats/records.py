@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline_studio.engine.documents import Document, decode, encode, kind_of
+from pipeline_studio.engine.documents import Document, decode, encode, is_deeper, kind_of
 from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.errors import JobError, UserError
 from pipeline_studio.sources.base import BadRecord, Record
@@ -60,7 +60,7 @@ def parse_record(raw: bytes) -> tuple[Document | None, bool]:
         raise PastLimit(TOO_DEEP, raw) from None
     if not isinstance(record, dict):
         raise JobError(f"the record is {kind_of(record)}, not a JSON object")
-    if _is_deeper(record, MAX_NESTING):
+    if is_deeper(record, MAX_NESTING):
         raise PastLimit(TOO_DEEP, raw)
     job = to_job_shape(record)
     return job, is_exact and job is record
@@ -108,12 +108,3 @@ def _finite(text: str) -> float | None:
 def plain_reason(error: json.JSONDecodeError) -> str:
     reason = error.msg.removesuffix(" at").removesuffix(" starting")
     return reason[0].lower() + reason[1:]
-
-
-def _is_deeper(container: dict[str, Any] | list[Any], levels: int) -> bool:
-    if levels == 0:
-        return True
-    for child in container.values() if isinstance(container, dict) else container:
-        if (type(child) is dict or type(child) is list) and _is_deeper(child, levels - 1):
-            return True
-    return False
