@@ -39,7 +39,8 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
     post({"delete": ["j5"]})  # its secret still opens
     assert studio.sync()["removed"] == 1
     assert studio.sync("--full").pick("written", "ai_cached") == (1, 1)
-    assert "filterable" in (exported := studio.command("export").stdout)
+    exported = studio.command("export").stdout
+    assert "filterable" in exported
 
     file = studio.folder / "raised.yaml"
     file.write_text(exported.replace("model: vendor/plain", "model: vendor/plain\n          maxTokens: 9000"), "utf-8")
