@@ -6,12 +6,16 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from liquid import DictLoader
+from liquid import BoundTemplate, DictLoader
 from liquid.exceptions import LiquidError
 
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, Recorder, RenderError
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.specialise import specialise
+from pipeline_studio.engine.liquid.template import JsonTemplate
+from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.operations.starters import starters
+from pipeline_studio.store.tables import now
 from tests.support.studio import DATA, needs_data
 
 
@@ -170,3 +174,17 @@ def test_an_excerpt_is_that_of_the_whole_text(html, maker, cutter, count):
 def test_the_output_limit_holds_for_a_templates_own_text():
     repeating = "{% case 1 %}{% when " + ", ".join("1" * 30) + " %}"  # it renders once for each option
     assert both_ways(repeating * 2 + "x" * 30_000 + "{% endcase %}" * 2, {}, buffer=JsonBuffer) == (None, None)
+
+
+def liquid_templates(starter):
+    return [node.config["template"] for node in starter.graph.nodes if node.type == "liquid"]
+
+
+@pytest.mark.parametrize("starter", [name for name, each in starters().items() if liquid_templates(each)])
+def test_a_valid_template_never_falls_back_to_the_plain_tree(starter, monkeypatch):
+    """The fallback gives the same results, so nothing else would notice a compiler that broke."""
+    monkeypatch.setattr(JsonTemplate, "render_plainly", lambda *_: pytest.fail("it fell back after an error"))
+    monkeypatch.setattr(BoundTemplate, "render_with_context", lambda *_: pytest.fail("it was not compiled"))
+    for template in map(JsonTemplate, liquid_templates(starters()[starter])):
+        for job in sample_jobs(now()):
+            assert isinstance(template.render(job), dict)

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline_studio.engine.gazetteer import read_table
 from pipeline_studio.engine.gazetteer.countries import by_code
 from pipeline_studio.sources.shapes import to_job_shape
 from tests.support.studio import chain
+from tools import place_tables
 
 
 def post(where="", offices=(), **fields):
@@ -183,4 +185,8 @@ def test_a_record_that_passes_as_it_is_loads_none_of_this(studio):
     command = ["-X", "importtime", "-m", "pipeline_studio", "run", studio.write_project(pipelines=[chain()])]
     result = subprocess.run([sys.executable, *command, studio.jobs_file], capture_output=True, text=True, check=True)
     assert "Lyon, France" in result.stdout
-    assert [name for name in ("gazetteer", "cleaning", "pycountry", "nh3", "pyromark") if name in result.stderr] == []
+    assert [name for name in ("gazetteer", "cleaning", "nh3", "pyromark") if name in result.stderr] == []
+
+
+def test_the_place_tables_are_what_their_script_writes():
+    assert [name for name, table in place_tables.tables().items() if read_table(name) != table] == []

@@ -1,16 +1,12 @@
-"""The top-level subdivisions of ISO 3166-2, from pycountry: states, provinces and regions."""
+"""The top-level subdivisions of ISO 3166-2: states, provinces and regions."""
 
-import gettext
 from functools import cache
 from typing import NamedTuple
 
-import pycountry
-from anyascii import anyascii
-
-from pipeline_studio.engine.gazetteer import folded
+from pipeline_studio.engine.gazetteer import by_key, folded, read_table
 
 # Where addresses give a state by its code. Elsewhere a state's name, such as Central, proves nothing alone.
-_ADDRESSED_BY_STATE = {"AU", "BR", "CA", "IN", "US"}
+ADDRESSED_BY_STATE = {"AU", "BR", "CA", "IN", "US"}
 
 
 class State(NamedTuple):
@@ -20,7 +16,7 @@ class State(NamedTuple):
 
     @property
     def is_telling(self) -> bool:
-        return self.country in _ADDRESSED_BY_STATE or self.country == "GB"
+        return self.country in ADDRESSED_BY_STATE or self.country == "GB"
 
 
 def states_called(text: str) -> list[State]:
@@ -30,13 +26,4 @@ def states_called(text: str) -> list[State]:
 
 @cache
 def _states() -> dict[str, list[State]]:
-    in_english = gettext.translation("iso3166-2", pycountry.LOCALES_DIR, ["en"]).gettext
-    states: dict[str, list[State]] = {}
-    for each in pycountry.subdivisions:
-        if each.parent_code is None and each.type != "Outlying area":  # those have country codes of their own
-            local, english = (name.partition(" [")[0] for name in (each.name, in_english(each.name)))
-            country, _, code = each.code.partition("-")
-            state = State(country, code, anyascii(english) if country == "IN" else english)  # ISO has Karnātaka
-            for key in {folded(local), folded(english), *([code] if country in _ADDRESSED_BY_STATE else [])}:
-                states.setdefault(key, []).append(state)
-    return states
+    return by_key(read_table("states", list[tuple[State, list[str]]]))
