@@ -54,23 +54,25 @@ export function TestPanel({
           title={trial.title}
           onChange={setSubject}
         />
-        {quote && <span className="muted small quote">{quote.price}</span>}
-        <Button
-          variant={trial.needsCall ? "solid" : "soft"}
-          loading={one.isPaying}
-          disabled={one.isPaying || (trial.needsCall && !quote)}
-          onClick={runTest}
-        >
-          {trial.needsCall ? <Sparkles size={14} /> : <Play size={14} />}{" "}
-          {trial.needsCall ? "Run test (paid)" : "Run test"}
-        </Button>
-        <Button
-          variant={showsSurvey ? "solid" : "soft"}
-          aria-pressed={showsSurvey}
-          onClick={() => setShowsSurvey(!showsSurvey)}
-        >
-          <Layers size={14} /> Run on 100 jobs
-        </Button>
+        <div className="test-actions">
+          {quote && <span className="muted small quote">{quote.price}</span>}
+          <Button
+            variant={trial.needsCall ? "solid" : "soft"}
+            loading={one.isPaying}
+            disabled={one.isPaying || (trial.needsCall && !quote)}
+            onClick={runTest}
+          >
+            {trial.needsCall ? <Sparkles size={14} /> : <Play size={14} />}{" "}
+            {trial.needsCall ? "Run test (paid)" : "Run test"}
+          </Button>
+          <Button
+            variant={showsSurvey ? "solid" : "soft"}
+            aria-pressed={showsSurvey}
+            onClick={() => setShowsSurvey(!showsSurvey)}
+          >
+            <Layers size={14} /> Run on 100 jobs
+          </Button>
+        </div>
       </div>
       {showsSurvey ? (
         <SurveyResults graph={graph} testing={testing} onOpen={openFailure} />
