@@ -1,5 +1,6 @@
 """A model that is of no use, a price that nobody knows, and an interruption cost next to nothing."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -169,9 +170,12 @@ def test_ctrl_c_lets_the_calls_in_flight_end(studio, openrouter, command):
     openrouter.seconds = 1
     studio.set_up(jobs(100), chain(ai()))
     words = ["sync", "site"] if command == "sync" else ["run", studio.folder / "project.json", studio.jobs_file]
-    with subprocess.Popen([sys.executable, "-m", "pipeline_studio", *words], stdout=subprocess.DEVNULL) as process:
+    line = [sys.executable, "-m", "pipeline_studio", *words]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True) as process:
         wait_until(lambda: len(openrouter.requests) > 20)
-        process.send_signal(signal.SIGINT)
+        # A terminal signals the worker processes too.
+        os.killpg(process.pid, signal.SIGINT)
+        assert b"Waiting for the AI calls in flight" in process.stderr.read()
     assert (process.returncode, len(openrouter.requests) < 100) == (1, True)
     openrouter.seconds = 0
     studio.sync()

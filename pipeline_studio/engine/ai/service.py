@@ -1,6 +1,7 @@
 """Answers questions: from a saved answer, from an equal call in flight, or else by a paid call."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -16,6 +17,8 @@ from pipeline_studio.engine.ai.replies import Reply, json_in
 from pipeline_studio.engine.ai.throttle import Throttle
 from pipeline_studio.engine.documents import excerpt
 from pipeline_studio.errors import JobError, StopSync, TryAgain, job_error
+
+log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 OUTAGE_AFTER = 10  # questions that used up their attempts while no call at all succeeded
@@ -66,6 +69,8 @@ class AiService:
     async def close(self) -> None:
         """Start no more calls. Those in flight end, and their answers are saved."""
         self._stop()
+        if self._in_flight:
+            log.warning("Waiting for the AI calls in flight. Quitting now would lose answers that are paid for")
         await asyncio.gather(*(task for _, task in self._in_flight.values()), return_exceptions=True)
         await self._client.close()
 
