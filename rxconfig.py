@@ -1,3 +1,3 @@
-from pipeline_studio.web.reflex_config import make_config
+from pipeline_studio.web.server.reflex_config import make_config
 
 config = make_config()

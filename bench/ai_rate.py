@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.store.tables import now
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.studio import Studio, branches

@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
 
+from pipeline_studio.common.documents import encode
 from pipeline_studio.destinations.base import Delivery
 from pipeline_studio.destinations.builtin import BuiltinIndex, Query
-from pipeline_studio.destinations.parts.search_fields import SearchFields
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.destinations.shared.search_fields import SearchFields
+from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.store.tables import now
 
 FIELDS = SearchFields(None, ["location.country", "employment_type", "is_remote", "company.name"], ["published_at"])

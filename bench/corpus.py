@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import openpyxl
 
-from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.store.tables import now
 
 _COLUMNS = ("id", "title", "description", "apply_url", "published_at")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from pipeline_studio.operations.sample_jobs import sample_jobs
+from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.store.tables import now
 from tests.browser.actions import node, output, press, write_code
 from tests.support.install import system_chromium

@@ -3,7 +3,7 @@
 import argparse
 import random
 
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.common.documents import Document
 from pipeline_studio.sources.formats import read_file
 from pipeline_studio.sources.formats.records import parse_job
 from tests.support.studio import DATA

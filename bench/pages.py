@@ -8,8 +8,9 @@ from playwright.sync_api import sync_playwright
 
 from bench.measuring import command, milliseconds
 from bench.pipelines import ENRICHED
-from pipeline_studio.operations import estimates, feed_status, feeds, publish_preview
-from pipeline_studio.operations.specs import PipelineSpec
+from pipeline_studio.services.feeds import feed_setup, feed_status
+from pipeline_studio.services.preview import estimates, publishing
+from pipeline_studio.services.specs import PipelineSpec
 from tests.support.install import system_chromium
 from tests.support.openrouter import OpenRouter, ai
 from tests.support.servers import Dashboard, wait_until
@@ -49,7 +50,7 @@ def measure(studio, count):
     draft = PipelineSpec.model_validate(chain(ai()))
     operations = {
         "An AI estimate": lambda: estimates.estimate_feed(1, draft),
-        "The publish preview": lambda: publish_preview.preview(1),
+        "The publish preview": lambda: publishing.preview(1),
         "A feed's totals": lambda: feed_status.get_feed(1).standing(),
     }
     dashboard, steps = Dashboard(studio.folder), _steps(f" {count - 1}")
@@ -61,7 +62,7 @@ def measure(studio, count):
         for _ in range(_ROUNDS + 1):
             page = context.new_page()  # a new tab remembers no page's data
             page.goto("/pipelines/new", wait_until="networkidle")
-            feeds.request_sync(1, feeds.ExtraWork(full=True))
+            feed_setup.request_sync(1, feed_setup.ExtraWork(full=True))
             wait_until(lambda: feed_status.get_feed(1).runs[0].status == "running")
             for name, step in steps.items():
                 times[name].append(page.evaluate(_TIME_IT, step))

@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
-from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
-from pipeline_studio.errors import StopSync, TryAgain, UserError
-from pipeline_studio.tuning import tune_for_streaming
+from pipeline_studio.common.errors import StopSync, TryAgain, UserError
+from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
+from pipeline_studio.common.tuning import tune_for_streaming
 
 SOME_FAILED, BAD_INPUT = 1, 2
 _COUNTS = (
@@ -70,7 +70,7 @@ def main(context: click.Context) -> None:
 @click.option("--no-browser", is_flag=True, help="Do not open the dashboard in a browser.")
 def serve(host: str, port: int, no_browser: bool) -> None:
     """Start the dashboard, the API and the scheduler."""
-    from pipeline_studio.web.launcher import launch
+    from pipeline_studio.web.server.launcher import launch
 
     launch(host, port, open_browser=not no_browser and sys.stdout.isatty())
 
@@ -88,16 +88,16 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 )
 def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -> None:
     """Run a file of jobs through a pipeline, and print the documents, one a line."""
-    from pipeline_studio.operations.run_file import load_pipeline, run_file
+    from pipeline_studio.services.project.run_file import load_pipeline, run_file
 
     pipeline, hints = load_pipeline(pipeline_file, name)
     for hint in hints:
         _say(f"Hint: {hint}")
     written = filtered = failed = unreadable = 0
     if any(node.type == "ai" for node in pipeline.nodes):
-        from pipeline_studio.operations.run_ai import run_file_asking
+        from pipeline_studio.services.project.run_ai import run_file_async
 
-        printouts = run_file_asking(pipeline, jobs_file, budget, lambda spent: _say(_ai_summary(*spent)))
+        printouts = run_file_async(pipeline, jobs_file, budget, lambda spent: _say(_ai_summary(*spent)))
     else:
         printouts = run_file(pipeline, jobs_file)
     held: Counter[str] = Counter()
@@ -124,7 +124,7 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 def apply(file: Path, dry_run: bool) -> None:
     """Create or update the sources, pipelines and feeds in a file. Pipelines are published."""
-    from pipeline_studio.operations import applying
+    from pipeline_studio.services.project import applying
 
     lines = []
     for each in applying.apply(file, dry_run):
@@ -139,9 +139,9 @@ def apply(file: Path, dry_run: bool) -> None:
 @click.argument("file", type=_NEW_FILE, required=False)
 def export(file: Path | None) -> None:
     """Write every source, published pipeline and feed as YAML, to FILE or stdout. Secrets become ${PLACEHOLDERS}."""
-    from pipeline_studio.operations import projects
+    from pipeline_studio.services.project import exporting
 
-    text, unpublished = projects.export(file.resolve().parent if file else None)
+    text, unpublished = exporting.export(file.resolve().parent if file else None)
     try:
         with click.open_file(file or "-", "wb", atomic=bool(file)) as output:
             output.write(text.encode())
@@ -155,7 +155,7 @@ def export(file: Path | None) -> None:
 @click.argument("file", type=_NEW_FILE)
 def backup(file: Path) -> None:
     """Copy the database, secret key, uploads and built-in indexes to one file. Syncs can go on meanwhile."""
-    from pipeline_studio.operations.backups import back_up
+    from pipeline_studio.services.admin.backups import back_up
 
     back_up(file)
     _say(f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB). It holds your secrets and their key: keep it private.")
@@ -165,7 +165,7 @@ def backup(file: Path) -> None:
 @click.argument("file", type=_FILE)
 def restore(file: Path) -> None:
     """Put a backup in place of the data, which is kept aside. Stop the server first."""
-    from pipeline_studio.operations import restoring
+    from pipeline_studio.services.admin import restoring
 
     made_at, access, former_data = restoring.restore(file)
     _say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC. {access}")
@@ -188,15 +188,15 @@ def restore(file: Path) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_scan: bool, **extra: bool) -> None:
     """Sync one feed now."""
-    from pipeline_studio import logs
-    from pipeline_studio.operations.feed_status import failures_of, get_feed
-    from pipeline_studio.operations.feeds import ExtraWork, sync_now
-    from pipeline_studio.store.locks import AlreadySyncing
+    from pipeline_studio.common import logs
+    from pipeline_studio.common.errors import AlreadySyncing
+    from pipeline_studio.services.feeds.feed_setup import ExtraWork, sync_now
+    from pipeline_studio.services.feeds.feed_status import failures_of, get_feed
     from pipeline_studio.store.tables import Run
 
     logs.set_up(default_level="warning")  # the summary says the rest
     if allow_scan:
-        from pipeline_studio.operations.sources import approve_spending_for
+        from pipeline_studio.services.sources.source_setup import approve_spending_for
 
         approve_spending_for(feed)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -232,7 +232,7 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
 @click.option("--remove-leftovers", is_flag=True, help="Then ask whether to remove the documents that are left over.")
 def take_over(feed: str, remove_leftovers: bool) -> None:
     """Show what a feed does to the documents that its index already has."""
-    from pipeline_studio.operations import feed_status, takeover
+    from pipeline_studio.services.feeds import feed_status, takeover
 
     feed_id = feed_status.id_of(feed)
     seen = takeover.preview(feed_id)
@@ -254,7 +254,7 @@ def take_over(feed: str, remove_leftovers: bool) -> None:
 @click.password_option("--password", prompt="New password", help="Better left out: it is then asked for.")
 def reset_password(password: str) -> None:
     """Set the dashboard's password, and log everyone out."""
-    from pipeline_studio.operations import access
+    from pipeline_studio.services.admin import access
 
     access.reset_password(password)
     _say("The password is set, and every session has ended. API tokens go on working.")
@@ -269,7 +269,7 @@ def token() -> None:
 @click.argument("name")
 def create_token(name: str) -> None:
     """Print a new token. It is never shown again."""
-    from pipeline_studio.operations import access
+    from pipeline_studio.services.admin import access
 
     click.echo(access.create_token(name))
 
@@ -277,7 +277,7 @@ def create_token(name: str) -> None:
 @token.command("list")
 def list_tokens() -> None:
     """Print each token's name and last use."""
-    from pipeline_studio.operations import access
+    from pipeline_studio.services.admin import access
 
     for each in access.list_tokens():
         click.echo(f"{each.name}\t{f'last used {each.used_at:%Y-%m-%d %H:%M} UTC' if each.used_at else 'never used'}")
@@ -287,7 +287,7 @@ def list_tokens() -> None:
 @click.argument("name")
 def revoke_token(name: str) -> None:
     """Refuse this token from now on."""
-    from pipeline_studio.operations import access
+    from pipeline_studio.services.admin import access
 
     access.revoke_token(name)
 

@@ -3,9 +3,9 @@
 import reflex as rx
 
 from pipeline_studio.web.api import make_api
-from pipeline_studio.web.gate import Gate
-from pipeline_studio.web.lifespan import background_work
 from pipeline_studio.web.pages import add_pages
+from pipeline_studio.web.server.gate import Gate
+from pipeline_studio.web.server.lifespan import background_work
 from pipeline_studio.web.state.base import show_error
 
 app = rx.App(

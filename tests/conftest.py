@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pipeline_studio import retrying
+from pipeline_studio.common import retrying
 from pipeline_studio.store.database import engine
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL

@@ -10,8 +10,11 @@ from contextlib import closing
 
 import pytest
 
-from pipeline_studio.operations import access, builtin_search, feeds, sources, uploads
-from pipeline_studio.operations.backups import MANIFEST
+from pipeline_studio.services.admin import access
+from pipeline_studio.services.admin.backups import MANIFEST
+from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.jobs import builtin_search
+from pipeline_studio.services.sources import source_setup, uploads
 from pipeline_studio.store.database import engine
 from tests.support.servers import PASSWORD, wait_until
 from tests.support.studio import chain, jobs, liquid
@@ -46,7 +49,7 @@ def contents(folder):
 def test_a_backup_moves_to_another_folder(studio, monkeypatch):
     token, file = uploads.new_upload("jobs.ndjson")
     file.write_text(json.dumps(jobs(3)))
-    sources.save_source(None, {"name": "uploaded", "source": {"type": "file", "upload": token}})
+    source_setup.save_source(None, {"name": "uploaded", "source": {"type": "file", "upload": token}})
     studio.apply(
         sources=[{"name": "posted", "type": "webhook", "secret": "a-secret-of-some-length"}],
         feeds=[{"name": "site", "source": ["uploaded", "posted"], "destination": BUILTIN}],
@@ -194,8 +197,8 @@ def test_deleted_jobs_stay_in_no_file(studio, how):
     studio.set_up(records, destination=BUILTIN)
     studio.sync()
     if how == "all is deleted":
-        feeds.delete_feed(1)
-        sources.delete_source(1)
+        feed_setup.delete_feed(1)
+        source_setup.delete_source(1)
     else:
         studio.write_jobs(records[:1])
         studio.sync("--allow-removals")

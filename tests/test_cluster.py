@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from pipeline_studio.operations.feed_status import get_feed
+from pipeline_studio.services.feeds.feed_status import get_feed
 from tests.support.cluster import cluster
 from tests.support.openrouter import COST, KEY, OpenRouter, ai
 from tests.support.servers import free_port, wait_until
@@ -46,7 +46,7 @@ def test_a_sync_whose_last_worker_is_lost_ends_and_is_retried(studio, workers, g
         for worker in workers:
             worker.kill()
 
-    monkeypatch.setattr("pipeline_studio.sync.cluster._SECONDS_WITHOUT_WORKERS", 1, raising=False)
+    monkeypatch.setattr("pipeline_studio.sync.deliver.cluster._SECONDS_WITHOUT_WORKERS", 1, raising=False)
     studio.set_up(jobs(6_000), PIPELINE, destination=gatekeeper.settings())
     gatekeeper.hold()
     threading.Thread(target=kill_all).start()
@@ -75,6 +75,6 @@ def test_workers_share_answers_and_the_budget_and_leave_files_to_the_coordinator
 
 def test_a_cluster_that_cannot_be_used_says_why(studio, database, monkeypatch, request):
     monkeypatch.setenv("PIPELINE_STUDIO_CLUSTER", f"tcp://127.0.0.1:{free_port()}")
-    monkeypatch.setattr("pipeline_studio.sync.cluster._SECONDS_TO_CONNECT", 0.5)
+    monkeypatch.setattr("pipeline_studio.sync.deliver.cluster._SECONDS_TO_CONNECT", 0.5)
     studio.set_up(jobs(1))
     assert ("to PostgreSQL" if "sqlite" in request.node.name else "cannot be reached") in studio.sync()["message"]

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.operations import feed_forms, pipelines
-from pipeline_studio.operations.project_file import graph_data, parse_project, write_project
+from pipeline_studio.services.feeds import feed_forms
+from pipeline_studio.services.pipelines import drafts
+from pipeline_studio.services.project.file_format import graph_data, parse_project, write_project
 from tests.support.studio import chain, jobs, liquid
 from tests.test_commands import PROJECT
 
@@ -100,20 +101,20 @@ def test_the_layout_and_a_replaced_draft_are_reported(studio):
     assert "position: {x: 50, y: 2}" in studio.command("export").stdout
 
     draft = Graph.model_validate({"nodes": [{"id": "in", "type": "input"}]})
-    pipelines.save_draft(1, draft, pipelines.get_pipeline(1).revision)
+    drafts.save_draft(1, draft, drafts.get_pipeline(1).revision)
     assert apply(studio, PROJECT) == UNCHANGED
     assert "had unpublished changes" in apply(studio, PROJECT.replace("é", "è"), "--dry-run")
-    assert pipelines.get_pipeline(1).draft == draft
+    assert drafts.get_pipeline(1).draft == draft
 
 
 def test_one_edit_is_one_line_of_diff(studio):
     apply(studio, PROJECT)
-    before, view = studio.command("export").stdout, pipelines.get_pipeline(1)
+    before, view = studio.command("export").stdout, drafts.get_pipeline(1)
     data = view.draft.as_data()
     data["edges"].reverse()
     data["nodes"][2]["position"]["x"] += 0.25
     data["nodes"][1]["config"]["template"] = data["nodes"][1]["config"]["template"].replace("é", "è")
-    pipelines.publish(1, pipelines.save_draft(1, Graph.model_validate(data), view.revision).revision)
+    drafts.publish(1, drafts.save_draft(1, Graph.model_validate(data), view.revision).revision)
     diff = difflib.ndiff(before.splitlines(), studio.command("export").stdout.splitlines())
     assert [line[0] + line[1:].strip() for line in diff if line[0] in "+-"] == ['-"no": "é"}', '+"no": "è"}']
 

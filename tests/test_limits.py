@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import trial
-from pipeline_studio.operations.specs import PipelineSpec
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.preview import trial
+from pipeline_studio.services.specs import PipelineSpec
 from tests.support.studio import chain, jobs, keep, liquid
 
 MEMORY_CAP = 600_000_000
@@ -124,7 +124,7 @@ def test_a_test_of_a_slow_pipeline_ends(monkeypatch):
     monkeypatch.setattr(trial, "_MOST_SECONDS", 0.2)
     slow = chain(liquid("{% for i in (1..100000) %}{% assign a = i | plus: 1 %}{% endfor %}{}"))
     with pytest.raises(UserError, match="too slow"):
-        trial.try_draft(PipelineSpec.model_validate(slow), jobs(1000))
+        trial.run_draft(PipelineSpec.model_validate(slow), jobs(1000))
 
 
 def test_a_regular_expression_cannot_run_away(studio):

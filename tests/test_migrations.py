@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import UserError
 from pipeline_studio.store import database, tables, upgrade
 from tests.support.studio import jobs
 

@@ -11,9 +11,9 @@ import pycountry
 from anyascii import anyascii
 from babel import Locale
 
-from pipeline_studio.engine.gazetteer import TABLES, folded
-from pipeline_studio.engine.gazetteer.cities import LARGE
-from pipeline_studio.engine.gazetteer.states import ADDRESSED_BY_STATE
+from pipeline_studio.jobs.gazetteer import TABLES, folded
+from pipeline_studio.jobs.gazetteer.cities import LARGE
+from pipeline_studio.jobs.gazetteer.states import ADDRESSED_BY_STATE
 
 _LANGUAGES = ["de", "es", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "tr", "zh"]
 # In common use, and in neither source.

@@ -1,6 +1,6 @@
-"""A module a destination type, with its limits as data."""
+"""A module or package for each destination type, with its limits as data."""
 
+from pipeline_studio.common.registry import Registry
 from pipeline_studio.destinations.base import Destination
-from pipeline_studio.engine.registry import Registry
 
-DESTINATION_TYPES = Registry(__name__, Destination)
+DESTINATION_TYPES = Registry(__name__, Destination, helpers=("shared",))

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
-from pipeline_studio.destinations.parts.search_fields import SearchFields
-from pipeline_studio.engine.documents import Document, encode, top_level_fields
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.engine.settings import Settings
+from pipeline_studio.common.documents import Document, encode, top_level_fields
+from pipeline_studio.common.settings import Settings
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.destinations.shared.search_fields import SearchFields
 
 Refusals = dict[str, str]  # the destination's reason, by job identity
 
@@ -120,6 +120,8 @@ class Destination(Settings):
     limits: ClassVar[Limits] = Limits()
     can_rebuild: ClassVar[bool] = False
     can_take_over: ClassVar[bool] = False  # then `connect` gives a SharedIndex
+    is_built_in: ClassVar[bool] = False  # then its `index` is kept here, is named after its feed, and goes with it
+    writes_files: ClassVar[bool] = False  # then its `path` is a folder on this server
     pipeline_refusal: ClassVar[str] = ""  # why no pipeline can be attached, if none can
 
     @classmethod

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import Field
 
+from pipeline_studio.common.errors import StopSync
+from pipeline_studio.common.home import home_folder
+from pipeline_studio.common.settings import widget
 from pipeline_studio.destinations.base import Connection, Delivery, Destination, Limits, Refusals, change_line, holding
-from pipeline_studio.engine.settings import widget
-from pipeline_studio.errors import StopSync
-from pipeline_studio.home import home_folder
 
 _FILE_NAME = "changes-%Y%m%dT%H%M%S.%fZ.ndjson"
 _FILE_PATTERN = f"changes-{'[0-9]' * 8}T{'[0-9]' * 6}.{'[0-9]' * 6}Z.ndjson"
@@ -21,6 +21,7 @@ class FileDestination(Destination):
     """A folder of NDJSON change files. Apply them in the order of their names."""
 
     label = "Folder of files"
+    writes_files = True
     limits = Limits(batch_documents=10_000, batch_bytes=32_000_000)
 
     path: str = Field(

@@ -10,6 +10,10 @@ import httpx
 from pydantic import Field, SecretStr, field_validator
 from standardwebhooks import Webhook
 
+from pipeline_studio.common.errors import JobError, StopSync, TryAgain
+from pipeline_studio.common.retrying import Busy, is_busy
+from pipeline_studio.common.settings import AddressWithLogin, Key, redacted, widget
+from pipeline_studio.common.url_secrets import spellings_of_secrets
 from pipeline_studio.destinations.base import (
     Connection,
     Delivery,
@@ -19,12 +23,8 @@ from pipeline_studio.destinations.base import (
     change_line,
     server_address,
 )
-from pipeline_studio.destinations.parts.isolation import Isolator
-from pipeline_studio.destinations.parts.waiting import patiently
-from pipeline_studio.engine.settings import AddressWithLogin, Key, redacted, widget
-from pipeline_studio.engine.url_secrets import spellings_of_secrets
-from pipeline_studio.errors import JobError, StopSync, TryAgain
-from pipeline_studio.retrying import Busy, is_busy
+from pipeline_studio.destinations.shared.isolation import Isolator
+from pipeline_studio.destinations.shared.waiting import with_retries
 
 _REQUEST_SECONDS = 30
 _SHORTEST_KEY_BYTES = 24
@@ -109,7 +109,7 @@ class _Receiver(Connection):
 
     def _send(self, changes: Iterable[bytes]) -> None:
         message_id, body = f"msg_{uuid.uuid4().hex}", b"[%s]" % b",".join(changes)
-        patiently(lambda: self._post(message_id, body))
+        with_retries(lambda: self._post(message_id, body))
 
     def _post(self, message_id: str, body: bytes) -> None:
         now = datetime.now(UTC)

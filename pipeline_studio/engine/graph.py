@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, JsonValue, field_validator
 
-from pipeline_studio.engine.documents import content_hash
-from pipeline_studio.engine.limits import MAX_NODES
-from pipeline_studio.engine.settings import Settings
+from pipeline_studio.common.documents import content_hash
+from pipeline_studio.common.limits import MAX_NODES
+from pipeline_studio.common.settings import Settings
 
 
 class Position(Settings):

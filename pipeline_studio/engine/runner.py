@@ -11,12 +11,12 @@ from operator import itemgetter
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
-from pipeline_studio.engine.ai.questions import Consultation
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.common.documents import Document
+from pipeline_studio.common.errors import JobError, job_error
+from pipeline_studio.engine.ai.questions import JobAiContext
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.base import ABSENT, Filtered
 from pipeline_studio.engine.validation import configured
-from pipeline_studio.errors import JobError, job_error
 
 Status = Literal["success", "filtered", "failed", "skipped"]
 
@@ -57,7 +57,7 @@ class _Passage:
     values: dict[str, Any]
     trace: Trace | None
     tolerated_failure: Outcome | None = None
-    consultation: Consultation | None = None
+    ai_context: JobAiContext | None = None
 
 
 _STOPS = (Filtered, JobError)
@@ -90,10 +90,10 @@ class Runner:
         """For a pipeline in which no node `waits`."""
         return self._outcome(self._begin(job, trace))
 
-    async def run_async(self, job: Document, consultation: Consultation, trace: Trace | None = None) -> Outcome:
+    async def run_async(self, job: Document, ai_context: JobAiContext, trace: Trace | None = None) -> Outcome:
         """For any pipeline. Raises JobWaits if a call that the job needs may not be made."""
         passage = self._begin(job, trace)
-        passage.consultation = consultation
+        passage.ai_context = ai_context
         tasks: dict[str, asyncio.Task[None]] = {}
         for node, step in self._deferred.items():
             before = [tasks[parent] for parent in step.parents if parent in tasks]
@@ -132,7 +132,7 @@ class Runner:
         elif (inputs := _inputs(step, passage)) is not None:
             started = perf_counter()
             try:
-                result = await step.call(*inputs, step.node, passage.consultation)
+                result = await step.call(*inputs, step.node, passage.ai_context)
             except JobError as error:  # any other is the service's or the database's, and no fault of this job
                 result = error
             _record(step, passage, result, started)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from pipeline_studio.common.errors import SettingError, UserError
+from pipeline_studio.common.settings import describe, explain, suggestion
 from pipeline_studio.engine.graph import Graph, Node
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import NodeType
-from pipeline_studio.engine.settings import describe, explain, suggestion
-from pipeline_studio.errors import SettingError, UserError
 
 _EASY_TO_FOLLOW = 10
 

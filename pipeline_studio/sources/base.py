@@ -5,11 +5,11 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import Field, field_validator
 
-from pipeline_studio.engine.documents import Document, encode, kind_of
-from pipeline_studio.engine.paths import Path, parse_path
-from pipeline_studio.engine.settings import FieldPath, Settings, widget
-from pipeline_studio.engine.values import is_empty
-from pipeline_studio.errors import JobError
+from pipeline_studio.common.documents import Document, encode, kind_of
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.paths import Path, parse_path
+from pipeline_studio.common.settings import FieldPath, Settings, advanced, widget
+from pipeline_studio.common.values import is_empty
 
 _LONGEST_ID = 1_500  # bytes; with a title, it has to fit an entry of a PostgreSQL index
 
@@ -17,14 +17,6 @@ _LONGEST_ID = 1_500  # bytes; with a title, it has to fit an entry of a PostgreS
 class Record(NamedTuple):
     line: int
     raw: bytes  # JSON, not yet parsed: an unchanged record never is
-
-
-class BadRecord(JobError):
-    """A record that gives no job. Some of its fields may still say which job it is."""
-
-    def __init__(self, message: str, fields: Document) -> None:
-        super().__init__(message)
-        self.fields = fields
 
 
 class Part(NamedTuple):
@@ -85,6 +77,7 @@ class Source(Settings):
     has_own_ids: ClassVar[bool] = False  # then `id_fields` cannot be chosen
     has_boards: ClassVar[bool] = False  # then each part is another publisher's, and has fill rates of its own
     is_told_of_deletions: ClassVar[bool] = False  # then a job never leaves by being absent
+    takes_upload: ClassVar[bool] = False  # then its `path` is an uploaded file's, unless `apply` named one
     incidental_settings: ClassVar[frozenset[str]] = frozenset()  # a change of these keeps the bookmark
 
     id_fields: list[FieldPath] = Field(
@@ -92,9 +85,14 @@ class Source(Settings):
         min_length=1,
         title="Id fields",
         description="The field, or fields together, that tell one job from another. Case does not matter.",
-        json_schema_extra=widget("lines"),
+        json_schema_extra=advanced(widget("lines")),
     )
-    id_prefix: str = Field("", title="Id prefix", description="Put before every id, to keep two sources' ids apart.")
+    id_prefix: str = Field(
+        "",
+        title="Id prefix",
+        description="Put before every id, to keep two sources' ids apart.",
+        json_schema_extra=advanced(),
+    )
 
     @field_validator("id_fields", mode="before")
     @classmethod

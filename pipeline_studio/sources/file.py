@@ -6,11 +6,11 @@ from stat import S_ISREG
 
 from pydantic import Field
 
-from pipeline_studio.engine.settings import widget
+from pipeline_studio.common.settings import widget
 from pipeline_studio.sources.base import Intake, Part, Source
+from pipeline_studio.sources.company import SourceWithCompany
 from pipeline_studio.sources.formats import read_file
-from pipeline_studio.sources.shapes import SHAPE_VERSION
-from pipeline_studio.sources.shapes.company import SourceWithCompany
+from pipeline_studio.sources.producers import SHAPE_VERSION
 
 _SECONDS_TO_SETTLE = 3  # some file systems keep times to two seconds
 
@@ -19,6 +19,7 @@ class FileSource(SourceWithCompany, Source):
     """A file of jobs, read again whenever it has changed."""
 
     label = "File"
+    takes_upload = True
 
     path: str = Field(
         min_length=1,

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import Field, field_validator
 
-from pipeline_studio.engine.settings import AddressWithLogin, Key, redacted, widget
-from pipeline_studio.engine.url_secrets import spellings_of_secrets
+from pipeline_studio.common.settings import AddressWithLogin, Key, redacted, widget
+from pipeline_studio.common.url_secrets import spellings_of_secrets
+from pipeline_studio.sources import http
 from pipeline_studio.sources.base import Intake, Part, Source
+from pipeline_studio.sources.company import SourceWithCompany
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.formats.error_replies import opening
-from pipeline_studio.sources.remote import http
-from pipeline_studio.sources.shapes import SHAPE_VERSION
-from pipeline_studio.sources.shapes.company import SourceWithCompany
+from pipeline_studio.sources.producers import SHAPE_VERSION
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -31,7 +31,10 @@ class UrlSource(SourceWithCompany, Source):
         json_schema_extra=widget("text", placeholder="https://careers.example/jobs.xml"),
     )
     headers: dict[str, Key] = Field(
-        {}, title="Headers", description="Names with secret values, such as Authorization. Sent to this server only."
+        {},
+        title="Headers",
+        description="Names with secret values, such as Authorization. Sent to this server only.",
+        json_schema_extra=widget("headers"),
     )
 
     @field_validator("headers", mode="before")

@@ -3,10 +3,10 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, SecretStr, field_validator
 
-from pipeline_studio.engine.documents import Document, encode, kind_of, title_of
-from pipeline_studio.engine.settings import Key
-from pipeline_studio.errors import JobError, UserError
-from pipeline_studio.sources.base import BadRecord, Intake, Source
+from pipeline_studio.common.documents import Document, encode, kind_of, title_of
+from pipeline_studio.common.errors import BadRecord, JobError, UserError
+from pipeline_studio.common.settings import Key
+from pipeline_studio.sources.base import Intake, Source
 from pipeline_studio.sources.formats.records import Unreadable, parse_job, parse_json
 
 PART = "webhook"

@@ -7,8 +7,8 @@ from typing import Any
 from pyroaring import BitMap64
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
+from pipeline_studio.common.documents import decode, encode, without_nul
 from pipeline_studio.engine.ai.questions import Answer, Question, Usage
-from pipeline_studio.engine.documents import decode, encode, without_nul
 from pipeline_studio.store.database import engine, reading, writing
 from pipeline_studio.store.settings import read_setting, write_setting
 from pipeline_studio.store.tables import ANSWERS, LEDGER, now

@@ -1,6 +1,6 @@
 """Where a source's last read got to. A bookmark holds only for the settings that it was made under."""
 
-from pipeline_studio.engine.documents import Document, content_hash
+from pipeline_studio.common.documents import Document, content_hash
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing

@@ -4,15 +4,11 @@ from typing import TypeVar
 
 from sqlmodel import Session, col, select
 
-from pipeline_studio.engine.settings import suggestion
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import NotFound
+from pipeline_studio.common.settings import suggestion
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, SourceRow, Version
 
 Named = TypeVar("Named", SourceRow, Pipeline, Feed)
-
-
-class NotFound(UserError):
-    pass
 
 
 def by_id(session: Session, table: type[Named], row_id: int) -> Named:
@@ -30,8 +26,8 @@ def by_name(session: Session, table: type[Named], name: str) -> Named:
     row = find(session, table, name)
     if row is None:
         names = [each.name for each in every(session, table)]
-        mend = suggestion(name, names) if names else "Create it first"
-        raise NotFound(f"There is no {table.__tablename__} “{name}”. {mend}")
+        advice = suggestion(name, names) if names else "Create it first"
+        raise NotFound(f"There is no {table.__tablename__} “{name}”. {advice}")
     return row
 
 

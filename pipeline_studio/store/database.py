@@ -12,8 +12,8 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, mak
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.home import home_folder
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.upgrade import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
 
-from pipeline_studio.engine.documents import is_same_object
-from pipeline_studio.engine.packing import unpack
-from pipeline_studio.store import changes
+from pipeline_studio.common.documents import is_same_object
+from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import insert_many, is_postgresql, marks, reading
+from pipeline_studio.store.ledger import changes
 from pipeline_studio.store.tables import JOBS, SOURCES
 
 _PAGE = 5_000

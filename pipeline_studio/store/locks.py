@@ -6,17 +6,13 @@ from contextlib import AbstractContextManager, contextmanager
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.home import home_folder
+from pipeline_studio.common.errors import AlreadySyncing
+from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.database import engine, is_postgresql
 
 _KINDS = {"feed": 1, "source": 2, "chunks": 3}  # PostgreSQL names a lock by numbers
 _LOCK_NOT_AVAILABLE = "55P03"
 _BUSY = "A sync of this feed is running. Try again when it has ended"
-
-
-class AlreadySyncing(UserError):
-    pass
 
 
 def feed_lock(feed_id: int, wait_seconds: float = 0.5) -> AbstractContextManager[None]:

@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from sqlmodel import col, delete, select
 
-from pipeline_studio.store import answers, builtin_indexes, changes, fill_rates, spending
+from pipeline_studio.store import answers, builtin_indexes, fill_rates, spending
 from pipeline_studio.store.database import engine, writing
 from pipeline_studio.store.free_space import release_free_space
+from pipeline_studio.store.ledger import changes
 from pipeline_studio.store.tables import ChunkStart, Departure, Failure, Run, now
 from pipeline_studio.store.upgrade import delete_old_copies
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
-from pipeline_studio.engine.packing import unpack
+from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import JOBS
 

@@ -6,10 +6,10 @@ from typing import Any
 from cryptography.fernet import Fernet, InvalidToken
 from pydantic import SecretStr
 
-from pipeline_studio.engine.settings import Settings
-from pipeline_studio.engine.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets, url_secrets
-from pipeline_studio.errors import UserError
-from pipeline_studio.home import home_folder
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.home import home_folder
+from pipeline_studio.common.settings import Settings
+from pipeline_studio.common.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets, url_secrets
 from pipeline_studio.store.locks import setup_lock
 
 _SEALED, _URL = "$sealed", "$url"

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlmodel import Session
 
-from pipeline_studio.engine.documents import decode, encode
+from pipeline_studio.common.documents import decode, encode
 from pipeline_studio.store.tables import Setting
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, UniqueConstraint, false, text
 from sqlmodel import Field, SQLModel
 
-from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
+from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -16,7 +16,7 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
-_FALSE, _ZERO = {"server_default": false()}, {"server_default": "0"}
+_FALSE, _ZERO, _ONE = {"server_default": false()}, {"server_default": "0"}, {"server_default": "1"}
 _HAS_END = text("ends_at IS NOT NULL")
 
 
@@ -50,6 +50,7 @@ class SourceRow(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     name: str = Field(unique=True)
+    revision: int = Field(default=1, sa_column_kwargs=_ONE)  # of its settings
     type: str
     settings: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
     placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # as `apply` found them, for `export`
@@ -143,6 +144,7 @@ class Feed(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     name: str = Field(unique=True)
+    revision: int = Field(default=1, sa_column_kwargs=_ONE)  # of its settings
     pipeline_id: int | None = Field(default=None, foreign_key="pipeline.id")
     filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     every_minutes: int | None = None

@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 from sqlalchemy import Engine, inspect, text
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.home import home_folder
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.free_space import release_free_space
 
 MIGRATIONS = Path(__file__).parent / "migrations"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from pipeline_studio.errors import TryAgain
+from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from pipeline_studio.tuning import release_free_memory
+from pipeline_studio.common.tuning import release_free_memory
 
 Tag = TypeVar("Tag")
 Done = TypeVar("Done")

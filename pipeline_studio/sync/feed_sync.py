@@ -7,23 +7,26 @@ from contextlib import closing, suppress
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, select
 
+from pipeline_studio.common.documents import without_nul
+from pipeline_studio.common.errors import JobError, StopSync, TryAgain, UserError
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.base import Connection, OwnIndex, SharedIndex
-from pipeline_studio.engine.documents import without_nul
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.errors import JobError, StopSync, TryAgain, UserError
-from pipeline_studio.store import builtin_indexes, catalog, changes, fill_rates, pruning, removals, spending
+from pipeline_studio.store import builtin_indexes, catalog, fill_rates, pruning, spending
 from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.ledger import changes, removals
 from pipeline_studio.store.locks import feed_lock, wait_for_chunks
 from pipeline_studio.store.tables import Feed, Run, SourceRow, now
-from pipeline_studio.sync import daily_rerun, existing_documents, lost_fields, timing
-from pipeline_studio.sync.alerts import send_alerts
-from pipeline_studio.sync.deliver import Unfinished, deliver
-from pipeline_studio.sync.fetch import FailedRecord, Fetched, fetch
+from pipeline_studio.sync.deliver import daily_rerun, existing_documents
+from pipeline_studio.sync.deliver.pending import Unfinished, deliver
+from pipeline_studio.sync.deliver.rebuild import Rebuilder, RebuildState, rebuild_state
+from pipeline_studio.sync.deliver.removals import pull_hidden, remove
+from pipeline_studio.sync.fetch import lost_fields
+from pipeline_studio.sync.fetch.source import FailedRecord, Fetched, fetch
 from pipeline_studio.sync.plan import Plan, configured_destination
-from pipeline_studio.sync.rebuild import Rebuilder, RebuildState, rebuild_state
-from pipeline_studio.sync.removals import pull_hidden, remove
 from pipeline_studio.sync.report import Report, Watcher
-from pipeline_studio.sync.troubles import Ending, note_troubles
+from pipeline_studio.sync.schedule import timing
+from pipeline_studio.sync.schedule.alerts import send_alerts
+from pipeline_studio.sync.schedule.troubles import Ending, note_troubles
 
 SOURCE = "source"
 _CANCELLED = "Cancelled. The next sync goes on where this one stopped"

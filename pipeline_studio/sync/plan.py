@@ -7,8 +7,8 @@ from sqlmodel import Session
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
-from pipeline_studio.store import catalog, changes
-from pipeline_studio.store.ledger import Ledger
+from pipeline_studio.store import catalog
+from pipeline_studio.store.ledger import Ledger, changes
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import Feed, SourceRow, Version
 from pipeline_studio.sync.transform import Recipe

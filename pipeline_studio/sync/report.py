@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import update
 from sqlmodel import col
 
-from pipeline_studio.engine.causes import cause_of
-from pipeline_studio.engine.documents import without_nul
-from pipeline_studio.errors import TryAgain
+from pipeline_studio.common.documents import without_nul
+from pipeline_studio.common.errors import TryAgain
+from pipeline_studio.common.text.causes import cause_of
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.tables import Failure, Run, now
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from pipeline_studio.engine.ai.questions import CallHeld, Consultation, JobWaits, Oracle
-from pipeline_studio.engine.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
-from pipeline_studio.engine.expiry import EXPIRED, EXPIRY, end_of
+from pipeline_studio.common.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
+from pipeline_studio.common.errors import BadRecord, JobError, job_error
+from pipeline_studio.engine.ai.questions import AnswerProvider, CallHeld, JobAiContext, JobWaits
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.job_filters import JobFilters
-from pipeline_studio.engine.packing import unpack
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
-from pipeline_studio.errors import JobError, job_error
-from pipeline_studio.sources.base import BadRecord, Record
+from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY, end_of
+from pipeline_studio.jobs.filters import JobFilters
+from pipeline_studio.jobs.packing import unpack
+from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
 FEED_FILTERS = "feed filters"
@@ -47,7 +47,7 @@ class Result(Struct, gc=False):  # it travels from a worker in half a named tupl
 
 
 @dataclass
-class Printout:
+class RunOutput:
     """What `run` prints for some records."""
 
     text: bytearray = field(default_factory=bytearray)
@@ -94,11 +94,11 @@ class Transformer:
     def run(self, job: Document) -> Outcome:
         return self.kept_out(job) or (self._runner.run(job) if self._runner else Outcome("success", job))
 
-    async def run_async(self, job: Document, consultation: Consultation, trace: Trace | None = None) -> Outcome:
+    async def run_async(self, job: Document, ai_context: JobAiContext, trace: Trace | None = None) -> Outcome:
         """Raises JobWaits if a call that the job needs may not be made."""
         if not self._runner:
             return self.run(job)
-        return self.kept_out(job) or await self._runner.run_async(job, consultation, trace)
+        return self.kept_out(job) or await self._runner.run_async(job, ai_context, trace)
 
     def kept_out(self, job: Document) -> Outcome | None:
         """What becomes of a job that does not reach the pipeline."""
@@ -127,32 +127,32 @@ def transform_stored(recipe: Recipe, bodies: Iterable[bytes]) -> list[Result]:
     return [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
 
 
-async def transform_stored_asking(recipe: Recipe, oracle: Oracle, body: bytes) -> Result | JobWaits:
-    job, consultation = decode(unpack(body)), Consultation(oracle)
+async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider, body: bytes) -> Result | JobWaits:
+    job, ai_context = decode(unpack(body)), JobAiContext(answer_provider)
     try:
-        outcome = await transformer(recipe).run_async(job, consultation)
+        outcome = await transformer(recipe).run_async(job, ai_context)
     except JobWaits as reason:
         return reason.with_traceback(None)
-    exchanges = consultation.exchanges.values()
+    exchanges = ai_context.exchanges.values()
     result = transformer(recipe).result(job, outcome)
     result.answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
     result.may_be_outage = any(each.went_unanswered for each in exchanges)
     return result
 
 
-def transform_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> Printout:
-    run, printout = transformer(recipe).run, Printout()
+def transform_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
+    run, printout = transformer(recipe).run, RunOutput()
     for record in map(Record._make, records):
         if (job := printout.parse(record)) is not None:
             printout.add(record, job, run(job))
     return printout
 
 
-async def transform_record_asking(recipe: Recipe, oracle: Oracle, record: Record) -> Printout:
-    printout = Printout()
+async def transform_record_async(recipe: Recipe, answer_provider: AnswerProvider, record: Record) -> RunOutput:
+    printout = RunOutput()
     if (job := printout.parse(record)) is not None:
         try:
-            printout.add(record, job, await transformer(recipe).run_async(job, Consultation(oracle)))
+            printout.add(record, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
         except JobWaits as reason:  # any other is the service's fault, which is reported by itself
             printout.held += [str(reason)] if isinstance(reason, CallHeld) else []
     return printout

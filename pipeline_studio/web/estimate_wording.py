@@ -2,9 +2,9 @@
 
 import math
 
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.operations.estimates import Estimate
+from pipeline_studio.common.documents import Document
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.services.preview.estimates import Estimate
 from pipeline_studio.web.wording import dollars, duration_text
 
 

@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
 
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import lost_boards
-from pipeline_studio.operations.estimates import estimate_waiting
-from pipeline_studio.operations.feed_status import FeedView
+from pipeline_studio.services.feeds.feed_status import FeedView
+from pipeline_studio.services.preview.estimates import estimate_waiting
+from pipeline_studio.services.sources import lost_boards
 from pipeline_studio.store import spending
 from pipeline_studio.store.tables import Feed, Run, Spent, now
-from pipeline_studio.sync.timing import is_due, is_paused
+from pipeline_studio.sync.schedule.timing import is_due, is_paused
 from pipeline_studio.web.estimate_wording import price_text
 from pipeline_studio.web.wording import ai_text, cost_text, dollars, duration_text, when
 

@@ -1,9 +1,9 @@
 """The schema of the feed form, built from the config models."""
 
+from pipeline_studio.common.documents import Document
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.destinations.parts.search_fields import ROLES
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.destinations.shared.search_fields import ROLES
+from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.web.forms import NAME, variants
 from pipeline_studio.web.wording import schedule_text
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.common.documents import Document
 
 NAME = {"type": "string", "title": "Name"}
 

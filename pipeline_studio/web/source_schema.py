@@ -1,7 +1,7 @@
 """The schema of the source form, built from the config models."""
 
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.operations.source_forms import FOLDED
+from pipeline_studio.common.documents import Document
+from pipeline_studio.services.sources.source_forms import FOLDED
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.forms import NAME, variants
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.store.tables import Run, Spent, now
 
 _ROUNDING_ERROR = 1e-9

@@ -6,7 +6,7 @@ import json
 import pytest
 from starlette.responses import JSONResponse, Response
 
-from pipeline_studio.operations.starters import starters
+from pipeline_studio.services.pipelines.starters import starters
 from tests.engine.running import refusal
 from tests.engine.test_published_examples import code_blocks, needs_reference
 from tests.support.openrouter import COST, ai, completion, endless_white_space, error, prompt

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from pipeline_studio.operations.estimates import estimate_feed
+from pipeline_studio.services.preview.estimates import estimate_feed
 from pipeline_studio.store import spending
 from tests.support.openrouter import COST, ai, completion, error, prompt
 from tests.support.studio import branches, chain, jobs, keep
@@ -47,8 +47,8 @@ def test_processes_share_one_budget(studio):
     studio.set_up(jobs(1), ai_budget=50)
     reserving = """
 import asyncio
-from pipeline_studio.sync.ai_accounts import Payer, StoredAccounts
-from pipeline_studio.sync.ai_session import current_endpoint
+from pipeline_studio.sync.ai.accounts import Payer, StoredAccounts
+from pipeline_studio.sync.ai.session import current_endpoint
 accounts = StoredAccounts(Payer(feed_id=1), current_endpoint())
 print(sum(asyncio.run(accounts.reserve("node", 1, 1)) or 0 for _ in range(40)))"""
     processes = [subprocess.Popen([sys.executable, "-c", reserving], stdout=subprocess.PIPE) for _ in range(3)]

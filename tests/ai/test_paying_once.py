@@ -9,7 +9,7 @@ from sqlalchemy import select
 from pipeline_studio.store import answers, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import SPENDING, now
-from pipeline_studio.sync import scheduler
+from pipeline_studio.sync.schedule import scheduler
 from tests.support.clock import scheduling
 from tests.support.openrouter import COST, ai, prompt
 from tests.support.servers import wait_until

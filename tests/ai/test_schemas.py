@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jsonschema import validate
 
+from pipeline_studio.common.errors import JobError
 from pipeline_studio.engine.ai.schemas import OutputSchema
-from pipeline_studio.errors import JobError
 from tests.engine.running import refusal
 from tests.support.openrouter import ai, example_of, strictness_fault
 from tests.support.studio import chain

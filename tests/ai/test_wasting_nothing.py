@@ -8,11 +8,14 @@ import sys
 import pytest
 from starlette.responses import Response
 
-from pipeline_studio.operations import ai_settings, alert_settings, estimates, feeds, webhooks
-from pipeline_studio.operations.feed_status import get_feed
+from pipeline_studio.services.admin import ai_settings, alert_settings
+from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.preview import estimates
+from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import answers
-from pipeline_studio.sync import scheduler
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
+from pipeline_studio.sync.schedule import scheduler
 from pipeline_studio.web.estimate_wording import describe_estimate
 from pipeline_studio.web.feed_card import totals_of
 from tests.engine.running import refusal
@@ -55,7 +58,7 @@ def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
 
     openrouter.play()
     openrouter.seconds = 0
-    studio.set_up(pipeline=chain(ai())) if kind == "slow" else feeds.request_sync(1)
+    studio.set_up(pipeline=chain(ai())) if kind == "slow" else feed_setup.request_sync(1)
     with days_later(2):
         assert sync_feed_if_due(1).written >= 270
 

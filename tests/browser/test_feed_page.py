@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from pipeline_studio.sync.fetch import fetch
+from pipeline_studio.sync.fetch.source import fetch
 from tests.browser.actions import follow, output, press, sync
 from tests.support.clock import days_later
 from tests.support.receiver import Listener

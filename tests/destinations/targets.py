@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.destinations.parts import waiting
+from pipeline_studio.destinations.shared import waiting
 from tests.support.destination_stand_ins import HANG_UP, Proxy, Reply
 
 THEIRS = {"title": "Not from a feed"}

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from pipeline_studio.destinations.builtin import Query
-from pipeline_studio.operations import builtin_search, feed_status
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.services.jobs import builtin_search
 from tests.support.studio import jobs
 
 POSTINGS = [

@@ -4,9 +4,8 @@ from collections import Counter
 import pytest
 
 from pipeline_studio.destinations import builtin
-from pipeline_studio.destinations.builtin import Query
-from pipeline_studio.destinations.parts import builtin_facets
-from pipeline_studio.operations import builtin_search
+from pipeline_studio.destinations.builtin import Query, facet_tables
+from pipeline_studio.services.jobs import builtin_search
 from tests.support.studio import jobs
 
 POSTINGS = [
@@ -56,7 +55,7 @@ def test_fields_change_without_writing_a_job_again(studio):
 
 
 def test_counts_and_order_stay_true_through_changes(studio, monkeypatch):
-    monkeypatch.setattr(builtin_facets, "_BLOCK_BITS", 3)
+    monkeypatch.setattr(facet_tables, "_BLOCK_BITS", 3)
     chance = random.Random(1)
     for _ in range(5):
         records = [

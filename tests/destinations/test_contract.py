@@ -4,12 +4,12 @@ import logging
 
 import pytest
 
-from pipeline_studio import retrying
+from pipeline_studio.common import retrying
+from pipeline_studio.common.errors import StopSync
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Limits
-from pipeline_studio.destinations.parts import waiting
-from pipeline_studio.destinations.parts.isolation import TRIALS
-from pipeline_studio.errors import StopSync
+from pipeline_studio.destinations.shared import waiting
+from pipeline_studio.destinations.shared.isolation import TRIALS
 from tests.destinations.targets import THEIRS, WRONG_SECRET, configured, only
 from tests.support.destination_stand_ins import Reply
 from tests.support.studio import chain, jobs, keep, liquid
@@ -177,7 +177,7 @@ def test_lasting_throttling_leaves_jobs_waiting(studio, target, pauses):
     report = studio.sync()
     assert report.pick("status", "written", "failed") == ("failed", 0, 0)
     assert "Jobs stay waiting" in report["message"]
-    assert len(pauses) == waiting.patiently.attempts - 1
+    assert len(pauses) == waiting.with_retries.attempts - 1
     target.recover()
     assert studio.sync()["written"] == len(held(target)) == 5
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from pydantic import ValidationError
 
-from pipeline_studio.errors import StopSync
+from pipeline_studio.common.errors import StopSync
 from tests.destinations.targets import configured, only
 from tests.support.destination_stand_ins import Proxy, Reply, StandIn
 from tests.support.install import installed

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline_studio.common.errors import StopSync
 from pipeline_studio.destinations.base import encoded_id
-from pipeline_studio.errors import StopSync
 from tests.destinations.targets import configured, only
 from tests.support.studio import jobs
 

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from pipeline_studio.destinations.parts.job_table import COLUMNS
-from pipeline_studio.errors import StopSync, TryAgain
+from pipeline_studio.common.errors import StopSync, TryAgain
+from pipeline_studio.destinations.postgresql.job_table import COLUMNS
 from tests.destinations.targets import THEIRS, configured, only
 from tests.support.reference import DOCS
 from tests.support.servers import POSTGRES_PASSWORD, PostgreSQL

@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 import pytest
 
+from pipeline_studio.common.errors import StopSync, TryAgain
 from pipeline_studio.destinations.base import Delivery
-from pipeline_studio.errors import StopSync, TryAgain
 from tests.destinations.targets import THEIRS, configured, only
 from tests.support.destination_stand_ins import HANG_UP
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline_studio.operations import rebuilds
+from pipeline_studio.services.feeds import rebuilds
 from pipeline_studio.store import ledger
 from tests.destinations.targets import THEIRS, only
 from tests.support.studio import chain, jobs, keep, liquid

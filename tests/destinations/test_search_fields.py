@@ -4,7 +4,9 @@ import pycountry
 import pytest
 
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.operations import feed_forms, feed_status, pipelines, publish_preview, search_fields
+from pipeline_studio.services.feeds import feed_forms, feed_status, search_fields
+from pipeline_studio.services.pipelines import drafts
+from pipeline_studio.services.preview import publishing
 from pipeline_studio.store.locks import feed_lock
 from tests.destinations.targets import only
 from tests.support.clock import days_later
@@ -180,8 +182,8 @@ def test_publishing_warns_of_harm_to_a_field_in_use(studio, template, warnings):
     studio.set_up(jobs(4, kind="a", n=1), chain(), destination={"type": "builtin", "index": "site", **fields})
     studio.sync()
     draft = {part: each for part, each in chain(liquid(template)).items() if part != "name"}
-    pipelines.save_draft(1, Graph.model_validate(draft), pipelines.get_pipeline(1).revision)
-    ((feed,), _) = publish_preview.preview(1)
+    drafts.save_draft(1, Graph.model_validate(draft), drafts.get_pipeline(1).revision)
+    ((feed,), _) = publishing.preview(1)
     assert feed.warnings == warnings
 
 

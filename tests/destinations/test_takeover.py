@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from pipeline_studio.cli import main
+from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.destinations import elasticsearch, meilisearch
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feed_controls, feed_forms, feed_status, feeds, takeover
-from pipeline_studio.store.locks import AlreadySyncing, feed_lock
+from pipeline_studio.services.feeds import controls, feed_forms, feed_setup, feed_status, takeover
+from pipeline_studio.store.locks import feed_lock
 from tests.destinations.targets import THEIRS, only
 from tests.support.clock import days_later
 from tests.support.openrouter import ai
@@ -154,11 +154,11 @@ def test_hide_removes_the_old_document_whatever_became_of_its_job(studio, target
     ours = [{"id": each, "n": int(each != "failing")} for each in ("j0", "filtered", "failing", "req/waiting")]
     studio.set_up(ours, name="before", destination=target.settings)
     studio.sync(feed="before")
-    feeds.delete_feed(1)
+    feed_setup.delete_feed(1)
     studio.set_up(ours, FAILING_AND_FILTERING, destination=target.settings)
     if "waiting" not in key:
         studio.sync()
-    feed_controls.hide(2, key)
+    controls.hide(2, key)
     assert len(target.documents()) == 3
     studio.sync()
     assert len(target.documents()) == 3

@@ -2,10 +2,10 @@
 
 import pytest
 
+from pipeline_studio.common.errors import UserError
 from pipeline_studio.engine.runner import Runner
 from pipeline_studio.engine.validation import require_valid
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations.specs import PipelineSpec
+from pipeline_studio.services.specs import PipelineSpec
 from tests.support.studio import chain, liquid
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.validation import find_problems, runnable_part
-from pipeline_studio.operations.specs import PipelineSpec
+from pipeline_studio.services.specs import PipelineSpec
 from tests.engine.running import refusal, runner
 from tests.support.strategies import json_objects
 from tests.support.studio import branches, chain, keep, liquid

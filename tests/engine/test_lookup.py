@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.operations import field_values
+from pipeline_studio.services.preview import field_values
 from tests.support.studio import chain, jobs, keep
 
 TABLE = {"Eng": "engineering", "R&D": "engineering", "misc": None, "7": "ops"}

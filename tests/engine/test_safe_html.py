@@ -2,8 +2,8 @@ from html.parser import HTMLParser
 
 import pytest
 
-from pipeline_studio.engine.html_text import plain_text
-from pipeline_studio.engine.safe_html import markdown, safe_html
+from pipeline_studio.common.text.html_text import plain_text
+from pipeline_studio.common.text.safe_html import markdown, safe_html
 from tests.support.studio import chain, liquid
 
 LINK = '<a href="https://a.example" rel="nofollow noopener noreferrer">a</a>'

@@ -13,8 +13,8 @@ from pipeline_studio.engine.liquid.buffers import JsonBuffer, Recorder, RenderEr
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.specialise import specialise
 from pipeline_studio.engine.liquid.template import JsonTemplate
-from pipeline_studio.operations.sample_jobs import sample_jobs
-from pipeline_studio.operations.starters import starters
+from pipeline_studio.services.admin.sample_jobs import sample_jobs
+from pipeline_studio.services.pipelines.starters import starters
 from pipeline_studio.store.tables import now
 from tests.support.studio import DATA, needs_data
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from pipeline_studio.operations import feed_status, job_lookup
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.services.jobs import lookup
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import JOBS
 from tests.releases.make import PORT, post
@@ -25,7 +26,7 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
     with reading() as session:
         assert {len(each) for each in session.connection().scalars(select(JOBS.c.raw_hash))} == {16}
     assert studio.sync().pick("written", "ai_calls") == (2 * is_restored, 0)
-    states = {each.key: each.state for each in job_lookup.find(1, "job")}
+    states = {each.key: each.state for each in lookup.find(1, "job")}
     assert states == {
         "j0": "written",
         "j1": "filtered",
@@ -34,7 +35,7 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
         "j4": "hidden",
         "j5": "written",
     }
-    assert job_lookup.written_document(1, "j0")["pay"] == 2**70
+    assert lookup.written_document(1, "j0")["pay"] == 2**70
 
     post({"delete": ["j5"]})  # its secret still opens
     assert studio.sync()["removed"] == 1

@@ -7,15 +7,15 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from pipeline_studio.home import home_folder
-from pipeline_studio.operations import uploads
-from pipeline_studio.operations.adapters import SAVED_SECRET
-from pipeline_studio.operations.feed_status import get_feed
-from pipeline_studio.operations.sources import get_source
-from pipeline_studio.operations.trial import try_draft
+from pipeline_studio.common.home import home_folder
+from pipeline_studio.services.adapters import SAVED_SECRET
+from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.preview.trial import run_draft
+from pipeline_studio.services.sources import uploads
+from pipeline_studio.services.sources.source_setup import get_source
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.secrets import unsealed
-from pipeline_studio.sync import timing
+from pipeline_studio.sync.schedule import timing
 from pipeline_studio.web.api import make_api
 from pipeline_studio.web.api.v1 import pipelines
 from tests.support.openrouter import KEY, OpenRouter, ai
@@ -234,9 +234,9 @@ def test_slow_tests_leave_threads_for_other_requests(studio, monkeypatch):
     def slow(*given):
         running.append(1)
         release.wait(30)
-        return try_draft(*given)
+        return run_draft(*given)
 
-    monkeypatch.setattr(pipelines, "try_draft", slow)
+    monkeypatch.setattr(pipelines, "run_draft", slow)
     studio.apply(pipelines=[chain()])
 
     async def flood():

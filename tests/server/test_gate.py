@@ -15,7 +15,7 @@ from fastapi.routing import iter_route_contexts
 from starlette.routing import Mount
 
 from pipeline_studio.web.api import make_api
-from pipeline_studio.web.launcher import built_pages
+from pipeline_studio.web.server.launcher import built_pages
 from tests.support.servers import PASSWORD, Dashboard, free_port, wait_until
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -109,7 +109,7 @@ def test_guesses_are_throttled_by_address(server):
     assert [attempt("a guess", "192.0.2.1").status_code for _ in range(11)] == [400] * 10 + [429]
     assert attempt(PASSWORD, "192.0.2.1").status_code == 429
     assert attempt(PASSWORD, "192.0.2.2").status_code == 303
-    assert "WARNING pipeline_studio.web.throttle: A wrong password came from 192.0.2.1" in server.log.read_text()
+    assert "WARNING pipeline_studio.web.server.throttle: A wrong password came from 192.0.2.1" in server.log.read_text()
 
 
 def test_the_login_leads_only_to_this_server(server):

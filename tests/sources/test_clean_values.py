@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline_studio.engine.gazetteer import read_table
-from pipeline_studio.engine.gazetteer.countries import by_code
-from pipeline_studio.sources.shapes import to_job_shape
+from pipeline_studio.jobs.gazetteer import read_table
+from pipeline_studio.jobs.gazetteer.countries import by_code
+from pipeline_studio.sources.producers import to_job_shape
 from tests.support.studio import chain
 from tools import place_tables
 

@@ -1,5 +1,5 @@
-from pipeline_studio.operations.source_preview import preview_source
-from pipeline_studio.operations.sources import list_sources
+from pipeline_studio.services.sources.source_preview import preview_source
+from pipeline_studio.services.sources.source_setup import list_sources
 
 OAKUM = {"name": "Oakum & Tar", "url": "https://oakum.example", "logo": "https://oakum.example/logo.png"}
 

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from pipeline_studio.operations.source_preview import preview_source
-from pipeline_studio.sources.remote.boards import parse_board
+from pipeline_studio.services.sources.source_preview import preview_source
+from pipeline_studio.sources.job_boards.boards import parse_board
 from tests.support.source_servers import Reply, busy
 
 GREENHOUSE = "https://boards-api.greenhouse.io/v1/boards/oakum/jobs?content=true&pay_transparency=true"

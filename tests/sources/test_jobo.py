@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations.source_preview import preview_source
-from pipeline_studio.operations.sources import approve_spending, list_sources, save_source
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.sources.source_preview import preview_source
+from pipeline_studio.services.sources.source_setup import approve_spending, list_sources, save_source
 from tests.support.source_servers import JOBO_KEY, Reply, busy
 
 

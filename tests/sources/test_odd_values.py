@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline_studio.engine.paths import with_value
-from pipeline_studio.errors import JobError
-from pipeline_studio.operations.starters import starters
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.paths import with_value
+from pipeline_studio.services.pipelines.starters import starters
 from pipeline_studio.sources.formats.records import parse_job
 from tests.support.strategies import json_values
 

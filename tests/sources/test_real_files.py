@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from pipeline_studio.operations.starters import starters
+from pipeline_studio.services.pipelines.starters import starters
 from tests.support.studio import DATA, chain, needs_data
 
 KNOWN_FORMATS = [

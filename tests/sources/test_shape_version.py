@@ -3,11 +3,11 @@
 import hashlib
 import json
 
-from pipeline_studio.engine.gazetteer import read_table
-from pipeline_studio.engine.paths import with_value
-from pipeline_studio.errors import JobError
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.paths import with_value
+from pipeline_studio.jobs.gazetteer import read_table
 from pipeline_studio.sources.formats.records import parse_job
-from pipeline_studio.sources.shapes import SHAPE_VERSION
+from pipeline_studio.sources.producers import SHAPE_VERSION
 from tests.sources.test_odd_values import ELEMENTS, RECORDS, paths
 
 TEXTS = [

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.operations.starters import starters
+from pipeline_studio.common.documents import encode
+from pipeline_studio.services.pipelines.starters import starters
 from pipeline_studio.sources.formats import read_file
 from pipeline_studio.sources.formats.records import parse_job
 from tests.support.studio import DATA, needs_data

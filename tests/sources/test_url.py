@@ -4,11 +4,11 @@ from email.utils import formatdate
 
 import pytest
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations.source_forms import source_form
-from pipeline_studio.operations.source_preview import preview_source
-from pipeline_studio.operations.sources import save_source
-from pipeline_studio.sync.fetch import fetch
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.sources.source_forms import source_form
+from pipeline_studio.services.sources.source_preview import preview_source
+from pipeline_studio.services.sources.source_setup import save_source
+from pipeline_studio.sync.fetch.source import fetch
 from tests.sources.test_tables import workbook
 from tests.support.source_servers import Reply, Website, busy
 

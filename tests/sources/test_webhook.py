@@ -3,8 +3,8 @@ import asyncio
 import httpx
 import pytest
 
-from pipeline_studio.operations.sources import list_sources
-from pipeline_studio.sync import timing
+from pipeline_studio.services.sources.source_setup import list_sources
+from pipeline_studio.sync.schedule import timing
 from pipeline_studio.web.api import make_api
 from tests.support.studio import jobs
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import time_machine
 
-from pipeline_studio.sync.scheduler import Scheduler
+from pipeline_studio.sync.schedule.scheduler import Scheduler
 
 
 def days_later(days):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.ai.endpoint import Endpoint
-from pipeline_studio.engine.job_filters import JobFilters
 from pipeline_studio.engine.nodes import NODE_TYPES
+from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
 

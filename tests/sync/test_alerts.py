@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from pipeline_studio.operations import alert_settings, feed_status
-from pipeline_studio.sync import scheduler
+from pipeline_studio.services.admin import alert_settings
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.sync.schedule import scheduler
 from tests.support.clock import scheduling
 from tests.support.destination_stand_ins import Reply
 from tests.support.receiver import Listener

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pipeline_studio.operations import job_lookup
-from pipeline_studio.operations.feed_status import get_feed
+from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.jobs import lookup
 from tests.support.clock import days_later
 from tests.support.studio import chain, jobs, keep, liquid
 
@@ -24,7 +24,7 @@ def test_jobs_go_as_time_passes_though_they_never_changed(studio):
         assert studio.sync().pick("written", "removed") == (0, 1)
         assert studio.sync("--full")["written"] == 5
         assert sorted(studio.delivered()) == ["j2", "j4", "j5", "j6", "j7"]
-        (found,) = job_lookup.find(1, "j0")
+        (found,) = lookup.find(1, "j0")
         assert (found.state, found.node) == ("filtered", "feed expiry")
 
         closing["expires_at"] = in_days(20)

@@ -6,10 +6,10 @@ import os
 import psutil
 import pytest
 
-from pipeline_studio.operations.feed_status import get_feed
+from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.store.ledger import Ledger
+from pipeline_studio.store.ledger.removals import Removals
 from pipeline_studio.store.locks import feed_lock
-from pipeline_studio.store.removals import Removals
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 

@@ -2,17 +2,18 @@
 
 import pytest
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feed_controls, feed_status, job_lookup
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.feeds import controls, feed_status
+from pipeline_studio.services.jobs import lookup
 from pipeline_studio.store.locks import feed_lock
-from pipeline_studio.sync.fetch import fetch
+from pipeline_studio.sync.fetch.source import fetch
 from tests.support.studio import chain, jobs, keep, liquid
 
 PIPELINE = chain(keep("team", "not_equals", "legal"), liquid('{"t": "{{ data.title }}", "pay": {{ data.pay }}}'))
 
 
 def where(text, **options):
-    return [(each.key, each.state) for each in job_lookup.find(1, text, **options)]
+    return [(each.key, each.state) for each in lookup.find(1, text, **options)]
 
 
 def test_every_job_is_accounted_for(studio):
@@ -29,27 +30,27 @@ def test_every_job_is_accounted_for(studio):
     assert where("ärztin ÖL") == where("%") == where("j0") == [("j0", "written")]
     assert where("", only="failed") == [("j2", "failed")]
     assert where("nothing like it") == []
-    assert job_lookup.find(1, "j1")[0].reason == 'it does not meet: team not equals "legal"'
-    assert "stands outside quotes" in job_lookup.find(1, "j2")[0].reason
+    assert lookup.find(1, "j1")[0].reason == 'it does not meet: team not equals "legal"'
+    assert "stands outside quotes" in lookup.find(1, "j2")[0].reason
 
     studio.apply(pipelines=[chain(liquid("{}"))])
-    assert job_lookup.written_document(1, "j0") == studio.delivered()["j0"] == {"t": kept["title"], "pay": None}
+    assert lookup.written_document(1, "j0") == studio.delivered()["j0"] == {"t": kept["title"], "pay": None}
 
 
 def test_a_hidden_job_goes_at_once_and_stays_out(studio):
     studio.set_up(jobs(1))
     studio.sync()
-    feed_controls.hide(1, "j0")
+    controls.hide(1, "j0")
     assert studio.delivered() == {}
 
     studio.write_jobs(jobs(2, pay=5))
     studio.sync("--full")
     assert (list(studio.delivered()), where("j0")) == (["j1"], [("j0", "hidden")])
-    feed_controls.unhide(1, "j0")
+    controls.unhide(1, "j0")
     assert studio.sync().pick("status", "written") == ("succeeded", 1)
     assert studio.delivered()["j0"]["pay"] == 5
     with pytest.raises(UserError, match="has no job"):
-        feed_controls.hide(1, "j9")
+        controls.hide(1, "j9")
 
 
 def test_a_hidden_job_does_not_wait_for_a_hold(studio):
@@ -57,11 +58,11 @@ def test_a_hidden_job_does_not_wait_for_a_hold(studio):
     studio.sync()
     studio.write_jobs(jobs(2))
     with feed_lock(1):
-        feed_controls.hide(1, "j0")
+        controls.hide(1, "j0")
     assert studio.sync().pick("status", "removed") == ("held", 1)
     assert len(studio.delivered()) == 29
-    assert "waits for you" not in job_lookup.find(1, "j1")[0].reason
-    assert "you allow its removal" in job_lookup.find(1, "j2")[0].reason
+    assert "waits for you" not in lookup.find(1, "j1")[0].reason
+    assert "you allow its removal" in lookup.find(1, "j2")[0].reason
 
 
 def test_failures_are_grouped_and_a_rare_cause_is_not_drowned(studio):

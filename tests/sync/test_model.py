@@ -16,14 +16,15 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 from sqlalchemy import event
 from sqlmodel import Session
 
+from pipeline_studio.common.errors import TryAgain, UserError
 from pipeline_studio.destinations import file
 from pipeline_studio.destinations.base import Limits
-from pipeline_studio.errors import TryAgain, UserError
-from pipeline_studio.operations import feed_controls, feeds, webhooks
+from pipeline_studio.services.feeds import controls, feed_setup
+from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import database
 from pipeline_studio.sync import report
 from pipeline_studio.sync.feed_sync import sync_feed
-from pipeline_studio.sync.fetch import fetch
+from pipeline_studio.sync.fetch.source import fetch
 from tests.sources.test_bad_reads import ERROR_REPLIES
 from tests.support.studio import Studio, chain, keep, liquid
 
@@ -126,7 +127,7 @@ class Board(RuleBasedStateMachine):
     @rule(key=keys)
     def hide_or_unhide(self, key):
         with suppress(UserError):  # the feed does not know that job
-            (feed_controls.unhide if key in self.hidden else feed_controls.hide)(1, key)
+            (controls.unhide if key in self.hidden else controls.hide)(1, key)
             self.hidden ^= {key}
 
     @rule()
@@ -140,7 +141,7 @@ class Board(RuleBasedStateMachine):
 
     @rule()
     def ask_for_a_full_resync(self):
-        feeds.request_sync(1, feeds.ExtraWork(full=True))
+        feed_setup.request_sync(1, feed_setup.ExtraWork(full=True))
 
     @rule(
         changes=edits,
@@ -228,7 +229,7 @@ class Board(RuleBasedStateMachine):
     def a_clean_sync_matches_the_model(self):
         run = sync_feed(1)
         if run.status == "held":
-            feeds.accept_lost_fields(1, ["expires_at"])
+            feed_setup.accept_lost_fields(1, ["expires_at"])
             run = sync_feed(1, allow_removals=True)
         assert run.status in ("succeeded", "partial"), run.message  # partial: a record failed, or an id is in both
         assert self.delivered() == self.expected()

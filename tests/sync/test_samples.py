@@ -1,6 +1,7 @@
 import json
 
-from pipeline_studio.operations import trial_jobs, webhooks
+from pipeline_studio.services.preview import samples
+from pipeline_studio.services.sources import webhooks
 from tests.support.studio import jobs
 
 SECRET = "a-secret-of-some-length"
@@ -20,17 +21,17 @@ def test_a_sample_is_spread_over_all_sources_and_outlasts_other_jobs_changes(stu
     assert studio.apply(sources=sources, feeds=[feed]).exit_code == 0
     webhooks.receive(*webhooks.admit("posted", SECRET), json.dumps(jobs(1000, start=1000)).encode())
     studio.sync()
-    drawn = numbers(trial_jobs.sample("feed-1", 200))
+    drawn = numbers(samples.sample("feed-1", 200))
     assert len(drawn) == 200
     assert all(30 <= sum(number // 500 == quarter for number in drawn) <= 70 for quarter in range(4))
 
     studio.write_jobs([job for job in jobs(1000) if int(job["id"][1:]) in drawn])
     studio.sync()
-    assert numbers(trial_jobs.sample("feed-1", 200)) == drawn
+    assert numbers(samples.sample("feed-1", 200)) == drawn
 
 
 def test_a_sample_leaves_out_what_the_feed_filters(studio):
     studio.set_up(jobs(100, is_remote=True) + jobs(100, start=100), filters={"is_remote": True})
     studio.sync()
-    assert len(numbers(trial_jobs.sample("feed-1", 40)) & set(range(100))) == 40
-    assert numbers(trial_jobs.sample("feed-1", 150)) == set(range(100))
+    assert len(numbers(samples.sample("feed-1", 40)) & set(range(100))) == 40
+    assert numbers(samples.sample("feed-1", 150)) == set(range(100))

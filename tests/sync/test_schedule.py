@@ -4,14 +4,15 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
-from pipeline_studio.operations import feed_controls, webhooks
-from pipeline_studio.operations.feed_status import get_feed, list_feeds
-from pipeline_studio.operations.feeds import delete_feed, request_sync
+from pipeline_studio.services.feeds import controls
+from pipeline_studio.services.feeds.feed_setup import delete_feed, request_sync
+from pipeline_studio.services.feeds.feed_status import get_feed, list_feeds
+from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import pruning
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Change, Departure, Failure, Run, now
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
-from pipeline_studio.sync.timing import is_paused
+from pipeline_studio.sync.schedule.timing import is_paused
 from tests.support.clock import days_later, scheduling
 from tests.support.servers import Meilisearch, wait_until
 from tests.support.studio import chain, jobs, liquid
@@ -69,7 +70,7 @@ def test_cancel_stops_a_slow_template(studio, quick_jobs):
     studio.set_up(jobs(quick_jobs, n=20) + jobs(5_000, start=quick_jobs, n=100_000), chain(slow))
     with studio.syncing() as process:
         wait_until(lambda: any(run.to_run for run in get_feed(1).runs))
-        feed_controls.cancel_sync(1)
+        controls.cancel_sync(1)
         assert json.loads(process.communicate(timeout=60)[0])["status"] == "cancelled"
 
 
@@ -81,7 +82,7 @@ def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper)
         studio.set_up(name="other")
         wait_until(lambda: statuses(2) == ["succeeded"])
         assert statuses(1) == ["running"]
-        feed_controls.cancel_sync(1)
+        controls.cancel_sync(1)
         wait_until(lambda: statuses(1) == ["cancelled"])
     assert (get_feed(1).standing()[1], minutes_to_next_run(1)) == (3, 15)
 
@@ -102,12 +103,12 @@ def test_runs_missed_in_downtime_come_once_unless_paused(studio):
     with days_later(-3):
         studio.set_up(jobs(3))
         studio.set_up(name="paused", destination={"type": "builtin"})
-    feed_controls.pause(2)
+    controls.pause(2)
     request_sync(2)
     with scheduling():
         wait_until(lambda: statuses(1) == ["succeeded"])
         assert (statuses(2), minutes_to_next_run(1)) == ([], 15)
-        feed_controls.resume(2)
+        controls.resume(2)
         wait_until(lambda: statuses(2) == ["succeeded"])
     assert statuses(1) == ["succeeded"]
 
@@ -128,7 +129,7 @@ def test_a_command_line_sync_obeys_hide_and_then_delete(studio, gatekeeper):
     studio.set_up(jobs(20_000), destination=gatekeeper.settings())
     with studio.syncing() as process:
         wait_until(lambda: "j0" in gatekeeper.documents)
-        feed_controls.hide(1, "j0")
+        controls.hide(1, "j0")
         wait_until(lambda: "j0" not in gatekeeper.documents)
         assert statuses(1) == ["running"]
         delete_feed(1)

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from pipeline_studio.operations import alert_settings, feeds, sources, webhooks
-from pipeline_studio.operations.feed_status import get_feed
+from pipeline_studio.services.admin import alert_settings
+from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.sources import source_setup, webhooks
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.tables import FillRate
 from tests.support.clock import days_later
@@ -95,7 +97,7 @@ def test_a_renamed_column_is_held_until_it_is_accepted(studio):
         assert "--accept-lost-fields" in studio.command("sync", "site").stderr
         assert studio.sync("--accept-lost-fields").pick("status", "written") == ("succeeded", 19)
         assert (listener.heard(), studio.sync()["status"]) == ([("recovered", "held")], "succeeded")
-    assert [sorted(each.percents) for each in sources.fill_rates_of(1, 9, 0)] == [
+    assert [sorted(each.percents) for each in source_setup.fill_rates_of(1, 9, 0)] == [
         ["body", "id", "title"],
         ["description", "id", "title"],
     ]
@@ -114,8 +116,8 @@ def test_consent_covers_only_the_fields_that_were_shown(studio):
     studio.set_up(jobs(20, pay=1, team="Ops"))
     studio.sync()
     studio.write_jobs(jobs(20))
-    assert "will be held: pay fell from 100% to 0% in jobs; team fell" in sources.refresh_source(1)
-    feeds.accept_lost_fields(1, ["pay"])
+    assert "will be held: pay fell from 100% to 0% in jobs; team fell" in source_setup.refresh_source(1)
+    feed_setup.accept_lost_fields(1, ["pay"])
     assert "changed: team fell from 100% to 0% in jobs." in studio.sync()["message"]
 
 
@@ -147,7 +149,7 @@ def test_what_is_no_change_of_shape(studio, before, after):
 
 def test_with_no_live_document_there_is_nothing_to_hold(studio):
     studio.set_up(jobs(20, pay=1))
-    sources.refresh_source(1)
+    source_setup.refresh_source(1)
     for title in ("First", "Second"):
         studio.write_jobs(jobs(20, title=title))
         assert studio.sync().pick("status", "written") == ("succeeded", 20)

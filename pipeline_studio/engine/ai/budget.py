@@ -2,11 +2,11 @@
 
 import asyncio
 
+from pipeline_studio.common.documents import Document, encode
+from pipeline_studio.common.values import as_number
 from pipeline_studio.engine.ai.endpoint import Endpoint, Model, Price, no_price
 from pipeline_studio.engine.ai.questions import Accounts, Answer, CallHeld, Charge, Question, Usage
 from pipeline_studio.engine.ai.replies import Reply
-from pipeline_studio.engine.documents import Document, encode
-from pipeline_studio.engine.values import as_number
 
 _FALLBACK_PRICE = Price(15e-6, 75e-6)  # assumed of a model with no listed price, until a reply has shown its cost
 _SMALLEST_SUM = 1e-9

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import httpx
 
+from pipeline_studio.common.documents import Document, encode
+from pipeline_studio.common.limits import MAX_JOB_BYTES
 from pipeline_studio.engine.ai.endpoint import Endpoint, Model
 from pipeline_studio.engine.ai.questions import Question
 from pipeline_studio.engine.ai.replies import Reply, read_reply
-from pipeline_studio.engine.documents import Document, encode
-from pipeline_studio.engine.limits import MAX_JOB_BYTES
 
 _CONNECT_SECONDS = 15
 _CALLS_PER_POOL = 8  # the work of an httpx pool grows with the square of its connections

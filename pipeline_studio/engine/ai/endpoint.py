@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import Field, model_validator
 
-from pipeline_studio.engine.settings import Key, Settings, WebAddress, widget
-from pipeline_studio.engine.values import as_number
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.settings import Key, Settings, WebAddress, widget
+from pipeline_studio.common.values import as_number
 
 OPENROUTER = "https://openrouter.ai/api/v1"
 NO_KEY = "No OpenRouter key is set. Enter one on the Settings page, or set OPENROUTER_API_KEY"

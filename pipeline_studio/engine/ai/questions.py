@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from pipeline_studio.engine.documents import encode_sorted
+from pipeline_studio.common.documents import encode_sorted
 
 if TYPE_CHECKING:  # jsonschema is imported only by pipelines that use it
     from pipeline_studio.engine.ai.schemas import OutputSchema
@@ -89,20 +89,20 @@ class Exchange:
         return schema.trimmed(saved.value) if schema else saved.value
 
 
-class Oracle(Protocol):
+class AnswerProvider(Protocol):
     async def answer(self, exchange: Exchange) -> Any: ...
 
 
 @dataclass
-class Consultation:
+class JobAiContext:
     """One job's way to the model."""
 
-    oracle: Oracle
+    answer_provider: AnswerProvider
     exchanges: dict[str, Exchange] = field(default_factory=dict)
 
     async def ask(self, question: Question) -> Any:
         self.exchanges[question.node] = Exchange(question)
-        return await self.oracle.answer(self.exchanges[question.node])
+        return await self.answer_provider.answer(self.exchanges[question.node])
 
 
 class Accounts(Protocol):

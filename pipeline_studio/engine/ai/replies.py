@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from pipeline_studio.engine.documents import Document, decode
-from pipeline_studio.errors import JobError
+from pipeline_studio.common.documents import Document, decode
+from pipeline_studio.common.errors import JobError
 
 Verdict = Literal["answered", "try_again", "this_job", "stop"]
 

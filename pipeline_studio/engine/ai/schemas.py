@@ -11,8 +11,8 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from pipeline_studio.engine.documents import Document, encode
-from pipeline_studio.errors import JobError
+from pipeline_studio.common.documents import Document, encode
+from pipeline_studio.common.errors import JobError
 
 _WRAPPER = "value"  # a strict schema's root must be an object
 _MOST_PARTS = 5_000

@@ -8,6 +8,8 @@ from typing import Any
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, stop_after_attempt, wait_exponential_jitter
 
+from pipeline_studio.common.documents import excerpt
+from pipeline_studio.common.errors import JobError, StopSync, TryAgain, job_error
 from pipeline_studio.engine.ai.breaker import Breaker
 from pipeline_studio.engine.ai.budget import Budget
 from pipeline_studio.engine.ai.client import ChatClient
@@ -15,8 +17,6 @@ from pipeline_studio.engine.ai.endpoint import NO_KEY, Catalogue, Endpoint, Mode
 from pipeline_studio.engine.ai.questions import Accounts, Answer, Charge, Exchange, JobWaits, Question, Usage
 from pipeline_studio.engine.ai.replies import Reply, json_in
 from pipeline_studio.engine.ai.throttle import Throttle
-from pipeline_studio.engine.documents import excerpt
-from pipeline_studio.errors import JobError, StopSync, TryAgain, job_error
 
 log = logging.getLogger(__name__)
 

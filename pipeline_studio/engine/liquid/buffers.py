@@ -7,8 +7,8 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from pipeline_studio.engine.documents import decode, excerpt
-from pipeline_studio.engine.limits import MAX_LIST_ITEMS, MAX_NODE_OUTPUT
+from pipeline_studio.common.documents import decode, excerpt
+from pipeline_studio.common.limits import MAX_LIST_ITEMS, MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.text import (
     AFTER_BACKSLASH,
     IN_STRING,

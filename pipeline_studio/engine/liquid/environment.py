@@ -19,7 +19,7 @@ from liquid.builtin.tags.tablerow_tag import TablerowNode
 from liquid.expression import Expression
 from liquid.token import TOKEN_OUTPUT
 
-from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
+from pipeline_studio.common.limits import MAX_LOOP_ITERATIONS
 from pipeline_studio.engine.liquid.buffers import Recorder
 from pipeline_studio.engine.liquid.expressions import BlankBeside, FilterChain, KeptWhole, RangeEnd
 from pipeline_studio.engine.liquid.filters import our_filters

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from pipeline_studio.engine.html_text import plain_text_starts, strip_tags_starts
+from pipeline_studio.common.text.html_text import plain_text_starts, strip_tags_starts
 from pipeline_studio.engine.liquid.text import to_text
 
 _STARTS = {"strip_html": strip_tags_starts, "plain_text": plain_text_starts}

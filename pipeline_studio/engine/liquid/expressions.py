@@ -12,13 +12,13 @@ from liquid.builtin.expressions.primitive import Blank, Literal
 from liquid.exceptions import LiquidError, UnknownFilterError
 from liquid.expression import Expression
 
-from pipeline_studio.engine.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_LOOP_ITERATIONS, MAX_NODE_OUTPUT
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_LOOP_ITERATIONS, MAX_NODE_OUTPUT
+from pipeline_studio.common.settings import suggestion
+from pipeline_studio.common.values import as_number
 from pipeline_studio.engine.liquid.buffers import RenderError
 from pipeline_studio.engine.liquid.excerpts import lazily
 from pipeline_studio.engine.liquid.text import Fragment, Printed
-from pipeline_studio.engine.settings import suggestion
-from pipeline_studio.engine.values import as_number
-from pipeline_studio.errors import JobError
 
 KEEP_SYNTAX = ("default", "join")  # after any other filter a literal or a capture is plain text
 COMPUTED = ("size", "first", "last")  # Liquid gives these for any list

@@ -10,13 +10,13 @@ from typing import Any
 from liquid import Undefined
 from liquid.filter import flatten, sequence_filter
 
-from pipeline_studio.engine.dates import read_date
-from pipeline_studio.engine.documents import decode, encode_sorted
-from pipeline_studio.engine.html_text import plain_text, strip_tags
-from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
+from pipeline_studio.common.documents import decode, encode_sorted
+from pipeline_studio.common.limits import MAX_NODE_OUTPUT
+from pipeline_studio.common.text.html_text import plain_text, strip_tags
+from pipeline_studio.common.text.safe_html import markdown, safe_html
+from pipeline_studio.common.text.slugs import slugify
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
-from pipeline_studio.engine.safe_html import markdown, safe_html
-from pipeline_studio.engine.slugs import slugify
+from pipeline_studio.jobs.dates import read_date
 
 Filter = Callable[..., Any]
 

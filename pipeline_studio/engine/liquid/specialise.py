@@ -19,7 +19,7 @@ from liquid.builtin.tags.if_tag import IfNode
 from liquid.builtin.tags.unless_tag import UnlessNode
 from liquid.exceptions import BreakLoop, ContinueLoop
 
-from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
+from pipeline_studio.common.limits import MAX_NODE_OUTPUT
 from pipeline_studio.engine.liquid.buffers import Buffer
 from pipeline_studio.engine.liquid.environment import walk
 from pipeline_studio.engine.liquid.python_expressions import MISSING, Locals, Translator

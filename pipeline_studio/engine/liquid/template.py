@@ -9,8 +9,9 @@ from typing import Any, cast
 import msgspec
 from liquid.exceptions import LiquidError, LoopIterationLimitError
 
-from pipeline_studio.engine.dates import utc_text
-from pipeline_studio.engine.limits import MAX_LOOP_ITERATIONS
+from pipeline_studio.common.errors import JobError, SettingError
+from pipeline_studio.common.limits import MAX_LOOP_ITERATIONS
+from pipeline_studio.common.paths import Path
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError, TracingBuffer
 from pipeline_studio.engine.liquid.checks import check_template, dates_a_clock_word
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
@@ -18,8 +19,7 @@ from pipeline_studio.engine.liquid.expressions import COMPUTED
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
 from pipeline_studio.engine.liquid.specialise import specialise
 from pipeline_studio.engine.liquid.work import TooMuchWork
-from pipeline_studio.engine.paths import Path
-from pipeline_studio.errors import JobError, SettingError
+from pipeline_studio.jobs.dates import utc_text
 
 _ENVIRONMENT = StudioEnvironment()
 _CONTEXT_BYTES = 30

@@ -10,7 +10,7 @@ from liquid.builtin.tags.case_tag import MultiExpressionBlockNode
 from liquid.exceptions import LoopIterationLimitError
 from liquid.token import Token
 
-from pipeline_studio.engine.limits import MAX_TEMPLATE_SECONDS, MAX_TEMPLATE_TEXT_MADE
+from pipeline_studio.common.limits import MAX_TEMPLATE_SECONDS, MAX_TEMPLATE_TEXT_MADE
 from pipeline_studio.engine.liquid.buffers import Recorder, RenderError
 
 LONG_TEXT = 100_000  # characters. Shorter ones are not counted

@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import Field, JsonValue, field_validator
 
-from pipeline_studio.engine.ai.questions import Consultation, Question
+from pipeline_studio.common.documents import decode, encode, encode_sorted
+from pipeline_studio.common.limits import MAX_AI_SECONDS
+from pipeline_studio.common.settings import widget
+from pipeline_studio.engine.ai.questions import JobAiContext, Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
-from pipeline_studio.engine.documents import decode, encode, encode_sorted
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.limits import MAX_AI_SECONDS
 from pipeline_studio.engine.nodes.base import NodeType, Remark
-from pipeline_studio.engine.settings import widget
 
 _INPUT = re.compile(r"\{\{\s*input\s*\}\}")
 _ANY_PLACEHOLDER = re.compile(r"\{\{\s*[\w.]+\s*\}\}")
@@ -82,16 +82,16 @@ class Ai(NodeType):
             _output_schema(encode(schema))
         return schema or None
 
-    def compile(self) -> Callable[[Any, str, Consultation], Coroutine[Any, Any, Any]]:
+    def compile(self) -> Callable[[Any, str, JobAiContext], Coroutine[Any, Any, Any]]:
         schema = _output_schema(encode(self.output_schema)) if self.output_schema else None
         system, user = _INPUT.split(self.system_prompt), _INPUT.split(self.user_prompt)
         task_with, uses_input = cache(self.task), len(system) + len(user) > 2
 
-        async def ask(value: Any, node: str, consultation: Consultation) -> Any:
+        async def ask(value: Any, node: str, ai_context: JobAiContext) -> Any:
             text = encode(value).decode()
             subject = hashlib.sha256(encode_sorted(value)).digest() if uses_input else b""
             prompts = text.join(system), text.join(user)
-            return await consultation.ask(
+            return await ai_context.ask(
                 Question(
                     node,
                     self.model,

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NamedTuple
 
+from pipeline_studio.common.paths import Path
+from pipeline_studio.common.settings import Settings
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.paths import Path
-from pipeline_studio.engine.settings import Settings
 
 ABSENT: Any = object()  # stands in for an optional input whose branch was filtered or failed
 
@@ -44,7 +44,7 @@ class NodeType(Settings):
         """The function that takes one value a handle and never changes them.
 
         It returns the node's output or `Filtered`, or raises `JobError`. If the node `waits`, it is async,
-        and also takes the node's id and the job's `Consultation`.
+        and also takes the node's id and the job's `JobAiContext`.
         """
         raise NotImplementedError
 
@@ -65,7 +65,3 @@ class NodeType(Settings):
 
     def reads(self) -> Iterable[Read]:
         return ()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

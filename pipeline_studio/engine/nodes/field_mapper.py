@@ -4,16 +4,17 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from pipeline_studio.engine.dates import read_date, stands_for_no_date
-from pipeline_studio.engine.documents import Document, encode, excerpt
-from pipeline_studio.engine.html_text import plain_text
-from pipeline_studio.engine.limits import MAX_NODE_OUTPUT
-from pipeline_studio.engine.nodes.base import NodeType, Read, counted
-from pipeline_studio.engine.paths import parse_path, read_path, with_value
-from pipeline_studio.engine.safe_html import markdown, safe_html
-from pipeline_studio.engine.settings import FieldPath, Settings, widget
-from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
-from pipeline_studio.errors import JobError
+from pipeline_studio.common.documents import Document, encode, excerpt
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.limits import MAX_NODE_OUTPUT
+from pipeline_studio.common.paths import parse_path, read_path, with_value
+from pipeline_studio.common.settings import FieldPath, Settings, widget
+from pipeline_studio.common.text.html_text import plain_text
+from pipeline_studio.common.text.safe_html import markdown, safe_html
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.common.values import as_boolean, as_list, as_number, as_text, is_empty
+from pipeline_studio.engine.nodes.base import NodeType, Read
+from pipeline_studio.jobs.dates import read_date, stands_for_no_date
 
 _LAST_WRITABLE_INDEX = 999
 

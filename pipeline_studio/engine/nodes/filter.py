@@ -7,13 +7,14 @@ from typing import Any, Literal, Self
 import re2
 from pydantic import Field, JsonValue, model_validator
 
-from pipeline_studio.engine.dates import read_date
-from pipeline_studio.engine.documents import excerpt
+from pipeline_studio.common.documents import excerpt
+from pipeline_studio.common.paths import parse_path, reader
+from pipeline_studio.common.settings import FieldPath, Settings, widget
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.common.values import as_boolean, as_list, as_number, as_text, is_empty
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark, counted
-from pipeline_studio.engine.paths import parse_path, reader
-from pipeline_studio.engine.settings import FieldPath, Settings, widget
-from pipeline_studio.engine.values import as_boolean, as_list, as_number, as_text, is_empty
+from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark
+from pipeline_studio.jobs.dates import read_date
 
 Test = Callable[[Any], bool]
 Fold = Callable[[str], str]  # applied to both sides of a comparison of texts

@@ -3,9 +3,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.engine.job_filters import JobFilters
+from pipeline_studio.common.documents import Document
 from pipeline_studio.engine.nodes.base import Filtered, NodeType
+from pipeline_studio.jobs.filters import JobFilters
 
 
 class Input(NodeType):

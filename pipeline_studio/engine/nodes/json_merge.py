@@ -3,9 +3,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from pipeline_studio.engine.documents import Document, kind_of
+from pipeline_studio.common.documents import Document, kind_of
+from pipeline_studio.common.errors import JobError
 from pipeline_studio.engine.nodes.base import ABSENT, NodeType
-from pipeline_studio.errors import JobError
 
 
 class JsonMerge(NodeType):

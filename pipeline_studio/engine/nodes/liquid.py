@@ -3,12 +3,13 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
+from pipeline_studio.common.limits import MAX_TEMPLATE_CHARACTERS
+from pipeline_studio.common.paths import path_text
+from pipeline_studio.common.settings import widget
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.limits import MAX_TEMPLATE_CHARACTERS
 from pipeline_studio.engine.liquid.template import compile_template
-from pipeline_studio.engine.nodes.base import NodeType, Read, Remark, counted
-from pipeline_studio.engine.paths import path_text
-from pipeline_studio.engine.settings import widget
+from pipeline_studio.engine.nodes.base import NodeType, Read, Remark
 
 
 class Liquid(NodeType):

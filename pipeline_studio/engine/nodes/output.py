@@ -3,13 +3,13 @@ from typing import Literal
 
 from pydantic import Field, JsonValue, field_validator
 
-from pipeline_studio.engine.documents import Document, is_deeper, kind_of
+from pipeline_studio.common.documents import Document, is_deeper, kind_of
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.limits import MAX_DOCUMENT_NESTING
+from pipeline_studio.common.settings import widget
+from pipeline_studio.common.url_secrets import URL_SETTINGS, url_secrets
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.limits import MAX_DOCUMENT_NESTING
 from pipeline_studio.engine.nodes.base import NodeType, Remark
-from pipeline_studio.engine.settings import widget
-from pipeline_studio.engine.url_secrets import URL_SETTINGS, url_secrets
-from pipeline_studio.errors import JobError
 
 _SECRET_ENDINGS = ("api_key", "secret", "password", "token")
 

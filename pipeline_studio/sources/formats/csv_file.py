@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from pipeline_studio.engine.limits import MAX_JOB_BYTES
+from pipeline_studio.common.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import TOO_LARGE, Unreadable
 from pipeline_studio.sources.formats.table import ROWS_SEARCHED, Row, find_header, read_table

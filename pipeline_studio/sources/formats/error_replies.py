@@ -2,8 +2,8 @@
 
 import re
 
-from pipeline_studio.engine.documents import Document, title_of
-from pipeline_studio.engine.values import as_number
+from pipeline_studio.common.documents import Document, title_of
+from pipeline_studio.common.values import as_number
 
 ERROR_REPLY = "it reports an error in place of jobs"
 ERROR_NAME = re.compile(r"error|exception|fault|^err(?:msg|code|no)?$|^fail", re.IGNORECASE)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import BinaryIO
 
-from pipeline_studio.engine.limits import MAX_JOB_BYTES
+from pipeline_studio.common.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record, reports_error
 from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, parse_json, plain_reason

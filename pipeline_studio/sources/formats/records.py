@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from pipeline_studio.engine.documents import Document, decode, encode, is_deeper, kind_of
-from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
-from pipeline_studio.errors import JobError, UserError
-from pipeline_studio.sources.base import BadRecord, Record
-from pipeline_studio.sources.shapes import to_job_shape
+from pipeline_studio.common.documents import Document, decode, encode, is_deeper, kind_of
+from pipeline_studio.common.errors import BadRecord, JobError, UserError
+from pipeline_studio.common.limits import MAX_JOB_BYTES, MAX_NESTING
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.producers import to_job_shape
 
 TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
 NOT_UTF8 = "the text is not UTF-8. Save the file as UTF-8"

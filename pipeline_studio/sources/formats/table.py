@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline_studio.engine.documents import Document, encode, excerpt
-from pipeline_studio.engine.limits import MAX_NESTING
-from pipeline_studio.engine.nodes.base import counted
+from pipeline_studio.common.documents import Document, encode, excerpt
+from pipeline_studio.common.limits import MAX_NESTING
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import NOT_UTF8, NoRows, Unreadable
-from pipeline_studio.sources.shapes import TABLE_ROW
+from pipeline_studio.sources.producers import TABLE_ROW
 
 ROWS_SEARCHED = 20  # for the header
 _TOTALS = ("total", "totals", "grand total", "sum")

@@ -8,13 +8,13 @@ from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.engine.limits import MAX_JOB_BYTES, MAX_NESTING
+from pipeline_studio.common.documents import encode
+from pipeline_studio.common.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.error_replies import ERROR_NAME, reports_error
 from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable
-from pipeline_studio.sources.shapes import indeed, rss
-from pipeline_studio.sources.shapes.elements import TEXT, plain_name
+from pipeline_studio.sources.producers import indeed, rss
+from pipeline_studio.sources.producers.elements import TEXT, plain_name
 
 _JOB_ELEMENTS = {"job", "vacancy", "position", "posting", "offer", "item", "entry"}
 _FEED_ROOTS = {"rss", "feed", "rdf"}

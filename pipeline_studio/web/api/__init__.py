@@ -2,10 +2,11 @@
 
 from fastapi import FastAPI
 
-from pipeline_studio.web.api import editor, files, login, monitoring, sources
+from pipeline_studio.web.api import editor, files, sources
 from pipeline_studio.web.api.errors import HANDLERS
 from pipeline_studio.web.api.v1 import make_v1
-from pipeline_studio.web.throttle import Throttle
+from pipeline_studio.web.server import login, monitoring
+from pipeline_studio.web.server.throttle import Throttle
 
 
 def make_api() -> FastAPI:

@@ -2,7 +2,7 @@
 
 from fastapi import Request
 
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import UserError
 
 
 class TooLarge(UserError):

@@ -7,11 +7,12 @@ from functools import cache
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from pipeline_studio.engine.documents import Document
+from pipeline_studio.common.documents import Document
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.operations import pipelines, trial_jobs
+from pipeline_studio.services.pipelines import drafts
+from pipeline_studio.services.preview import samples
 from pipeline_studio.web.api import models, pipeline_routes, trials
 
 router = APIRouter()
@@ -36,7 +37,7 @@ def node_types() -> list[Document]:
     ]
 
 
-def _status(view: pipelines.PipelineView) -> Document:
+def _status(view: drafts.PipelineView) -> Document:
     return {
         "name": view.name,
         "revision": view.revision,
@@ -48,16 +49,16 @@ def _status(view: pipelines.PipelineView) -> Document:
 
 @router.get("/pipelines/{pipeline_id}")
 def open_pipeline(pipeline_id: int) -> Document:
-    view = pipelines.get_pipeline(pipeline_id)
-    scopes = trial_jobs.scopes(pipeline_id, view.draft)
-    first_jobs = trial_jobs.find_jobs(scopes[0].key, "") if scopes else []
+    view = drafts.get_pipeline(pipeline_id)
+    scopes = samples.scopes(pipeline_id, view.draft)
+    first_jobs = samples.find_jobs(scopes[0].key, "") if scopes else []
     return {
         "status": _status(view),
         "graph": view.draft.laid_out().as_data(),
         "nodeTypes": node_types(),
         "scopes": [asdict(scope) for scope in scopes],
         "firstJob": first_jobs[0].id if first_jobs else None,
-        "sizeLimit": pipelines.size_limit(view),
+        "sizeLimit": drafts.size_limit(view),
         "liquidFilters": sorted(StudioEnvironment().filters),
     }
 
@@ -69,7 +70,7 @@ class Draft(BaseModel):
 
 @router.put("/pipelines/{pipeline_id}/draft")
 def save_draft(pipeline_id: int, draft: Draft) -> Document:
-    return _status(pipelines.save_draft(pipeline_id, draft.graph, draft.revision))
+    return _status(drafts.save_draft(pipeline_id, draft.graph, draft.revision))
 
 
 class NewName(BaseModel):
@@ -78,8 +79,8 @@ class NewName(BaseModel):
 
 @router.put("/pipelines/{pipeline_id}/name")
 def rename(pipeline_id: int, new: NewName) -> Document:
-    pipelines.rename_pipeline(pipeline_id, new.name)
-    return {"name": pipelines.get_pipeline(pipeline_id).name}
+    drafts.rename_pipeline(pipeline_id, new.name)
+    return {"name": drafts.get_pipeline(pipeline_id).name}
 
 
 class Publication(BaseModel):
@@ -89,7 +90,7 @@ class Publication(BaseModel):
 
 @router.post("/pipelines/{pipeline_id}/publish")
 def publish(pipeline_id: int, publication: Publication) -> Document:
-    return _status(pipelines.publish(pipeline_id, publication.revision, publication.resync))
+    return _status(drafts.publish(pipeline_id, publication.revision, publication.resync))
 
 
 @router.post("/layout")

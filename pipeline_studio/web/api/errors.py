@@ -7,13 +7,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from pipeline_studio.engine.settings import describe
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations.pipelines import StaleDraft
-from pipeline_studio.store.catalog import NotFound
-from pipeline_studio.store.locks import AlreadySyncing
+from pipeline_studio.common.errors import AlreadySyncing, NotFound, UserError
+from pipeline_studio.common.settings import describe
+from pipeline_studio.services.pipelines.drafts import StaleDraft
 from pipeline_studio.web.api.bodies import TooLarge
-from pipeline_studio.web.throttle import Throttled
+from pipeline_studio.web.server.throttle import Throttled
 
 _STATUSES = {NotFound: 404, StaleDraft: 409, AlreadySyncing: 409, TooLarge: 413, Throttled: 429}
 

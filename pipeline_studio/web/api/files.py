@@ -5,8 +5,9 @@ import asyncio
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import builtin_search, uploads
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.jobs import builtin_search
+from pipeline_studio.services.sources import uploads
 
 router = APIRouter()
 _TOO_LARGE = f"The file is larger than the limit of {uploads.MAX_UPLOAD_BYTES // 10**9} GB. Gzip it first"

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from pipeline_studio.common.documents import Document
 from pipeline_studio.engine.ai.endpoint import Model, catalogue
-from pipeline_studio.engine.documents import Document
-from pipeline_studio.sync.ai_session import current_endpoint
+from pipeline_studio.sync.ai.session import current_endpoint
 
 router = APIRouter()
 

@@ -6,7 +6,7 @@ from typing import Any
 import anyio
 from fastapi import Depends, Request
 
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import UserError
 
 _AT_ONCE = 3
 

@@ -7,11 +7,11 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from pipeline_studio.operations import webhooks
-from pipeline_studio.operations.source_preview import Preview, preview_source
+from pipeline_studio.services.sources import webhooks
+from pipeline_studio.services.sources.source_preview import Preview, preview_source
 from pipeline_studio.sources.webhook import MAX_BODY_BYTES
 from pipeline_studio.web.api.bodies import body_within
-from pipeline_studio.web.credentials import bearer_token
+from pipeline_studio.web.server.credentials import bearer_token
 
 router = APIRouter()
 

@@ -7,19 +7,19 @@ from itertools import islice
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, ValidationError
 
+from pipeline_studio.common.differences import differences
+from pipeline_studio.common.documents import Document, encode, excerpt, title_of
+from pipeline_studio.common.errors import UserError
 from pipeline_studio.engine.ai.questions import Exchange
-from pipeline_studio.engine.differences import differences
-from pipeline_studio.engine.documents import Document, encode, excerpt, title_of
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import configured, find_problems
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import survey, trial_jobs
-from pipeline_studio.operations.estimates import estimate_test
-from pipeline_studio.operations.field_values import FieldValues, field_values
-from pipeline_studio.operations.mapping_proposals import propose_mappings
-from pipeline_studio.operations.trial import Trial, input_of, try_draft
-from pipeline_studio.operations.trial_jobs import JobChoice
-from pipeline_studio.sync.ai_session import current_endpoint
+from pipeline_studio.services.preview import samples, survey
+from pipeline_studio.services.preview.estimates import estimate_test
+from pipeline_studio.services.preview.field_values import FieldValues, field_values
+from pipeline_studio.services.preview.mapping_proposals import propose_mappings
+from pipeline_studio.services.preview.samples import JobChoice
+from pipeline_studio.services.preview.trial import Trial, input_of, run_draft
+from pipeline_studio.sync.ai.session import current_endpoint
 from pipeline_studio.web.api.queueing import few_at_once
 from pipeline_studio.web.estimate_wording import price_text
 from pipeline_studio.web.wording import dollars
@@ -39,7 +39,7 @@ class TrialRequest(BaseModel):
 
 @router.get("/jobs")
 def find_jobs(scope: str, text: str = "") -> list[Document]:
-    return [job._asdict() for job in trial_jobs.find_jobs(scope, text)]
+    return [job._asdict() for job in samples.find_jobs(scope, text)]
 
 
 @router.post("/trial", dependencies=[few_at_once()])
@@ -60,14 +60,14 @@ def try_one_job(request: TrialRequest) -> Document:
         return reply | {"jobError": str(error)}
     if job is None:
         return reply
-    (trial,) = try_draft(graph, [job], request.budget)
+    (trial,) = run_draft(graph, [job], request.budget)
     for node_id, (status, _, reason, seconds) in trial.trace.items():
         reply["reports"][node_id] = {"status": status, "reason": reason, "milliseconds": seconds * 1000}
     stopped_at = (node_id for node_id, report in trial.trace.items() if report.status != "success")
     shown = request.node or next(stopped_at, None) or next(reversed(trial.trace), None)
     return reply | {
         "title": title_of(job),
-        "keptOut": trial_jobs.kept_out(request.scope, job),
+        "keptOut": samples.kept_out(request.scope, job),
         "needsCall": (trial.outcome is None and bool(trial.exchanges))
         or any(not each.answer_id for each in trial.exchanges.values()),
         "detail": shown and _detail(graph, shown, trial),
@@ -103,12 +103,12 @@ def _exchange(exchange: Exchange) -> Document:
 
 def _sampled(request: TrialRequest) -> tuple[dict[int, Trial], list[Trial]]:
     """The trials of the sample by row id, and all of them with that of the job on screen first."""
-    jobs = trial_jobs.sample(request.scope, survey.SURVEY_JOBS)
-    by_id = dict(zip(jobs, try_draft(request.graph, list(jobs.values()), request.budget), strict=True))
+    jobs = samples.sample(request.scope, survey.SURVEY_JOBS)
+    by_id = dict(zip(jobs, run_draft(request.graph, list(jobs.values()), request.budget), strict=True))
     with suppress(UserError):
         if (job := request.choice.document()) is not None:
             others = (trial for job_id, trial in by_id.items() if job_id != request.choice.job)
-            return by_id, [*try_draft(request.graph, [job]), *others]
+            return by_id, [*run_draft(request.graph, [job]), *others]
     return by_id, list(by_id.values())
 
 
@@ -140,7 +140,7 @@ class QuoteRequest(TrialRequest):
 @router.post("/quote", dependencies=[few_at_once()])
 def quote(request: QuoteRequest) -> Document:
     if request.of_sample:
-        jobs = list(trial_jobs.sample(request.scope, survey.SURVEY_JOBS).values())
+        jobs = list(samples.sample(request.scope, survey.SURVEY_JOBS).values())
     else:
         jobs = [] if (job := request.choice.document()) is None else [job]
     estimate = estimate_test(request.graph, jobs)

@@ -2,7 +2,7 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.operations.access import PASSWORD_VARIABLE
+from pipeline_studio.services.admin.access import PASSWORD_VARIABLE
 from pipeline_studio.web.components import ApiDocsLink, NewToken, PasswordForm
 from pipeline_studio.web.layout import confirming, frame, header, row_button, table
 from pipeline_studio.web.state.access import AccessState, TokenLine

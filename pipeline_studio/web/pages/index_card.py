@@ -4,7 +4,7 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.destinations.parts.search_fields import ROLES
+from pipeline_studio.destinations.shared.search_fields import ROLES
 from pipeline_studio.web.layout import notice, table
 from pipeline_studio.web.state.index_card import FieldLine, IndexCardState
 

@@ -3,7 +3,7 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.operations.starters import Starter, starters
+from pipeline_studio.services.pipelines.starters import Starter, starters
 from pipeline_studio.web.components import DownloadButton, Editor, ImportButton
 from pipeline_studio.web.graph_picture import graph_picture
 from pipeline_studio.web.layout import (

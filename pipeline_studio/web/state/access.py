@@ -6,7 +6,7 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.operations import access
+from pipeline_studio.services.admin import access
 from pipeline_studio.web.wording import when
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import reflex as rx
 from reflex.event import EventSpec
 
-from pipeline_studio.engine.documents import Document, decode, encode
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.documents import Document, decode, encode
+from pipeline_studio.common.errors import UserError
 from pipeline_studio.store.tables import Feed
 
 log = logging.getLogger(__name__)

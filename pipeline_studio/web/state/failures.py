@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import reflex as rx
 
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.operations import feed_status, job_lookup
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.services.jobs import lookup
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.report import FAILURES_KEPT
 from pipeline_studio.web.state.base import id_in_path
@@ -37,7 +38,7 @@ def editor_link(feed: Feed, job_id: int | None) -> str:
 def _groups(feed_id: int, run_id: int, jobs_each: int) -> list[Group]:
     view, groups = feed_status.get_feed(feed_id), []
     for group in feed_status.failure_groups(run_id, jobs_each):
-        job_ids = job_lookup.stored_ids(view.plan, [each.key for each in group.jobs])
+        job_ids = lookup.stored_ids(view.plan, [each.key for each in group.jobs])
         jobs = [
             FailedJob(
                 key=each.key,

@@ -7,10 +7,12 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.engine.documents import encode
-from pipeline_studio.operations import estimates, feed_controls, feed_status, feeds, lost_boards, rebuilds
-from pipeline_studio.operations.feeds import ExtraWork
-from pipeline_studio.store.catalog import NotFound
+from pipeline_studio.common.documents import encode
+from pipeline_studio.common.errors import NotFound
+from pipeline_studio.services.feeds import controls, feed_setup, feed_status, rebuilds
+from pipeline_studio.services.feeds.feed_setup import ExtraWork
+from pipeline_studio.services.preview import estimates
+from pipeline_studio.services.sources import lost_boards
 from pipeline_studio.web.estimate_wording import describe_estimate
 from pipeline_studio.web.feed_card import Card, Totals, card_of, totals_of
 from pipeline_studio.web.run_lines import RUNS_CHARTED, Chart, RunLine, chart_of, run_line
@@ -87,7 +89,7 @@ class FeedState(rx.State):
         return await self._refresh()
 
     async def _request(self, extra: ExtraWork | None = None, confirm_run: int | None = None) -> Any:
-        return await self._after(feeds.request_sync, extra, confirm_run)
+        return await self._after(feed_setup.request_sync, extra, confirm_run)
 
     @rx.event
     async def show_older_runs(self) -> Any:
@@ -100,15 +102,15 @@ class FeedState(rx.State):
 
     @rx.event
     async def cancel(self) -> Any:
-        return await self._after(feed_controls.cancel_sync)
+        return await self._after(controls.cancel_sync)
 
     @rx.event
     async def pause(self) -> Any:
-        return await self._after(feed_controls.pause)
+        return await self._after(controls.pause)
 
     @rx.event
     async def resume(self) -> Any:
-        return await self._after(feed_controls.resume)
+        return await self._after(controls.resume)
 
     @rx.event
     async def remove_lost_board(self, source_id: int, part: str) -> Any:
@@ -183,7 +185,7 @@ class FeedState(rx.State):
 
     @rx.event
     async def accept_lost_fields(self, fields: list[str]) -> Any:
-        return await self._after(feeds.accept_lost_fields, fields)
+        return await self._after(feed_setup.accept_lost_fields, fields)
 
     @rx.event
     async def allow_removals(self, run_id: int) -> Any:
@@ -191,6 +193,6 @@ class FeedState(rx.State):
 
     @rx.event
     async def remove(self) -> Any:
-        await to_thread(feeds.delete_feed, self.line.id)
+        await to_thread(feed_setup.delete_feed, self.line.id)
         self.line = FeedLine()
         return rx.redirect("/feeds")

@@ -8,13 +8,14 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.engine.documents import Document, decode, encode
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feed_forms, feeds, pipelines, sources
-from pipeline_studio.operations.connections import DestinationFault
-from pipeline_studio.operations.takeover import remove_leftovers
-from pipeline_studio.store.catalog import NotFound
+from pipeline_studio.common.documents import Document, decode, encode
+from pipeline_studio.common.errors import NotFound, UserError
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.services.feeds import feed_forms, feed_setup
+from pipeline_studio.services.feeds.connections import DestinationFault
+from pipeline_studio.services.feeds.takeover import remove_leftovers
+from pipeline_studio.services.pipelines import drafts
+from pipeline_studio.services.sources import source_setup
 from pipeline_studio.web.estimate_wording import describe_estimate
 from pipeline_studio.web.feed_schema import feed_schema
 from pipeline_studio.web.state.base import FormState, id_in_path
@@ -23,8 +24,8 @@ from pipeline_studio.web.state.index_card import IndexCardState, TakeoverView, t
 
 
 def _schema_for(values: Document) -> Document:
-    source_names = [view.row.name for view in sources.list_sources()]
-    is_published = {view.name: bool(view.version) for view in pipelines.list_pipelines()}
+    source_names = [view.row.name for view in source_setup.list_sources()]
+    is_published = {view.name: bool(view.version) for view in drafts.list_pipelines()}
     return feed_schema(source_names, is_published, values["every_minutes"])
 
 
@@ -42,7 +43,7 @@ def _remove_and_sync(feed_id: int, consent: str) -> Any:
         removed = remove_leftovers(feed_id, consent)
     except UserError as error:
         return rx.toast.warning(f"The feed is saved, but its leftovers are not all gone. {error}.", duration=30_000)
-    feeds.request_sync(feed_id)
+    feed_setup.request_sync(feed_id)
     return rx.toast.success(f"Removed {counted(removed, 'document')}.")
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.operations import demo, feed_status
-from pipeline_studio.sync.timing import is_paused
+from pipeline_studio.services.admin import demo
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.sync.schedule.timing import is_paused
 from pipeline_studio.web.wording import schedule_text, status_of, when
 
 

@@ -9,11 +9,10 @@ from typing import Any
 
 import reflex as rx
 
+from pipeline_studio.common.errors import NotFound, UserError
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import feed_status, search_fields, takeover
-from pipeline_studio.store.catalog import NotFound
+from pipeline_studio.services.feeds import feed_status, search_fields, takeover
 from pipeline_studio.web.state.base import id_in_path, show_error
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.engine.documents import pretty
-from pipeline_studio.operations import feed_controls, feed_status, job_lookup
-from pipeline_studio.operations.job_lookup import Listed, Whereabouts
+from pipeline_studio.common.documents import pretty
+from pipeline_studio.services.feeds import controls, feed_status
+from pipeline_studio.services.jobs import lookup
+from pipeline_studio.services.jobs.lookup import Listed, Whereabouts
 from pipeline_studio.web.state.base import id_in_path
 from pipeline_studio.web.state.failures import editor_link
 from pipeline_studio.web.state.feed import FeedState
@@ -57,7 +58,7 @@ def _find(feed_id: int, text: str, only: Listed | None) -> list[Found]:
             _story(each),
             editor_link(feed, each.job_id),
         )
-        for each in job_lookup.find(feed_id, text, _JOBS_SHOWN + 1, only)
+        for each in lookup.find(feed_id, text, _JOBS_SHOWN + 1, only)
     ]
 
 
@@ -99,11 +100,11 @@ class LookupState(rx.State):
     async def toggle_document(self, key: str) -> None:
         self.document_of = "" if self.document_of == key else key
         if self.document_of:
-            document = await to_thread(job_lookup.written_document, id_in_path(self), key)
+            document = await to_thread(lookup.written_document, id_in_path(self), key)
             self.document = _CANNOT_BE_SHOWN if document is None else pretty(document)[:_LONGEST_JSON]
 
     @rx.event
     async def set_hidden(self, key: str, is_hidden: bool) -> Any:
-        await to_thread(feed_controls.hide if is_hidden else feed_controls.unhide, id_in_path(self), key)
+        await to_thread(controls.hide if is_hidden else controls.unhide, id_in_path(self), key)
         await self._search()
         return FeedState.recount

@@ -7,14 +7,15 @@ from typing import Any
 
 import reflex as rx
 
+from pipeline_studio.common.documents import decode, pretty, title_of
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.paths import parse_path, read_path
+from pipeline_studio.common.text.html_text import plain_text
+from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.builtin import MATCH_END, MATCH_START, Hit, Query
-from pipeline_studio.destinations.parts.builtin_facets import Facet
-from pipeline_studio.engine.documents import decode, pretty, title_of
-from pipeline_studio.engine.html_text import plain_text
-from pipeline_studio.engine.nodes.base import counted
-from pipeline_studio.engine.paths import parse_path, read_path
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import builtin_search, feed_status
+from pipeline_studio.destinations.builtin.facet_tables import Facet
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.web.state.base import id_in_path
 
 _PAGE = 20

@@ -8,9 +8,9 @@ from typing import Any
 import reflex as rx
 
 from pipeline_studio.engine.ai.endpoint import Endpoint
-from pipeline_studio.operations import ai_settings, alert_settings
-from pipeline_studio.sync.ai_session import VARIABLES, endpoint_from_environment
-from pipeline_studio.sync.alerts import Alerts
+from pipeline_studio.services.admin import ai_settings, alert_settings
+from pipeline_studio.sync.ai.session import VARIABLES, endpoint_from_environment
+from pipeline_studio.sync.schedule.alerts import Alerts
 from pipeline_studio.web.state.base import FormState
 from pipeline_studio.web.wording import cost_text
 

@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 import reflex as rx
 
-from pipeline_studio.engine.documents import decode
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import sources
-from pipeline_studio.operations.source_forms import source_form
+from pipeline_studio.common.documents import decode
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.sources import source_setup
+from pipeline_studio.services.sources.source_forms import source_form
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.source_schema import source_schema
 from pipeline_studio.web.state.base import FormState, Link, feed_links
@@ -32,7 +32,7 @@ class SourceLine:
     question: str
 
 
-def _line(view: sources.SourceView) -> SourceLine:
+def _line(view: source_setup.SourceView) -> SourceLine:
     row = view.row
     return SourceLine(
         id=row.id,
@@ -59,7 +59,7 @@ class SourcesState(FormState, rx.State):
 
     @rx.event
     async def load(self) -> None:
-        self.lines, self.is_loaded = [_line(view) for view in await to_thread(sources.list_sources)], True
+        self.lines, self.is_loaded = [_line(view) for view in await to_thread(source_setup.list_sources)], True
 
     @rx.event
     async def edit(self, source_id: int) -> None:
@@ -75,7 +75,7 @@ class SourcesState(FormState, rx.State):
     @rx.event
     async def save(self, values: str) -> AsyncIterator[Any]:
         async def saving() -> Any:
-            saved = await to_thread(sources.save_source, self.edited_id or None, decode(values))
+            saved = await to_thread(source_setup.save_source, self.edited_id or None, decode(values))
             self.is_form_open = False
             if saved.row.type == "webhook":
                 self._show_webhook(saved.row.name, saved.new_secret)
@@ -99,7 +99,7 @@ class SourcesState(FormState, rx.State):
 
     @rx.event
     async def approve(self, source_id: int, question: str) -> Any:
-        if await to_thread(sources.approve_spending, source_id, question):
+        if await to_thread(source_setup.approve_spending, source_id, question):
             return [SourcesState.load, rx.toast.success("Approved. Its feeds are syncing.")]
         return [SourcesState.load, SourcesState.read(source_id)]  # type: ignore[misc]
 
@@ -108,7 +108,7 @@ class SourcesState(FormState, rx.State):
         async with self:
             self.reading_id = source_id
         try:
-            toast = rx.toast.success(await to_thread(sources.refresh_source, source_id), duration=6000)
+            toast = rx.toast.success(await to_thread(source_setup.refresh_source, source_id), duration=6000)
         except UserError as error:
             toast = rx.toast.error(f"{error}.", duration=10000)
         finally:
@@ -118,5 +118,5 @@ class SourcesState(FormState, rx.State):
 
     @rx.event
     async def remove(self, source_id: int) -> Any:
-        await to_thread(sources.delete_source, source_id)
+        await to_thread(source_setup.delete_source, source_id)
         return SourcesState.load

@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from pipeline_studio.engine.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets
-from pipeline_studio.sources.remote.boards import without_query
+from pipeline_studio.common.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets
+from pipeline_studio.sources.job_boards.boards import without_query
 from pipeline_studio.store.secrets import with_sealed_urls
 
 revision = "0004"

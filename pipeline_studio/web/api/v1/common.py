@@ -9,8 +9,8 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
-from pipeline_studio.engine.settings import Settings
-from pipeline_studio.errors import UserError
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.settings import Settings
 from pipeline_studio.sources.formats.records import parse_json
 from pipeline_studio.web.api.bodies import TooLarge, body_within
 

@@ -4,10 +4,11 @@ from typing import Any
 from fastapi import Response
 from pydantic import Field
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import adapters, feed_controls, feed_forms, feed_status, feeds
-from pipeline_studio.operations.feed_status import FeedView
-from pipeline_studio.operations.specs import FeedSpec, Name
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services import adapters
+from pipeline_studio.services.feeds import controls, feed_forms, feed_setup, feed_status
+from pipeline_studio.services.feeds.feed_status import FeedView
+from pipeline_studio.services.specs import FeedSpec, Name
 from pipeline_studio.web.api.v1.common import LARGEST_ID, Body, Id, NameFilter, Page, Paging, Reply, new_router
 from pipeline_studio.web.api.v1.runs import Run
 
@@ -66,7 +67,7 @@ def replace_feed(feed_id: Id, settings: FeedSettings) -> Feed:
 @router.delete("/feeds/{feed_id}", status_code=204, response_class=Response)
 def delete_feed(feed_id: Id) -> None:
     """Documents at another service stay there; a built-in index goes with its feed."""
-    feeds.delete_feed(feed_id)
+    feed_setup.delete_feed(feed_id)
 
 
 class Attachment(Body):
@@ -113,27 +114,27 @@ def sync_feed(feed_id: Id, options: SyncOptions | None = None) -> SyncRequested:
     view, options = feed_status.get_feed(feed_id), options or SyncOptions()
     if view.feed.is_paused_by_user:
         raise UserError(f"“{view.feed.name}” is paused. Resume it first")
-    extra = feeds.ExtraWork(options.full, options.fresh_answers, options.retry_failed, options.accept_lost_fields)
-    feeds.request_sync(feed_id, extra, options.allow_removals_of_run)
+    extra = feed_setup.ExtraWork(options.full, options.fresh_answers, options.retry_failed, options.accept_lost_fields)
+    feed_setup.request_sync(feed_id, extra, options.allow_removals_of_run)
     return SyncRequested(after_run=view.runs[0].id if view.runs else 0)
 
 
 @router.post("/feeds/{feed_id}/cancel")
 def cancel_sync(feed_id: Id) -> Feed:
     """Asks the running sync to stop, or calls off one that was asked for."""
-    feed_controls.cancel_sync(feed_id)
+    controls.cancel_sync(feed_id)
     return get_feed(feed_id)
 
 
 @router.post("/feeds/{feed_id}/pause")
 def pause_feed(feed_id: Id) -> Feed:
     """Cancels any sync, and has the scheduler start no other."""
-    feed_controls.pause(feed_id)
+    controls.pause(feed_id)
     return get_feed(feed_id)
 
 
 @router.post("/feeds/{feed_id}/resume")
 def resume_feed(feed_id: Id) -> Feed:
     """Also starts a sync."""
-    feed_controls.resume(feed_id)
+    controls.resume(feed_id)
     return get_feed(feed_id)

@@ -4,8 +4,9 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 from pydantic import Field, JsonValue
 
-from pipeline_studio.operations import feed_controls, job_lookup
-from pipeline_studio.store.catalog import NotFound
+from pipeline_studio.common.errors import NotFound
+from pipeline_studio.services.feeds import controls
+from pipeline_studio.services.jobs import lookup
 from pipeline_studio.web.api.v1.common import Id, Page, Paging, Reply, new_router
 
 router = new_router("Jobs")
@@ -16,7 +17,7 @@ Key = Annotated[str, Query(min_length=1, description="The job's id")]
 class Whereabouts(Reply):
     key: str = Field(description="The job's id")
     title: str
-    state: job_lookup.State
+    state: lookup.State
     node: str = Field(description="Where it was filtered or failed")
     reason: str
     has_document: bool = Field(description="At the destination")
@@ -25,15 +26,15 @@ class Whereabouts(Reply):
 
 
 @router.get("/feeds/{feed_id}/jobs", response_model=Page[Whereabouts])
-def find_jobs(feed_id: Id, paging: Paging, text: str = "", state: job_lookup.Listed | None = None) -> Any:
+def find_jobs(feed_id: Id, paging: Paging, text: str = "", state: lookup.Listed | None = None) -> Any:
     """Where is this job? The one whose id is `text`, or else those with each of its words in their title or id."""
-    return paging.read(lambda limit, offset: job_lookup.find(feed_id, text, limit, state, offset))
+    return paging.read(lambda limit, offset: lookup.find(feed_id, text, limit, state, offset))
 
 
 @router.get("/feeds/{feed_id}/document")
 def get_document(feed_id: Id, key: Key) -> dict[str, JsonValue]:
     """What was written for this job, made again from the job store and saved AI answers."""
-    if (document := job_lookup.written_document(feed_id, key)) is None:
+    if (document := lookup.written_document(feed_id, key)) is None:
         raise NotFound("This job is not written, or its document cannot be made again exactly")
     return document
 
@@ -41,9 +42,9 @@ def get_document(feed_id: Id, key: Key) -> dict[str, JsonValue]:
 @router.put("/feeds/{feed_id}/hidden", status_code=204, response_class=Response)
 def hide_job(feed_id: Id, key: Key) -> None:
     """Takes the job out of the destination, and keeps it out."""
-    feed_controls.hide(feed_id, key)
+    controls.hide(feed_id, key)
 
 
 @router.delete("/feeds/{feed_id}/hidden", status_code=204, response_class=Response)
 def unhide_job(feed_id: Id, key: Key) -> None:
-    feed_controls.unhide(feed_id, key)
+    controls.unhide(feed_id, key)

@@ -4,15 +4,16 @@ from typing import Annotated, Any
 from fastapi import Request, Response
 from pydantic import Field, JsonValue
 
-from pipeline_studio.engine.documents import encode
+from pipeline_studio.common.documents import encode
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.limits import DEFAULT_AI_BUDGET
 from pipeline_studio.engine.runner import Outcome, Status
 from pipeline_studio.engine.validation import find_problems, require_valid
-from pipeline_studio.errors import JobError
-from pipeline_studio.operations import pipelines, projects
-from pipeline_studio.operations.pipelines import PipelineView
-from pipeline_studio.operations.trial import NOT_ASKED, Trial, try_draft
+from pipeline_studio.services.pipelines import drafts
+from pipeline_studio.services.pipelines.drafts import PipelineView
+from pipeline_studio.services.preview.trial import NOT_ASKED, Trial, run_draft
+from pipeline_studio.services.project import exporting
 from pipeline_studio.sources.formats.records import parse_job
 from pipeline_studio.web.api.pipeline_routes import export, import_file
 from pipeline_studio.web.api.queueing import few_at_once
@@ -50,7 +51,7 @@ def _described(view: PipelineView) -> Pipeline:
 
 @router.get("/pipelines", response_model=Page[PipelineSummary])
 def list_pipelines(paging: Paging, name: NameFilter = None) -> Any:
-    return paging.cut([view for view in pipelines.list_pipelines() if name in (None, view.name)])
+    return paging.cut([view for view in drafts.list_pipelines() if name in (None, view.name)])
 
 
 @router.post("/pipeline-imports", status_code=201, openapi_extra={"requestBody": file_of(_YAML) | {"required": True}})
@@ -61,12 +62,12 @@ async def import_pipelines(request: Request) -> list[int]:
 
 @router.get("/pipelines/{pipeline_id}")
 def get_pipeline(pipeline_id: Id) -> Pipeline:
-    return _described(pipelines.get_pipeline(pipeline_id))
+    return _described(drafts.get_pipeline(pipeline_id))
 
 
 @router.delete("/pipelines/{pipeline_id}", status_code=204, response_class=Response)
 def delete_pipeline(pipeline_id: Id) -> None:
-    pipelines.delete_pipeline(pipeline_id)
+    drafts.delete_pipeline(pipeline_id)
 
 
 @router.get("/pipelines/{pipeline_id}/export", response_class=Response, responses={200: file_of(_YAML)})
@@ -78,7 +79,7 @@ def export_pipeline(pipeline_id: Id) -> Response:
 @router.get("/export", response_class=Response, responses={200: file_of(_YAML)})
 def export_everything() -> Response:
     """What `pipeline-studio export` prints: every source, published pipeline and feed."""
-    return Response(projects.export()[0], media_type=_YAML)
+    return Response(exporting.export()[0], media_type=_YAML)
 
 
 class NewDraft(Body):
@@ -88,7 +89,7 @@ class NewDraft(Body):
 
 @router.put("/pipelines/{pipeline_id}/draft")
 def save_draft(pipeline_id: Id, new: NewDraft) -> Pipeline:
-    return _described(pipelines.save_draft(pipeline_id, new.draft, new.revision))
+    return _described(drafts.save_draft(pipeline_id, new.draft, new.revision))
 
 
 class Publishing(Body):
@@ -99,8 +100,8 @@ class Publishing(Body):
 @router.post("/pipelines/{pipeline_id}/publish")
 def publish_pipeline(pipeline_id: Id, options: Publishing | None = None) -> Pipeline:
     options = options or Publishing()
-    revision = pipelines.get_pipeline(pipeline_id).revision if options.revision is None else options.revision
-    return _described(pipelines.publish(pipeline_id, revision, options.resync))
+    revision = drafts.get_pipeline(pipeline_id).revision if options.revision is None else options.revision
+    return _described(drafts.publish(pipeline_id, revision, options.resync))
 
 
 class TestJobs(Body):
@@ -127,11 +128,11 @@ class TestResult(Reply):
 @router.post("/pipelines/{pipeline_id}/test", dependencies=[few_at_once()])
 def test_pipeline(pipeline_id: Id, test: TestJobs) -> list[TestResult]:
     """Runs the draft on these jobs, as the test panel does. Nothing is written to a destination."""
-    view = pipelines.get_pipeline(pipeline_id)
+    view = drafts.get_pipeline(pipeline_id)
     require_valid(view.draft, view.name)
     budget = test.budget if test.pay else None
     parsed = [_as_job(record) for record in test.jobs]
-    trials = iter(try_draft(view.draft, [each for each in parsed if isinstance(each, dict)], budget))
+    trials = iter(run_draft(view.draft, [each for each in parsed if isinstance(each, dict)], budget))
     return [_result(next(trials) if isinstance(each, dict) else Trial({}, outcome=each)) for each in parsed]
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from pipeline_studio.operations import feed_status, run_history
+from pipeline_studio.services.feeds import feed_status, run_history
 from pipeline_studio.web.api.v1.common import Id, Page, Paging, Reply, new_router
 
 router = new_router("Runs")

@@ -5,10 +5,11 @@ from typing import Any
 from fastapi import Request, Response
 from pydantic import Field, JsonValue
 
-from pipeline_studio.errors import UserError
-from pipeline_studio.operations import adapters, sources
-from pipeline_studio.operations.sources import SourceView
-from pipeline_studio.operations.specs import Name
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.services import adapters
+from pipeline_studio.services.sources import source_setup
+from pipeline_studio.services.sources.source_setup import SourceView
+from pipeline_studio.services.specs import Name
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.web.api import files
 from pipeline_studio.web.api.v1.common import Body, Id, NameFilter, Page, Paging, Reply, file_of, new_router
@@ -54,15 +55,15 @@ def _save(source_id: int | None, given: SourceSettings) -> Source:
         raise UserError("Only `pipeline-studio apply` can name a file on the server. Upload the file instead")
     if given.type == "webhook" and not given.settings.get("secret"):
         raise UserError("Give the webhook a secret, as no reply could show you one that was made for it")
-    row = sources.get_source(source_id).row if source_id else None
+    row = source_setup.get_source(source_id).row if source_id else None
     settings = adapters.from_api(given.settings, row) if row else given.settings
-    saved = sources.save_source(source_id, _as_form(given, settings))
+    saved = source_setup.save_source(source_id, _as_form(given, settings))
     return get_source(saved.row.id)
 
 
 @router.get("/sources", response_model=Page[Source])
 def list_sources(paging: Paging, name: NameFilter = None) -> Any:
-    return paging.cut([_described(view) for view in sources.list_sources() if name in (None, view.row.name)])
+    return paging.cut([_described(view) for view in source_setup.list_sources() if name in (None, view.row.name)])
 
 
 @router.post("/sources", status_code=201)
@@ -72,7 +73,7 @@ def create_source(source: SourceSettings) -> Source:
 
 @router.get("/sources/{source_id}")
 def get_source(source_id: Id) -> Source:
-    return _described(sources.get_source(source_id))
+    return _described(source_setup.get_source(source_id))
 
 
 @router.put("/sources/{source_id}")
@@ -83,7 +84,7 @@ def replace_source(source_id: Id, source: SourceSettings) -> Source:
 
 @router.delete("/sources/{source_id}", status_code=204, response_class=Response)
 def delete_source(source_id: Id) -> None:
-    sources.delete_source(source_id)
+    source_setup.delete_source(source_id)
 
 
 class Reading(Reply):
@@ -93,7 +94,7 @@ class Reading(Reply):
 @router.post("/sources/{source_id}/read")
 def read_source(source_id: Id) -> Reading:
     """Reads it into the job store, and replies when that is done. A sync does this too."""
-    return Reading(message=sources.refresh_source(source_id))
+    return Reading(message=source_setup.refresh_source(source_id))
 
 
 class FillRates(Reply):
@@ -106,7 +107,7 @@ class FillRates(Reply):
 @router.get("/sources/{source_id}/fill-rates", response_model=Page[FillRates])
 def list_fill_rates(source_id: Id, paging: Paging) -> Any:
     """The latest first. A read that finds the same rates as the one before adds none."""
-    return paging.read(partial(sources.fill_rates_of, source_id))
+    return paging.read(partial(source_setup.fill_rates_of, source_id))
 
 
 class Upload(Reply):

@@ -1,0 +1,1 @@
+"""JSON, paths, text, settings models and errors: what every other package may use."""

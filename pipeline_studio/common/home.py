@@ -1,0 +1,32 @@
+"""Where the data lives."""
+
+import os
+import stat
+from pathlib import Path
+
+import platformdirs
+
+from pipeline_studio.common.errors import UserError
+
+
+def home_folder(*parts: str) -> Path:
+    """The data folder or a folder in it, made on demand and private to its owner."""
+    root = Path(os.environ.get("PIPELINE_STUDIO_HOME") or platformdirs.user_data_dir("pipeline-studio"))
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        mode = root.stat().st_mode
+        if mode & stat.S_ISVTX:  # such as /tmp, which must stay open to everyone
+            raise _unusable(root, "it is shared between users")
+        if mode & 0o077:
+            root.chmod(0o700)
+    except OSError as error:
+        raise _unusable(root, error.strerror) from None
+    folder = root.resolve().joinpath(*parts)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def _unusable(root: Path, reason: str | None) -> UserError:
+    return UserError(
+        f"{root} cannot be a private data folder: {reason}. Set PIPELINE_STUDIO_HOME to a folder of your own"
+    )

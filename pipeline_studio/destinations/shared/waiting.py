@@ -1,0 +1,27 @@
+"""Waiting for a service, within bounds: out of brief throttling, and for its tasks."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import tenacity
+
+from pipeline_studio.common.errors import TryAgain
+from pipeline_studio.common.retrying import Busy, RetryPolicy
+
+_TASK_SECONDS = 1800
+_SHARE_LOST_TO_POLLING = 0.02
+
+T = TypeVar("T")
+
+with_retries = RetryPolicy(Busy, attempts=5, longest_pause_seconds=30)
+
+
+def await_task(service: str, poll: Callable[[], T], is_finished: Callable[[T], bool]) -> T:
+    try:
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_not_result(is_finished),
+            stop=tenacity.stop_after_delay(_TASK_SECONDS),
+            wait=lambda state: min(0.02 + _SHARE_LOST_TO_POLLING * (state.seconds_since_start or 0), 2),
+        )(poll)
+    except tenacity.RetryError:
+        raise TryAgain(f"{service} accepted a change, but has not carried it out in time") from None

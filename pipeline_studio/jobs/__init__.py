@@ -1,0 +1,1 @@
+"""The job shape, and the readers of dates, places and employment types."""

@@ -1,0 +1,1 @@
+"""From address fields and free text to a city, state and country."""

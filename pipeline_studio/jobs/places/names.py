@@ -1,0 +1,95 @@
+"""Cuts a location text into the names in it, without the words that name no place."""
+
+import re
+from collections.abc import Iterator
+
+from pipeline_studio.jobs.gazetteer import countries, folded
+from pipeline_studio.jobs.gazetteer.cities import SHORT_NAMES, cities_called
+from pipeline_studio.jobs.gazetteer.states import states_called
+from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
+
+_PLACEHOLDER = re.compile(
+    r"\W*(?:n/?a|none|null|unknown|tb[acd]|other\b.*|not? (?:specified|applicable|available)|unspecified|any|all"
+    r"|various|multiple|flexible|virtual|field|distributed|home)?\W*",
+    re.IGNORECASE,
+)
+_FILLER = re.compile(
+    rf"\b(?:(?:{NOT_REMOTE}|{REMOTE}|based)(?: (?:in|from|within)\b(?: the\b)?)?|only|national|nationwide"
+    r"|locations?|offices?|hq|headquarters|greater|(?:bay |metro |metropolitan )?area|metro"
+    r"|(?:\w+ )?time(?: ?zones?)?|utc|gmt|cet|pst|cedex|\d[\d-]*)\b",
+    re.IGNORECASE,
+)
+_BUSINESS_REGION = re.compile(
+    r"emea|apac|apj|latam|amer|noram|namer|anz|mena|dach|cee|eu|eea|benelux|nordics|scandinavia|asia pacific"
+    r"|middle east|global|international|america"
+    r"|(?:north|south|mid)? ?(?:east|west|central|north|south)(?:ern)?(?: coast)?"
+)
+_BETWEEN_PLACES = re.compile(r"[;|•·\n]|(?<!\b[Nn])/")
+_CONJUNCTION = re.compile(r"^(?:or|and|&) | (?i:or|and|&|\+) ")  # “Portland, OR” has none
+_EXCLUSION = re.compile(r"\b(?:excluding|excl\.|except|outside|not in)[^);]*", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(r"[():\[\]–—>]|(?<!\S)-|-(?!\S)")
+_CODE = re.compile(r"[A-Z]{2,4}")
+
+
+def name_runs(text: str) -> Iterator[list[str]]:
+    """Each run holds one place or several. No place spans two runs."""
+    for stretch in _BETWEEN_PLACES.split(_EXCLUSION.sub("", text)):
+        run: list[str] = []
+        for part in (" ".join(each.split()) for each in stretch.split(",")):
+            first, *others = [part] if _is_known(part) else _CONJUNCTION.split(part)
+            run += _names(first)
+            for other in others:
+                yield run
+                run = _names(other)
+        yield run
+
+
+def is_code(name: str) -> bool:
+    return bool(_CODE.fullmatch(name))
+
+
+def is_region(name: str) -> bool:
+    """Larger than a country, or a point of the compass."""
+    return folded(name) in countries.world_regions() or bool(_BUSINESS_REGION.fullmatch(folded(name)))
+
+
+def is_nameless(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(_FILLER.sub("", text)))
+
+
+def is_one_name(text: str) -> bool:
+    return not any(each.search(text) for each in (_BETWEEN_PLACES, _CONJUNCTION, _FILLER)) and "," not in text
+
+
+def _names(part: str) -> list[str]:
+    if is_nameless(part):
+        return []
+    pieces = [part] if _is_known(part) else _BETWEEN_NAMES.split(_FILLER.sub(":", part))
+    names: list[str] = []
+    for name in (name for piece in pieces for name in _apart_from_codes(piece.strip(" *!-")) if not is_nameless(name)):
+        # After a town, in brackets or behind a dash, an unknown word is a team or a building.
+        follows_a_town = names and not (is_code(names[-1]) or countries.by_english_name(names[-1]))
+        is_prose = name[0].islower() and not part.islower()
+        if not (follows_a_town or is_prose) or is_code(name) or _is_known(name) or countries.by_foreign_name(name):
+            names.append(SHORT_NAMES.get(name, name))
+    return names
+
+
+def _apart_from_codes(piece: str) -> list[str]:
+    """“US-TX-Austin” and “Austin TX” are several names. “Winston-Salem” and “LE MANS” are one."""
+    if _is_known(piece):
+        return [piece]
+    head, _, rest = piece.partition("-")
+    if rest and (countries.by_english_name(head) or (is_code(head) and (len(head) == 2 or not rest.isupper()))):
+        return [head, *_apart_from_codes(rest)]
+    words = piece.split()
+    if len(words) > 1 and not piece.isupper():
+        if is_code(words[-1]):
+            return [" ".join(words[:-1]), words[-1]]
+        if is_code(words[0]):
+            return [words[0], " ".join(words[1:])]
+    return [piece]
+
+
+def _is_known(name: str) -> bool:
+    return bool(countries.by_english_name(name) or is_region(name) or states_called(name) or cities_called(name))

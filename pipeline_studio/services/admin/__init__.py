@@ -1,0 +1,1 @@
+"""Access, settings, backups, metrics and the demo."""

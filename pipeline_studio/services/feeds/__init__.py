@@ -1,0 +1,1 @@
+"""Setting up feeds, syncing them, and how they stand."""

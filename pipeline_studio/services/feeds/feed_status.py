@@ -1,0 +1,88 @@
+"""How a feed stands: what the dashboard and the commands report."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import true
+from sqlmodel import Session, col, select
+
+from pipeline_studio.common.errors import NotFound
+from pipeline_studio.store import catalog, fill_rates
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.ledger import Standing
+from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run
+from pipeline_studio.sync.plan import Plan
+
+
+@dataclass(frozen=True)
+class FeedView:
+    plan: Plan
+    pipeline_name: str | None
+    runs: list[Run]  # the latest first
+
+    @property
+    def feed(self) -> Feed:
+        return self.plan.feed
+
+    @property
+    def still_to_run(self) -> int | None:
+        """What a running sync has left to do, once it knows."""
+        run = self.runs[0] if self.runs else None
+        return run.to_run - run.done if run and run.status == "running" and run.to_run else None
+
+    def losses(self) -> list[FillRate]:
+        """Of its sources and boards, those that have lost a field."""
+        with reading() as session:
+            return fill_rates.with_losses(session, self.plan.ledger.source_ids)
+
+    def standing(self) -> tuple[Standing, int]:
+        """The ledger's counts, and how many jobs wait. This reads the whole ledger."""
+        ledger, waiting = self.plan.ledger, self.still_to_run
+        return ledger.standing(self.plan.version_id), ledger.count_pending() if waiting is None else waiting
+
+
+def list_feeds() -> list[FeedView]:
+    with reading() as session:
+        return [_view(session, feed, runs=1) for feed in catalog.every(session, Feed)]
+
+
+def id_of(name: str) -> int:
+    with reading() as session:
+        return catalog.by_name(session, Feed, name).id
+
+
+def get_feed(feed_id: int, runs: int = 1) -> FeedView:
+    with reading() as session:
+        return _view(session, catalog.by_id(session, Feed, feed_id), runs)
+
+
+def _view(session: Session, feed: Feed, runs: int) -> FeedView:
+    pipeline = session.get(Pipeline, feed.pipeline_id) if feed.pipeline_id else None
+    latest = session.exec(select(Run).where(Run.feed_id == feed.id).order_by(col(Run.id).desc()).limit(runs))
+    return FeedView(Plan.of(session, feed), pipeline.name if pipeline else None, list(latest))
+
+
+def failures_of(run_id: int, limit: int, offset: int = 0, cause: int | None = None) -> list[Failure]:
+    query = select(Failure).where(Failure.run_id == run_id, true() if cause is None else Failure.cause == cause)
+    with reading() as session:
+        return list(session.exec(query.order_by(col(Failure.id)).offset(offset).limit(limit)))
+
+
+@dataclass(frozen=True)
+class FailureGroup:
+    node: str
+    reason: str  # the first job's
+    count: int
+    jobs: list[Failure]  # the first few; none once the run is old
+
+
+def failure_groups(run_id: int, jobs_each: int) -> list[FailureGroup]:
+    """A run's failures by node and cause, the most common first."""
+    with reading() as session:
+        run = session.get(Run, run_id)
+    if not run:
+        raise NotFound("This run is no longer in the push log")
+    groups = (
+        FailureGroup(node, reason, count, failures_of(run_id, jobs_each, cause=place))
+        for place, (node, reason, count) in enumerate(run.causes)
+    )
+    return sorted(groups, key=lambda group: -group.count)

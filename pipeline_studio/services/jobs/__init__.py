@@ -1,0 +1,1 @@
+"""Finding, hiding and searching jobs."""

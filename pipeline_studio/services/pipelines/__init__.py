@@ -1,0 +1,1 @@
+"""Drafts, versions, pinned jobs and starters."""

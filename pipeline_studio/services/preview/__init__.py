@@ -1,0 +1,1 @@
+"""What a draft would do and cost. Nothing here writes to a destination."""

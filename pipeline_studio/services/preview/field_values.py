@@ -1,0 +1,57 @@
+"""The values that a field really has when it arrives at a node, for filling in a lookup table."""
+
+import itertools
+from collections import Counter
+from dataclasses import dataclass
+
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.paths import parse_path, read_path
+from pipeline_studio.common.values import as_list, as_text, is_empty
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes.field_mapper import lookup_key
+from pipeline_studio.services.preview import samples
+from pipeline_studio.services.preview.trial import input_of, run_draft
+
+MOST_JOBS = 5_000
+_MOST_VALUES = 200
+_LONGEST_VALUE = 200
+_JOBS_AT_ONCE = 250
+
+
+@dataclass(frozen=True)
+class FieldValues:
+    values: list[tuple[str, int]]  # with the number of jobs that have each, the commonest first
+    distinct: int
+    arrived: int
+    read: int
+    stored: int  # more than were read, if that was a sample
+
+
+def field_values(graph: Graph, node_id: str, scope: str, field: str, is_list: bool) -> FieldValues:
+    try:
+        path = parse_path(field)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    upstream, stored = _before(graph, node_id), samples.stored_count(scope)
+    jobs = samples.reaching_the_pipeline(scope, MOST_JOBS)
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    arrived = 0
+    while some := [job for _, job in itertools.islice(jobs, _JOBS_AT_ONCE)]:
+        for document in (each for trial in run_draft(upstream, some) for each in input_of(graph, node_id, trial)):
+            value = read_path(document, path)
+            items = as_list(value) if is_list or isinstance(value, list) else [value]
+            texts = (as_text(each).strip() for each in items if not is_empty(each))
+            found = {lookup_key(text): text for text in texts if len(text) <= _LONGEST_VALUE}
+            counts.update(found.keys())
+            spellings.update(found)
+            arrived += 1
+    values = [(spellings[key], count) for key, count in counts.most_common(_MOST_VALUES)]
+    return FieldValues(values, len(counts), arrived, min(stored, MOST_JOBS), stored)
+
+
+def _before(graph: Graph, node_id: str) -> Graph:
+    """The nodes that lead to this one."""
+    kept = graph.ancestors(node_id)
+    nodes = [node for node in graph.nodes if node.id in kept]
+    return graph.model_copy(update={"nodes": nodes, "edges": [edge for edge in graph.edges if edge.target in kept]})

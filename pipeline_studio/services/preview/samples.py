@@ -1,0 +1,131 @@
+"""The jobs that a draft is tested with: a feed's, a source's, pinned or pasted."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlmodel import col, delete, select
+
+from pipeline_studio.common.documents import Document, decode, encode, title_of
+from pipeline_studio.common.errors import JobError, UserError
+from pipeline_studio.common.settings import Settings
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.sources.formats.records import parse_job
+from pipeline_studio.store import catalog, jobs, sampling
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.jobs import StoredJob
+from pipeline_studio.store.tables import Feed, Pin, Pipeline, SourceRow
+from pipeline_studio.sync.transform import Recipe, transformer
+
+MOST_PINS = 50
+_JOBS_OFFERED = 100
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Stored jobs to test with. Its key is `feed-ID` or `source-ID`."""
+
+    key: str
+    name: str
+
+
+def scopes(pipeline_id: int, draft: Graph) -> list[Scope]:
+    """The likeliest first: the pipeline's own feeds, sources of its Input's kind, the newest sources, other feeds."""
+    with reading() as session:
+        feeds, sources = catalog.every(session, Feed), catalog.every(session, SourceRow)
+    wanted = [node.config.get("source") for node in draft.nodes if node.type == "input"]
+    sources.sort(key=lambda source: (source.type not in wanted, not source.job_count, -source.id))
+    return [
+        *(Scope(f"feed-{feed.id}", f"Feed: {feed.name}") for feed in feeds if feed.pipeline_id == pipeline_id),
+        *(Scope(f"source-{source.id}", f"Source: {source.name}") for source in sources),
+        *(Scope(f"feed-{feed.id}", f"Feed: {feed.name}") for feed in feeds if feed.pipeline_id != pipeline_id),
+    ]
+
+
+def _resolved(scope: str) -> tuple[list[int], Recipe]:
+    """A scope's sources, and what stands between them and the pipeline."""
+    kind, _, number = scope.partition("-")
+    if not number.isdecimal():
+        return [], Recipe(None)
+    if kind == "source":
+        return [int(number)], Recipe(None)
+    with reading() as session:
+        feed = catalog.by_id(session, Feed, int(number))
+        return [source.id for source in catalog.sources_of(session, feed.id)], Recipe.of_feed(
+            None, feed.filters, feed.max_age_days
+        )
+
+
+def find_jobs(scope: str, text: str) -> list[StoredJob]:
+    return [job for source_id in _resolved(scope)[0] for job in jobs.search(source_id, text, _JOBS_OFFERED)][
+        :_JOBS_OFFERED
+    ]
+
+
+def sample(scope: str, size: int) -> dict[int, Document]:
+    """By row id, jobs from all over the scope that would reach the pipeline."""
+    return dict(itertools.islice(reaching_the_pipeline(scope, 5 * size), size))
+
+
+def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Document]]:
+    """Of so many stored jobs, those that pass the feed's filters, each with its row id."""
+    source_ids, recipe = _resolved(scope)
+    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn))
+    return ((job_id, job) for job_id, job in found if not transformer(recipe).kept_out(job))
+
+
+def stored_count(scope: str) -> int:
+    source_ids = _resolved(scope)[0]
+    with reading() as session:
+        return sum(source.job_count for source in catalog.every(session, SourceRow) if source.id in source_ids)
+
+
+def kept_out(scope: str, job: Document) -> str | None:
+    """Why this job would not reach the pipeline in a sync of the scope's feed."""
+    outcome = transformer(_resolved(scope)[1]).kept_out(job)
+    return outcome.reason if outcome else None
+
+
+class JobChoice(Settings):
+    """At most one of these is given."""
+
+    job: int | None = None
+    pin: int | None = None
+    pasted: str | None = None
+
+    def document(self) -> Document | None:
+        """Exactly what a sync would pass."""
+        if self.pin:
+            with reading() as session:
+                pinned = session.get(Pin, self.pin)
+            return decode(pinned.body) if pinned else None
+        if self.job:
+            return decode(body) if (body := jobs.body(self.job)) else None
+        try:
+            return parse_job(self.pasted.encode(errors="replace")) if self.pasted and self.pasted.strip() else None
+        except (JobError, UserError) as error:
+            raise UserError(f"This job cannot be used: {error}") from None
+
+
+def pins(pipeline_id: int) -> list[Pin]:
+    with reading() as session:
+        return list(session.exec(select(Pin).where(Pin.pipeline_id == pipeline_id).order_by(col(Pin.id))))
+
+
+def pin(pipeline_id: int, choice: JobChoice) -> None:
+    """Keeps a copy, so the job stays a test after it has left its source."""
+    job, pinned = choice.document(), pins(pipeline_id)
+    if job is None:
+        raise UserError("Pick or paste a job first")
+    if encode(job) in (each.body for each in pinned):
+        return
+    if len(pinned) >= MOST_PINS:
+        raise UserError(f"A pipeline can have {MOST_PINS} pinned jobs. Unpin one first")
+    with writing() as session:
+        catalog.by_id(session, Pipeline, pipeline_id)
+        session.add(Pin(pipeline_id=pipeline_id, title=title_of(job) or "Job with no title", body=encode(job)))
+
+
+def unpin(pipeline_id: int, pin_id: int) -> None:
+    with writing() as session:
+        session.exec(delete(Pin).where(col(Pin.id) == pin_id, col(Pin.pipeline_id) == pipeline_id))

@@ -1,0 +1,117 @@
+"""`apply`: makes the set-up match a file, and tells what that changed. A dry run does the same, and rolls it back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from sqlmodel import Session
+
+from pipeline_studio.common.differences import differences
+from pipeline_studio.common.documents import Document
+from pipeline_studio.services import adapters
+from pipeline_studio.services.feeds.feed_setup import put_feed
+from pipeline_studio.services.pipelines import versions
+from pipeline_studio.services.pipelines.drafts import put_pipeline
+from pipeline_studio.services.project.exporting import exported_feed, exported_source, live_graph
+from pipeline_studio.services.project.file_format import positions, read_project
+from pipeline_studio.services.sources.source_setup import put_source
+from pipeline_studio.services.specs import AdapterSpec, FeedSpec, PipelineSpec, SourceSpec
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import writing
+from pipeline_studio.store.tables import Feed, Pipeline, SourceRow, now
+
+
+@dataclass(frozen=True)
+class Applied:
+    kind: str
+    name: str
+    outcome: Literal["created", "updated", "unchanged"]
+    details: list[str] = field(default_factory=list)  # with no secret in them
+    version: int | None = None
+
+
+def apply(path: Path, dry_run: bool = False) -> list[Applied]:
+    """Create or update everything in the file, or nothing."""
+    file, folder, report = read_project(path), path.resolve().parent, []
+    with writing() as session:
+        for section in ("sources", "pipelines", "feeds"):
+            for index, spec in enumerate(getattr(file.project, section)):
+                with file.blaming(section, index), session.begin_nested() as savepoint:
+                    report.append(_apply_one(session, spec, folder))
+                    if report[-1].outcome == "unchanged":
+                        savepoint.rollback()  # which keeps its secrets from being sealed anew
+        if dry_run:
+            session.rollback()
+    return report
+
+
+def _apply_one(session: Session, spec: SourceSpec | PipelineSpec | FeedSpec, folder: Path) -> Applied:
+    if isinstance(spec, PipelineSpec):
+        return _apply_pipeline(session, spec)
+    return _apply_feed(session, spec, folder) if isinstance(spec, FeedSpec) else _apply_source(session, spec, folder)
+
+
+def _apply_source(session: Session, spec: SourceSpec, folder: Path) -> Applied:
+    row = catalog.find(session, SourceRow, spec.name)
+    before = (exported_source(row), adapters.withheld(row)) if row else None
+    settings, placeholders = _resolved(spec, folder, row if row and row.type == spec.type else None)
+    row = put_source(session, SourceSpec.model_validate(settings), placeholders, row)
+    if not before:
+        return Applied("source", spec.name, "created")
+    details = list(_changed_fields(*before, exported_source(row), adapters.withheld(row)))
+    return Applied("source", spec.name, "updated" if details else "unchanged", details)
+
+
+def _apply_feed(session: Session, spec: FeedSpec, folder: Path) -> Applied:
+    feed = catalog.find(session, Feed, spec.name)
+    before = (exported_feed(session, feed), adapters.withheld(feed)) if feed else None
+    generation = feed.generation if feed else None
+    alike = feed if feed and feed.destination_type == spec.destination.type else None
+    settings, placeholders = _resolved(spec.destination, folder, alike)
+    spec = spec.model_copy(update={"destination": AdapterSpec.model_validate(settings)})
+    feed = put_feed(session, spec, placeholders, feed)
+    if not before:
+        feed.next_run_at = now() if feed.every_minutes else None
+        return Applied("feed", spec.name, "created")
+    details = list(_changed_fields(*before, exported_feed(session, feed), adapters.withheld(feed), "destination."))
+    if feed.generation != generation:
+        details.append("The next sync runs every job again")
+    return Applied("feed", spec.name, "updated" if details else "unchanged", details)
+
+
+def _apply_pipeline(session: Session, spec: PipelineSpec) -> Applied:
+    pipeline = catalog.find(session, Pipeline, spec.name)
+    if not pipeline:
+        return Applied("pipeline", spec.name, "created", version=put_pipeline(session, spec).number)
+    before, draft = live_graph(session, pipeline), pipeline.draft
+    number = put_pipeline(session, spec).number
+    after = live_graph(session, pipeline) or spec
+    details = [] if before else ["Published for the first time"]
+    for change in versions.changes(before, after) if before else ():
+        details += [change.title, *(f"  {line}" for line in change.lines)]
+    if before and not details:
+        if before.fingerprint() != after.fingerprint():
+            details.append("Line endings in its settings changed")
+        elif positions(before) != positions(after):
+            details.append("Nodes moved")
+    if pipeline.draft != draft and (not before or draft != before.as_data()):
+        details.append("Its draft had unpublished changes, which this replaces")
+    return Applied("pipeline", spec.name, "updated" if details else "unchanged", details, number)
+
+
+def _resolved(spec: AdapterSpec, folder: Path, row: SourceRow | Feed | None) -> tuple[Document, dict[str, str]]:
+    settings, placeholders = adapters.from_file(spec.settings, row)
+    if isinstance(settings.get("path"), str) and settings["path"]:
+        settings["path"] = str(folder / Path(settings["path"]).expanduser())
+    return spec.model_dump() | settings, placeholders
+
+
+def _changed_fields(
+    before: Document, withheld_before: Document, after: Document, withheld_after: Document, prefix: str = ""
+) -> Iterator[str]:
+    for path, old, new in differences(before, after):
+        yield f"{path}: {old or 'not set'} → {new or 'not set'}"
+    for name, value in withheld_after.items():
+        if withheld_before.get(name, value) != value:
+            yield f"{prefix}{name}: a new value, which is not shown"

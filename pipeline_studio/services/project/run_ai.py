@@ -1,0 +1,35 @@
+"""The `run` command for a pipeline with an AI node. It shares the database's saved answers."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from pipeline_studio.common.documents import encode
+from pipeline_studio.engine.graph import Graph
+from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats import read_file
+from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.store.tables import Spent
+from pipeline_studio.sync.ai.accounts import Payer
+from pipeline_studio.sync.ai.session import ai_session
+from pipeline_studio.sync.transform import Recipe, RunOutput, transform_record_async
+
+
+def run_file_async(
+    pipeline: Graph, jobs_file: Path, budget: float, on_spent: Callable[[Spent], None]
+) -> Generator[RunOutput]:
+    recipe, broke_off = Recipe(encode(pipeline.as_data())), RunOutput()
+
+    def records() -> Iterator[Record]:
+        try:
+            yield from read_file(jobs_file)
+        except Unreadable as error:
+            broke_off.unreadable.append(str(error))
+
+    payer = Payer(budget=budget, budget_advice="Run again with a higher --budget; the answers so far are saved")
+    with ExitStack() as after_the_last_call, ai_session(payer) as session:
+        after_the_last_call.callback(lambda: on_spent(session.accounts.total))
+        yield from session.in_order(partial(transform_record_async, recipe, session.service), records())
+    session.raise_fault()
+    yield broke_off

@@ -1,0 +1,1 @@
+"""Setting up sources and reading them."""

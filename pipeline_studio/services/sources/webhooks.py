@@ -1,0 +1,42 @@
+"""Jobs and deletions posted to a webhook source."""
+
+from pipeline_studio.common.documents import Document, content_hash, encode, title_of
+from pipeline_studio.common.errors import UserError
+from pipeline_studio.jobs.packing import pack
+from pipeline_studio.services.feeds.controls import sync_soon
+from pipeline_studio.sources.webhook import PART, WebhookSource
+from pipeline_studio.store import catalog, jobs
+from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.tables import SourceRow, now
+from pipeline_studio.sync.fetch.source import configured_source
+
+
+class NotAdmitted(UserError):
+    pass
+
+
+def admit(name: str, token: str) -> tuple[int, WebhookSource]:
+    """The refusal does not tell a wrong name from a wrong secret."""
+    with reading() as session:
+        row = catalog.find(session, SourceRow, name)
+    if row and isinstance(source := configured_source(row), WebhookSource) and source.admits(token):
+        return row.id, source
+    raise NotAdmitted("No webhook source has this name and secret. Send the header “Authorization: Bearer SECRET”")
+
+
+def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
+    """Store the request in one transaction, and have the source's feeds sync."""
+    changes = source.changes(body)
+    rows = [
+        jobs.NewJob(source_id, key, PART, content_hash(key), title_of(job), *pack(encode(job)))
+        for key, job in changes.jobs.items()
+    ]
+    with writing() as session:
+        row = catalog.by_id(session, SourceRow, source_id)
+        jobs.save(session, source_id, rows)
+        deleted = jobs.remove_by_identity(session, source_id, changes.deleted)
+        row.fetched_at = now()
+        feeds = catalog.feeds_reading(session, source_id)
+    for feed in feeds:
+        sync_soon(feed.id)
+    return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})

@@ -1,1 +1,0 @@
-"""What the sources that read from another server share."""

@@ -1,0 +1,1 @@
+"""AI calls during a sync, with saved answers and the budget."""

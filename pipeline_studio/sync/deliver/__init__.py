@@ -1,0 +1,1 @@
+"""From the job store, through the pipeline, to the destination."""

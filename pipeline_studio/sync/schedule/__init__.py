@@ -1,0 +1,1 @@
+"""When feeds sync, and alerts about those that need attention."""

@@ -1,0 +1,1 @@
+"""Starting the server, logging in, and the gate before every request."""
