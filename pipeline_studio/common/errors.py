@@ -20,7 +20,7 @@ class AlreadySyncing(Conflict):
 
 
 class SettingError(ValueError):
-    """Raised by a config model for a fault at a known spot in a setting's text."""
+    """Raised by a config model for an error at a known place in a setting's text."""
 
     def __init__(self, message: str, line: int, token: str | None) -> None:
         super().__init__(message)
@@ -28,11 +28,15 @@ class SettingError(ValueError):
 
 
 class TryAgain(Exception):
-    """A passing fault: the work stays waiting and is retried later."""
+    """A temporary error: the work stays waiting and is retried later."""
 
 
 class JobError(Exception):
     """This job cannot be processed; the others go on."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line  # in a template
 
 
 class BadRecord(JobError):

@@ -9,10 +9,12 @@ from typing import Any
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.limits import MAX_NESTING
+from pipeline_studio.common.values import is_empty
 
 Segment = str | int | EllipsisType  # a key, a list position, or every item
 Path = tuple[Segment, ...]
 
+_MISSING = object()
 _SEGMENT = re.compile(
     r"""(?:^|(?!^)\.)(?P<key>[^.\[\]]+)
       | \[(?P<index>-?[0-9]{1,9})\]
@@ -54,27 +56,43 @@ def _segment(match: re.Match[str]) -> Segment:
     return match["key"] or match["single_quoted"]
 
 
-def read_path(value: Any, path: Path) -> Any:
-    """The value at the path, or None where there is none."""
+def read_path(value: Any, path: Path, any_case: bool = False, missing: Any = None) -> Any:
+    """The value at the path, or `missing`. With `any_case`, keys also match in another case or with spaces around."""
     for depth, segment in enumerate(path):
         if isinstance(segment, str):
             if not isinstance(value, dict):
-                return None
-            value = value.get(segment)
+                return missing
+            if any_case and segment not in value:
+                segment = next((key for key in value if key.strip().casefold() == segment.casefold()), segment)
+            value = value.get(segment, missing)
         elif not isinstance(value, list):
-            return None
+            return missing
         elif isinstance(segment, int):
-            value = value[segment] if -len(value) <= segment < len(value) else None
+            value = value[segment] if -len(value) <= segment < len(value) else missing
         else:
-            return _read_each(value, path[depth + 1 :])
+            rest = path[depth + 1 :]
+            found = [read_path(item, rest, any_case, missing) for item in value]
+            return [each for inner in found if inner is not missing for each in inner] if ... in rest else found
     return value
 
 
-def _read_each(items: list[Any], path: Path) -> list[Any]:
-    found = [read_path(item, path) for item in items]
-    if ... in path:
-        return [value for values in found if values for value in values]
-    return found
+def leads_somewhere(value: Any, path: Path, any_case: bool = False) -> bool:
+    """Whether the value has this field, even if it holds null. In a list, any item may have it."""
+    path = tuple(segment if isinstance(segment, str) else ... for segment in path)
+    found = read_path(value, path, any_case, _MISSING)
+    return found is not _MISSING and (... not in path or any(each is not _MISSING for each in found))
+
+
+def values_at(document: object, dotted: str) -> list[Any]:
+    """The non-empty values of a field as search engines name it: `locations.city` goes straight through lists."""
+    values = [document]
+    for key in dotted.split("."):
+        values = [item for each in values if isinstance(each, dict) for item in flattened(each.get(key))]
+    return [value for value in values if not is_empty(value)]
+
+
+def flattened(value: object) -> list[Any]:
+    return [item for each in value for item in flattened(each)] if isinstance(value, list) else [value]
 
 
 def reader(text: str) -> Callable[[Any], Any]:
@@ -83,7 +101,7 @@ def reader(text: str) -> Callable[[Any], Any]:
 
 
 def with_value(container: Any, path: Path, value: Any) -> Any:
-    """A copy of the container with the value at the path. Only the way to it is copied."""
+    """A copy of the container with the value at the path. Only the containers on the path are copied."""
     if not path:
         return value
     head, rest = path[0], path[1:]
@@ -102,16 +120,6 @@ def path_text(path: Path) -> str:
     for segment in path:
         text = joined(text, segment) if isinstance(segment, str) else f"{text}[{'*' if segment is ... else segment}]"
     return text
-
-
-def leads_somewhere(value: Any, path: Path) -> bool:
-    """Whether the value has this field, even if it holds null."""
-    if not path:
-        return True
-    head, rest = path[0], path[1:]
-    if isinstance(head, str):
-        return isinstance(value, dict) and head in value and leads_somewhere(value[head], rest)
-    return isinstance(value, list) and any(leads_somewhere(item, rest) for item in value)
 
 
 @lru_cache(maxsize=4096)

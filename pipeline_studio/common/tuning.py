@@ -5,7 +5,7 @@ import ctypes
 import gc
 from contextlib import suppress
 
-_LARGEST_REUSED_BLOCK = 30_000_000
+_MAX_REUSED_BYTES = 30_000_000
 
 
 def tune_for_streaming() -> None:
@@ -13,7 +13,7 @@ def tune_for_streaming() -> None:
     gc.set_threshold(250_000, 20, 100)
     atexit.register(gc.freeze)
     # Once it has freed a block this large, glibc keeps such memory instead of asking the system again for each chunk.
-    bytes(_LARGEST_REUSED_BLOCK)
+    bytes(_MAX_REUSED_BYTES)
 
 
 def release_free_memory() -> None:

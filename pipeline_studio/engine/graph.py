@@ -9,6 +9,8 @@ from pipeline_studio.common.documents import content_hash
 from pipeline_studio.common.limits import MAX_NODES
 from pipeline_studio.common.settings import Settings
 
+INPUT, OUTPUT = "input", "output"  # the node types at a pipeline's two ends
+
 
 class Position(Settings):
     x: int | float
@@ -40,6 +42,14 @@ class Edge(Settings):
 class Graph(Settings):
     nodes: list[Node] = Field(max_length=MAX_NODES)
     edges: list[Edge] = Field([], max_length=4 * MAX_NODES)
+
+    @property
+    def input(self) -> Node | None:
+        return next((node for node in self.nodes if node.type == INPUT), None)
+
+    @property
+    def output(self) -> Node | None:
+        return next((node for node in self.nodes if node.type == OUTPUT), None)
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(include={"nodes", "edges"}, exclude_defaults=True)

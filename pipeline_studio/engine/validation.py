@@ -1,4 +1,4 @@
-"""What is wrong with a graph. Each problem names its node and the mend."""
+"""What is wrong with a graph. Each problem names its node and the fix."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from pipeline_studio.common.errors import SettingError, UserError
-from pipeline_studio.common.settings import describe, explain, suggestion
-from pipeline_studio.engine.graph import Graph, Node
+from pipeline_studio.common.settings import describe, errors_by_place, labelled, message_of, suggestion
+from pipeline_studio.engine.graph import INPUT, OUTPUT, Graph, Node
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import NodeType
 
-_EASY_TO_FOLLOW = 10
+_MAX_READABLE_NODES = 10
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,10 @@ def find_problems(graph: Graph) -> list[Problem]:
     problems += _flow_problems(graph)
     for node in graph.nodes:
         problems += _config_problems(graph, node)
-    if len(graph.nodes) > _EASY_TO_FOLLOW:
-        hint = f"Past {_EASY_TO_FOLLOW} nodes a pipeline is hard to follow. One Liquid node can often replace several"
+    if len(graph.nodes) > _MAX_READABLE_NODES:
+        hint = (
+            f"Past {_MAX_READABLE_NODES} nodes a pipeline is hard to follow. One Liquid node can often replace several"
+        )
         problems.append(Problem(None, hint, blocks=False))
     return problems
 
@@ -57,7 +59,7 @@ def require_valid(graph: Graph, name: str = "") -> None:
 
 
 def runnable_part(graph: Graph) -> Graph:
-    """The nodes of a draft that can be run already: well set up, and fed by others that are."""
+    """The nodes of a draft that can be run already: correctly configured, and fed by others that are."""
     runnable: dict[str, Node] = {}
     for node in [] if any(_naming_problems(graph)) else graph.in_order():
         problems = [*_input_problems(graph, node), *_config_problems(graph, node)]
@@ -88,7 +90,7 @@ def _naming_problems(graph: Graph) -> Iterator[Problem]:
 
 
 def _ends_problems(graph: Graph) -> Iterator[Problem]:
-    for end in ("input", "output"):
+    for end in (INPUT, OUTPUT):
         label = NODE_TYPES[end].label
         nodes = [node for node in graph.nodes if node.type == end]
         if not nodes:
@@ -102,7 +104,7 @@ def _input_problems(graph: Graph, node: Node) -> Iterator[Problem]:
     edges = [edge for edge in graph.edges if edge.target == node.id]
     for edge in edges:
         if edge.target_handle not in kind.handles:
-            yield Problem(node.id, f"the edge from “{edge.source}” fits no input. {_handle_mend(kind)}")
+            yield Problem(node.id, f"the edge from “{edge.source}” fits no input. {_handle_advice(kind)}")
     for handle in kind.handles:
         where = f"its “{handle}” input" if handle else "its input"
         sources = [f"“{edge.source}”" for edge in edges if edge.target_handle == handle]
@@ -114,7 +116,7 @@ def _input_problems(graph: Graph, node: Node) -> Iterator[Problem]:
             )
 
 
-def _handle_mend(kind: type[NodeType]) -> str:
+def _handle_advice(kind: type[NodeType]) -> str:
     if not kind.handles:
         return f"{kind.label} takes no edge, so remove it"
     if kind.handles == (None,):
@@ -129,9 +131,9 @@ def _flow_problems(graph: Graph) -> Iterator[Problem]:
         children = graph.children(node.id)
         if node.id not in ordered and node.id in graph.descendants(node.id):
             yield Problem(node.id, "it is on a cycle. Remove the edge that leads back")
-        if node.type == "output" and children:
+        if node.type == OUTPUT and children:
             yield Problem(node.id, f"nothing can follow Output. Remove its edge to “{children[0]}”")
-        if node.type != "output" and not children:
+        if node.type != OUTPUT and not children:
             yield Problem(node.id, "its result goes nowhere. Connect it on the way to Output, or delete it")
 
 
@@ -139,9 +141,9 @@ def _config_problems(graph: Graph, node: Node) -> Iterator[Problem]:
     try:
         kind = configured(node)
     except ValidationError as error:
-        for fault, detail in zip(explain(error), error.errors(), strict=True):
+        for place, detail in errors_by_place(error).items():
             cause = detail.get("ctx", {}).get("error")
             spot = (cause.line, cause.token) if isinstance(cause, SettingError) else (None, None)
-            yield Problem(node.id, describe(*fault), True, *spot)
+            yield Problem(node.id, describe(labelled(NODE_TYPES[node.type], place), message_of(detail)), True, *spot)
     else:
         yield from (Problem(node.id, *remark) for remark in kind.remarks(graph, node.id))

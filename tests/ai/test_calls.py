@@ -31,7 +31,7 @@ JOB_FAULTS = {
     "guardrail": (error(403, "Request blocked: e-mail address"), "Request blocked"),
     "413": (error(413), "HTTP 413"),
     "422": (error(422), "HTTP 422"),
-    "cut off": (completion('{"tag": "a', "length"), "maxTokens"),
+    "cut off": (completion('{"tag": "a', "length"), "Max tokens"),
     "content filter": (completion("", "content_filter"), "refused"),
     "refusal": (completion(None, message={"content": None, "refusal": "I cannot"}), "I cannot"),
     "prose": (completion("It is a fine job."), 'not JSON. The model said: "It is a fine job."'),

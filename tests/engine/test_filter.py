@@ -63,11 +63,11 @@ def test_match_case_and_the_reason():
         ({"field": "a", "operator": "matches", "value": "(?=x)"}, "RE2"),
         ({"field": "a..b", "value": 1}, "is not a path"),
         ({"field": "a", "operator": "equals"}, "needs a value"),
-        ({"field": "a", "operator": "like", "value": 1}, "'not_equals'"),
+        ({"field": "a", "operator": "like", "value": 1}, "“not_equals”"),
         ({"feild": "a"}, "Did you mean “field”?"),
     ],
 )
 def test_bad_conditions(condition, words):
     message = refusal(chain(("filter", {"conditions": [condition]})))
-    assert message.startswith("Node “n1”: conditions #1")
+    assert message.startswith("Node “n1”: Conditions #1")
     assert words in message

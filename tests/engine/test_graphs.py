@@ -37,10 +37,10 @@ def edited(pipeline, nodes=(), edges=(), drop_edge=None):
             chain(("json_merge", {})),
             "“n1”: the edge from “in” fits no input. Set the edge's targetHandle to base or patch",
         ),
-        (branches([], [], strategy="deep"), "“merge”: strategy: should be 'Deep' or 'Shallow'"),
+        (branches([], [], strategy="deep"), "“merge”: Strategy must be “Deep” or “Shallow”"),
     ],
 )
-def test_each_problem_names_the_node_and_the_mend(pipeline, words):
+def test_each_problem_names_the_node_and_the_fix(pipeline, words):
     assert words in refusal(pipeline)
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from liquid import BoundTemplate, DictLoader
 from liquid.exceptions import LiquidError
 
+from pipeline_studio.common.errors import JobError
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, Recorder, RenderError
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.specialise import specialise
@@ -188,3 +189,16 @@ def test_a_valid_template_never_falls_back_to_the_plain_tree(starter, monkeypatc
     for template in map(JsonTemplate, liquid_templates(starters()[starter])):
         for job in sample_jobs(now()):
             assert isinstance(template.render(job), dict)
+
+
+def test_a_bug_in_the_compiler_is_logged_once_and_loses_no_job(caplog):
+    template = JsonTemplate('{"a": "{{ data.a }}"}')
+    template._specialised = lambda *_: 1 / 0
+    assert [template.render({"a": "x"}) for _ in range(2)] == [{"a": "x"}] * 2
+    assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
+
+
+def test_an_error_in_a_template_has_its_line_and_is_not_logged(caplog):
+    with pytest.raises(JobError) as error:
+        JsonTemplate('{\n"a": {{ data.a }}}').render({"a": "x"})
+    assert (error.value.line, caplog.records) == (2, [])

@@ -12,8 +12,8 @@ _END_AT_THE_NEXT = {"p", "li", "dt", "dd", "tr", "th", "td"}
 
 # The sanitiser's work grows with the square of the nesting, of a tag's attributes, and of the entities in one text.
 # Past these sizes it gets none of them.
-_MOST_CHARACTERS, _MOST_TAGS, _DEEPEST = 40_000, 1_000, 40
-_MOST_GROWTH = 20
+_MAX_CHARACTERS, _MAX_TAGS, _MAX_DEPTH = 40_000, 1_000, 40
+_MAX_GROWTH = 20
 _TOKEN = (
     r"(?is)<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)>"
     r"|(?P<text>.[^<]{0,1000}[#\w]{0,40};?)"  # it never ends inside an entity
@@ -27,9 +27,9 @@ _MARKDOWN_MARK = r"(?m)\*\*\w|\]\(http|^#{1,6} |^[*-] (?!.*<)"
 
 def safe_html(markup: str) -> str:
     """Text, lists, tables and web links stay. Scripts, styles, images, frames and forms go."""
-    if len(markup) <= _MOST_CHARACTERS and markup.count("<") <= _MOST_TAGS:
+    if len(markup) <= _MAX_CHARACTERS and markup.count("<") <= _MAX_TAGS:
         safe = _sanitiser()(markup)
-        if len(safe) <= _MOST_GROWTH * len(markup):  # a link left open is copied into every later paragraph
+        if len(safe) <= _MAX_GROWTH * len(markup):  # a link left open is copied into every later paragraph
             return safe
     return _sanitiser()("".join(_simplified(markup)))
 
@@ -85,7 +85,7 @@ def _simplified(markup: str) -> Iterator[str]:
                 yield from close(name)
             if name in _EMPTY:
                 yield f"<{name}>"
-            elif len(open_tags) < _DEEPEST:
+            elif len(open_tags) < _MAX_DEPTH:
                 open_tags.append(name)
                 link = re.search(_HREF, token[4]) if name == "a" else None
                 yield f'<a href="{link[1]}">' if link else f"<{name}>"

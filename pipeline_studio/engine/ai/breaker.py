@@ -10,7 +10,7 @@ from pipeline_studio.engine.ai.questions import CallHistory, JobWaits, Question
 from pipeline_studio.engine.ai.replies import Reply
 
 FIRST_CALLS = 8
-MOST_WASTED = 28
+MAX_WASTED = 28
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Breaker:
         node = self._node(question)
         while not self._has_room(node, model):
             peers = self._peers(node)
-            if not any(each.in_flight for each in peers):  # else one of those may yet answer well
+            if not any(each.in_flight for each in peers):  # else one of those may still succeed
                 count, reason = max(self._wasted.get(each.key, (0, "")) for each in peers)
                 self.advice = (
                     f"Node “{question.node}” ({question.model}) gave no usable answer in {count} paid calls in a row, "
@@ -57,10 +57,10 @@ class Breaker:
         self._wasted.pop(node.key, None)
 
     def wasted(self, question: Question, reply: Reply, reason: str, is_retry: bool) -> None:
-        """Of a model that has answered well, one outage and the retries of a few slow jobs are not held against it."""
+        """Once a node has answered well, outages and the retries of slow jobs are not counted."""
         node = self._node(question)
-        is_models_fault = reply.verdict != "try_again" or reply.is_timeout
-        if not node.is_proven or (is_models_fault and not is_retry):
+        model_caused_it = reply.verdict != "try_again" or reply.is_timeout
+        if not node.is_proven or (model_caused_it and not is_retry):
             self._wasted[node.key] = self._count(node) + 1, reason
 
     def _node(self, question: Question) -> _Node:
@@ -79,6 +79,6 @@ class Breaker:
 
     def _has_room(self, node: _Node, model: Model) -> bool:
         if node.is_proven:
-            return self._count(node) < MOST_WASTED
+            return self._count(node) < MAX_WASTED
         at_risk = sum(self._count(each) + each.in_flight for each in self._peers(node))
-        return at_risk < MOST_WASTED and node.in_flight < (FIRST_CALLS if model.price else 1)
+        return at_risk < MAX_WASTED and node.in_flight < (FIRST_CALLS if model.price else 1)

@@ -1,4 +1,4 @@
-"""Keeps calls within the budget: the most that a call can cost is set aside before it is made."""
+"""Keeps calls within the budget: a call's maximum cost is reserved before it is made."""
 
 import asyncio
 
@@ -9,7 +9,7 @@ from pipeline_studio.engine.ai.questions import Accounts, Answer, CallHeld, Char
 from pipeline_studio.engine.ai.replies import Reply
 
 _FALLBACK_PRICE = Price(15e-6, 75e-6)  # assumed of a model with no listed price, until a reply has shown its cost
-_SMALLEST_SUM = 1e-9
+_MIN_RESERVATION = 1e-9
 
 
 def most_prompt_tokens(question: Question) -> int:
@@ -24,15 +24,15 @@ class Budget:
         self._settlements = 0
         self._settled = asyncio.Event()
         self._highest_cost: dict[str, float] = {}
-        self._refused_sum = float("inf")
+        self._refused_amount = float("inf")
 
     async def reserve(self, question: Question, model: Model) -> float:
         """Raises CallHeld if the price is unknown, or the budget is too low even once the calls in flight end."""
         while True:
             if not model.price and (not model.may_state_cost or self._name(model) in self._accounts.history.unpriced):
                 raise CallHeld(no_price(question.model))
-            most, least = self._sums(question, model)
-            if least >= self._refused_sum:
+            most, least = self._amounts(question, model)
+            if least >= self._refused_amount:
                 raise CallHeld(self._accounts.budget_reached)
             settled, settlements = self._settled, self._settlements
             if (reserved := await self._accounts.reserve(question.node, most, least)) is not None:
@@ -41,7 +41,7 @@ class Budget:
             if self._open:
                 await settled.wait()
             elif settlements == self._settlements:
-                self._refused_sum = min(least, self._refused_sum)
+                self._refused_amount = min(least, self._refused_amount)
 
     async def settle(self, question: Question, reserved: float, charge: Charge, answer: Answer | None) -> int:
         try:
@@ -53,14 +53,16 @@ class Budget:
             self._settled = asyncio.Event()
 
     def charge_for(self, reply: Reply, model: Model, reserved: float, seconds: float) -> tuple[Charge, Usage]:
-        """The cost is the service's figure, or else the tokens at their price. With neither, a sum stays set aside."""
-        told = reply.usage or {}
-        tokens = (int(_amount(told, "prompt_tokens")), int(_amount(told, "completion_tokens")))
+        """The cost is the service's figure, or else the tokens at their price. With neither, it stays reserved."""
+        reported = reply.usage or {}
+        tokens = (int(_amount(reported, "prompt_tokens")), int(_amount(reported, "completion_tokens")))
         if not reply.is_billed:
             return Charge(), Usage(*tokens, 0, seconds)
-        if as_number(told.get("cost")) is not None:
-            own_key = _amount(told.get("cost_details"), "upstream_inference_cost") if told.get("is_byok", True) else 0
-            cost = _amount(told, "cost") + (own_key if own_key != _amount(told, "cost") else 0)
+        if as_number(reported.get("cost")) is not None:
+            own_key = (
+                _amount(reported.get("cost_details"), "upstream_inference_cost") if reported.get("is_byok", True) else 0
+            )
+            cost = _amount(reported, "cost") + (own_key if own_key != _amount(reported, "cost") else 0)
         elif model.price and any(tokens):
             cost = model.price.of(*tokens)
         else:
@@ -74,17 +76,17 @@ class Budget:
     def _name(self, model: Model) -> str:
         return f"{self._url} {model.id}"
 
-    def _sums(self, question: Question, model: Model) -> tuple[float, float]:
-        """The sum to set aside, and the least that will do."""
+    def _amounts(self, question: Question, model: Model) -> tuple[float, float]:
+        """The amount to reserve, and the minimum that will do."""
         prompt, highest = most_prompt_tokens(question), self._highest_cost.get(model.id)
         if model.price:
             most = max(model.price.of(prompt, question.max_tokens), highest or 0)
         elif highest is not None:
             most = 2 * highest
         else:
-            return _FALLBACK_PRICE.of(prompt, question.max_tokens), _SMALLEST_SUM
+            return _FALLBACK_PRICE.of(prompt, question.max_tokens), _MIN_RESERVATION
         return most, most
 
 
-def _amount(told: Document | None, name: str) -> float:
-    return max(as_number(told.get(name)) or 0, 0) if isinstance(told, dict) else 0
+def _amount(reported: Document | None, name: str) -> float:
+    return max(as_number(reported.get(name)) or 0, 0) if isinstance(reported, dict) else 0

@@ -30,13 +30,8 @@ class ChatClient:
     async def send(self, question: Question, model: Model) -> Reply:
         request = self.request(question, model)
         reply = await self._post(request, question.timeout)
-        for name, complaint in _REFUSED_PARAMETER.items():
-            if (
-                model.parameters is None
-                and reply.verdict == "stop"
-                and name in request
-                and complaint.search(reply.text)
-            ):
+        for name, pattern in _REFUSED_PARAMETER.items():
+            if model.parameters is None and reply.verdict == "stop" and name in request and pattern.search(reply.text):
                 self._refused.add((model.id, name))
                 return await self.send(question, model)
         return reply if reply.verdict == "answered" else replace(reply, text=self._endpoint.without_key(reply.text))

@@ -1,4 +1,4 @@
-"""Where models are asked, and what that service says of its models and of the key."""
+"""The AI service's address, its list of models, and the key check."""
 
 import math
 import time
@@ -16,7 +16,7 @@ from pipeline_studio.common.values import as_number
 OPENROUTER = "https://openrouter.ai/api/v1"
 NO_KEY = "No OpenRouter key is set. Enter one on the Settings page, or set OPENROUTER_API_KEY"
 _SECONDS = 10
-_CATALOGUE_KEPT_SECONDS, _FAILURE_KEPT_SECONDS = 3600, 30
+_CATALOGUE_CACHE_SECONDS, _FAILURE_CACHE_SECONDS = 3600, 30
 
 
 class Endpoint(Settings):
@@ -34,7 +34,7 @@ class Endpoint(Settings):
         ge=1,
         le=1024,
         title="Calls at once",
-        description="The most for each sync. It falls while the service throttles.",
+        description="The limit for each sync. It is lowered while the service rate-limits.",
     )
     input_price: float | None = Field(
         None,
@@ -103,15 +103,15 @@ _catalogues: dict[str, tuple[float, Catalogue | None]] = {}
 
 
 def catalogue(endpoint: Endpoint) -> Catalogue | None:
-    """The service's models by id. Empty if it keeps no list, and None if that cannot be had just now."""
-    good_until, models = _catalogues.get(endpoint.url, (-math.inf, None))
-    if time.monotonic() > good_until:
+    """The service's models by id. Empty if it keeps no list, and None if the list is unavailable."""
+    expires_at, models = _catalogues.get(endpoint.url, (-math.inf, None))
+    if time.monotonic() > expires_at:
         with suppress(httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
             reply = httpx.get(f"{endpoint.url}/models", headers=endpoint.headers, timeout=_SECONDS)
             listed = [] if reply.status_code == httpx.codes.NOT_FOUND else reply.json()["data"]
             models = {each["id"]: _model(each) for each in listed}
         _catalogues[endpoint.url] = (
-            time.monotonic() + (_CATALOGUE_KEPT_SECONDS if models else _FAILURE_KEPT_SECONDS),
+            time.monotonic() + (_CATALOGUE_CACHE_SECONDS if models else _FAILURE_CACHE_SECONDS),
             models,
         )
     return models
@@ -151,7 +151,7 @@ def _model(listed: dict[str, Any]) -> Model:
 
 
 def check_key(endpoint: Endpoint) -> str:
-    """What the service says of the key. No model is run."""
+    """Describes the key's status. No model is run."""
     if endpoint.lacks_key:
         raise UserError("Enter a key first")
     try:

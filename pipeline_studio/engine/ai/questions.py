@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pipeline_studio.common.documents import encode_sorted
+from pipeline_studio.common.errors import JobError
 
 if TYPE_CHECKING:  # jsonschema is imported only by pipelines that use it
     from pipeline_studio.engine.ai.schemas import OutputSchema
@@ -49,11 +50,11 @@ class Usage(NamedTuple):
 
 
 class Charge(NamedTuple):
-    """What became of the sum set aside for a call."""
+    """How a call's reservation was settled."""
 
     calls: int = 0
     billed: float = 0.0
-    set_aside: float = 0.0  # for a call that may have been billed, but whose cost nobody told
+    set_aside: float = 0.0  # for a call that may have been billed, but whose cost was not reported
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class Exchange:
-    """One node's dealings with the model over one job, filled in as they go."""
+    """One node's request and response for one job, filled in as the call proceeds."""
 
     question: Question
     raw: str | None = None
@@ -81,7 +82,7 @@ class Exchange:
     answer_id: int | None = None
     was_reused: bool = False
     attempts: int = 0
-    went_unanswered: bool = False  # every attempt met a passing fault, which may prove to be an outage
+    went_unanswered: bool = False  # every attempt met a temporary error, which may be an outage
 
     def reuse(self, saved: Answer) -> Any:
         self.raw, self.usage, self.answer_id, self.was_reused = saved.raw, saved.usage, saved.id, True
@@ -95,14 +96,18 @@ class AnswerProvider(Protocol):
 
 @dataclass
 class JobAiContext:
-    """One job's way to the model."""
+    """One job's access to the model, and the calls that it made."""
 
     answer_provider: AnswerProvider
     exchanges: dict[str, Exchange] = field(default_factory=dict)
 
     async def ask(self, question: Question) -> Any:
+        """The answer, or the JobError that fails this job. Other errors are not the job's, and are raised."""
         self.exchanges[question.node] = Exchange(question)
-        return await self.answer_provider.answer(self.exchanges[question.node])
+        try:
+            return await self.answer_provider.answer(self.exchanges[question.node])
+        except JobError as error:
+            return error
 
 
 class Accounts(Protocol):

@@ -13,8 +13,8 @@ from pipeline_studio.common.errors import JobError
 
 Verdict = Literal["answered", "try_again", "this_job", "stop"]
 
-_PASSING = {408, 409, 425, 429}
-_ABOUT_THE_INPUT = re.compile(
+_TEMPORARY_STATUSES = {408, 409, 425, 429}
+_INPUT_ERROR = re.compile(
     r"context[_ ](length|size|window)|string_too_long|too long|too many tokens|content[_ ](policy|filter)|refusal", re.I
 )
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
@@ -45,7 +45,7 @@ def read_reply(status: int, retry_after: str | None, body: bytes) -> Reply:
     if finish == "error":
         return Reply("try_again", "the provider failed part-way")
     if finish == "length":
-        return Reply("this_job", "the answer was cut off at maxTokens. Raise it, or ask for less", usage, True)
+        return Reply("this_job", "the answer was cut off. Raise Max tokens, or ask for less", usage, True)
     if finish == "content_filter" or message.get("refusal"):
         return Reply(
             "this_job", f"the model refused this job: {message.get('refusal') or 'content filter'}", usage, True
@@ -68,17 +68,17 @@ def _failure(http_status: int, error: Document, retry_after: float, usage: Docum
     is_throttled = status == 429 or metadata.get("reason") == "in_flight_budget_exhausted"
     if error.get("code") == "insufficient_quota":  # OpenAI's spent credit comes as a 429
         status, is_throttled = 402, False
-    if is_throttled or status in _PASSING or status >= 500 or availability.get("retryable"):
+    if is_throttled or status in _TEMPORARY_STATUSES or status >= 500 or availability.get("retryable"):
         wait = retry_after or _seconds(availability.get("retry_after"))
         return Reply("try_again", said, usage, bool(usage and usage.get("cost")), is_throttled, wait)
     kinds = f"{message} {error.get('code')} {error.get('error_type')} {metadata.get('error_type')}"
     is_flagged = metadata.get("reasons") or metadata.get("flagged_input") or message.startswith("Request blocked")
-    if status in (413, 422) or (status == 403 and is_flagged) or (status == 400 and _ABOUT_THE_INPUT.search(kinds)):
+    if status in (413, 422) or (status == 403 and is_flagged) or (status == 400 and _INPUT_ERROR.search(kinds)):
         return Reply("this_job", f"the service refused this job: {said}")
-    return Reply("stop", f"{said}. {_mend(status, message)}")
+    return Reply("stop", f"{said}. {_advice(status, message)}")
 
 
-def _mend(status: int, message: str) -> str:
+def _advice(status: int, message: str) -> str:
     if status == 401:
         return "Enter a valid key on the Settings page, or in OPENROUTER_API_KEY"
     if status == 402:

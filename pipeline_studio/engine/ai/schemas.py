@@ -15,7 +15,7 @@ from pipeline_studio.common.documents import Document, encode
 from pipeline_studio.common.errors import JobError
 
 _WRAPPER = "value"  # a strict schema's root must be an object
-_MOST_PARTS = 5_000
+_MAX_PARTS = 5_000
 _BOUNDS = [
     "minimum",
     "maximum",
@@ -35,7 +35,7 @@ _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", 
 
 class OutputSchema:
     def __init__(self, original: Document) -> None:
-        """Raises ValueError, with the mend, for a schema that has no strict form."""
+        """Raises ValueError, with advice, for a schema that has no strict form."""
         kind = validator_for(original, Draft202012Validator)
         try:
             kind.check_schema(original)
@@ -66,8 +66,8 @@ class OutputSchema:
     def _flattened(self, schema: Any, place: str, following: tuple[str, ...]) -> Document:
         """A copy with `$ref` and `allOf` written out, and `oneOf` as `anyOf`."""
         self._parts += 1
-        if self._parts > _MOST_PARTS:
-            raise ValueError(f"it has more than {_MOST_PARTS:,} parts, which providers refuse. Ask for less")
+        if self._parts > _MAX_PARTS:
+            raise ValueError(f"it has more than {_MAX_PARTS:,} parts, which providers refuse. Ask for less")
         if not isinstance(schema, dict):
             raise ValueError(f"give {place} one schema with a type")
         own = {key: value for key, value in schema.items() if key not in ("$ref", "allOf", "oneOf")}
@@ -186,10 +186,10 @@ def _strict(schema: Document, place: str) -> Document:
         strict["items"] = _strict(schema.get("items", {}), f"the items of {place}")
     if options := _options(schema):
         strict["enum"] = options
-    # Providers refuse or ignore bounds, so the model is told of them in words.
+    # Providers refuse or ignore bounds, so the description states them.
     bounds = [f"{name}: {json.dumps(schema[name])}" for name in _BOUNDS if name in schema]
-    told = [schema.get("description", ""), f"({', '.join(bounds)})" if bounds else ""]
-    if description := " ".join(told).strip():
+    parts = [schema.get("description", ""), f"({', '.join(bounds)})" if bounds else ""]
+    if description := " ".join(parts).strip():
         strict["description"] = description
     return strict | {"type": types[0] if len(types) == 1 else types}
 

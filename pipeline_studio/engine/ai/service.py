@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 OUTAGE_AFTER = 10  # questions that used up their attempts while no call at all succeeded
-_LONGEST_WAIT_SECONDS = 300
+_MAX_WAIT_SECONDS = 300
 _backoff = wait_exponential_jitter(multiplier=0.5, jitter=0.5)
 
 
@@ -64,7 +64,7 @@ class AiService:
     def _stop(self, fault: StopSync | TryAgain | None = None) -> None:
         self.fault = self.fault or fault
         self._stopped.set()
-        self._throttle.open_wide()
+        self._throttle.release_all()
 
     async def close(self) -> None:
         """Start no more calls. Those in flight end, and their answers are saved."""
@@ -140,7 +140,7 @@ class AiService:
     def _react_to(self, reply: Reply, key: bytes, question: Question) -> None:
         if reply.verdict == "stop":
             self._stop(StopSync(f"Node “{question.node}” ({question.model}): {reply.text}"))
-        elif reply.retry_after > _LONGEST_WAIT_SECONDS:
+        elif reply.retry_after > _MAX_WAIT_SECONDS:
             self._stop(
                 TryAgain(f"The AI service asks for a pause of {reply.retry_after / 60:.0f} minutes: {reply.text}")
             )

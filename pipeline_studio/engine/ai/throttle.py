@@ -10,8 +10,8 @@ _GROWTH_PER_ANSWER = 0.25
 
 
 class Throttle:
-    def __init__(self, most: int) -> None:
-        self._most, self._limit = most, float(most)
+    def __init__(self, max_calls: int) -> None:
+        self._max_calls, self._limit = max_calls, float(max_calls)
         self._in_flight = 0
         self._queue: deque[asyncio.Future[None]] = deque()
         self._paused = 0
@@ -39,14 +39,14 @@ class Throttle:
 
     def answered(self) -> None:
         if not self._to_retry:  # probing for more now could cost a throttled job its last attempt
-            self._limit = min(self._most, self._limit + _GROWTH_PER_ANSWER)
+            self._limit = min(self._max_calls, self._limit + _GROWTH_PER_ANSWER)
 
     def forget(self, caller: object) -> None:
         self._to_retry.discard(caller)
 
-    def open_wide(self) -> None:
+    def release_all(self) -> None:
         """Let everyone through, so that they can see that the work has been stopped."""
-        self._most = -1
+        self._max_calls = -1
         self._admit()
 
     def _resume(self) -> None:
@@ -54,7 +54,7 @@ class Throttle:
         self._admit()
 
     def _admit(self) -> None:
-        while self._queue and (self._most < 0 or (not self._paused and self._in_flight + 1 <= self._limit)):
+        while self._queue and (self._max_calls < 0 or (not self._paused and self._in_flight + 1 <= self._limit)):
             turn = self._queue.popleft()
             if not turn.cancelled():
                 self._in_flight += 1

@@ -39,7 +39,7 @@ def check_template(template: BoundTemplate) -> None:
                 _check_chain(expression, holders)
 
 
-def dates_a_clock_word(template: BoundTemplate) -> bool:
+def formats_current_date(template: BoundTemplate) -> bool:
     """Whether a literal 'now' or 'today' can reach the `date` filter, at once or through a variable."""
     chains = [each for node in walk(template) for each in node.expressions() if isinstance(each, FilteredExpression)]
     words = (each.value for each in expressions_in(chains) if isinstance(each, StringLiteral))

@@ -80,8 +80,8 @@ class FilterChain(FilteredExpression):
 
 def _bind(parsed: Filter, environment: Environment) -> Call:
     if parsed.name not in environment.filters:
-        mend = suggestion(parsed.name, sorted(environment.filters))
-        raise UnknownFilterError(f"there is no filter “{parsed.name}”. {mend}", token=parsed.token)
+        advice = suggestion(parsed.name, sorted(environment.filters))
+        raise UnknownFilterError(f"there is no filter “{parsed.name}”. {advice}", token=parsed.token)
     function = environment.filters[parsed.name]
     if getattr(function, "with_environment", False):
         function = partial(function, environment=environment)

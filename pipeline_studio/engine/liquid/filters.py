@@ -108,9 +108,9 @@ def uniq(items: Iterable[object], key: object = None) -> list[object]:
     """python-liquid's compares each item with all before it."""
     first: dict[object, object] = {}
     for item in items:
-        told_by = item if key is None else _property(item, key)
+        identity = item if key is None else _property(item, key)
         first.setdefault(
-            told_by if isinstance(told_by, str | int | float) else (encode_sorted(decode(to_json(told_by))),), item
+            identity if isinstance(identity, str | int | float) else (encode_sorted(decode(to_json(identity))),), item
         )
     return list(first.values())
 

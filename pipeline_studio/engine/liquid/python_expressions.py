@@ -91,7 +91,8 @@ class Translator:
                 for each in parsed.args
                 if hasattr(each, "name")
             ]
-            arguments += [f"**{{{', '.join(named)}}}"] * bool(named)
+            if named:
+                arguments.append(f"**{{{', '.join(named)}}}")
             if function is to_text and not arguments:  # plain text needs no call
                 call = f"(v if type(v := {source}) is str else {self.name(function)}(v))"
             else:

@@ -28,7 +28,7 @@ from pipeline_studio.engine.liquid.work import TimeCheck
 
 Render = Callable[[RenderContext, Any], object]
 
-_LONGEST_SOURCE = 500_000  # about 1,000 outputs; compiling takes 100 bytes of memory a character
+_MAX_SOURCE_LENGTH = 500_000  # about 1,000 outputs; compiling takes 100 bytes of memory a character
 _IF_TOO_LARGE = f"if len(buffer.text) > {MAX_NODE_OUTPUT}: raise OverflowError"
 
 
@@ -73,7 +73,7 @@ class _Specialiser:
     def function(self, nodes: Iterable[Node], prints_to: Literal["json", "buffer", "nowhere"]) -> Render:
         body = _indented(self._sequence(nodes, _Place(prints_to, {})))
         source = "\n".join(["def render(context, buffer):", *body])
-        if len(source) > _LONGEST_SOURCE:
+        if len(source) > _MAX_SOURCE_LENGTH:
             raise MemoryError
         exec(source, self._python.names)
         render: Render = self._python.names["render"]
@@ -85,7 +85,7 @@ class _Specialiser:
             if type(node) is ContentNode:
                 yield from self._text(node.text, place)
             elif type(node) is TimeCheck:
-                yield f"if clock() > context.look_at: context.check_time({node.token.start_index:d})"
+                yield f"if clock() > context.next_check: context.check_time({node.token.start_index:d})"
             elif isinstance(node, OutputNode):
                 yield from _printing(value(node.expression, place.local), place)
             elif type(node) is AssignNode:

@@ -14,7 +14,7 @@ from pipeline_studio.common.limits import MAX_TEMPLATE_SECONDS, MAX_TEMPLATE_TEX
 from pipeline_studio.engine.liquid.buffers import Recorder, RenderError
 
 LONG_TEXT = 100_000  # characters. Shorter ones are not counted
-_SECONDS_BETWEEN_LOOKS = 0.05
+_CHECK_INTERVAL_SECONDS = 0.05
 
 
 class TooMuchWork(RenderError):
@@ -24,18 +24,18 @@ class TooMuchWork(RenderError):
 class BoundedContext(RenderContext):
     """The processor's clock is slow to read, so a render that ends in its first moments never reads it."""
 
-    look_at = 0.0  # by `perf_counter`
+    next_check = 0.0  # by `perf_counter`
     _deadline: float | None = None  # by `thread_time`
     _text_made = 0
 
     def check_time(self, position: int) -> None:
-        if (moment := perf_counter()) < self.look_at:
+        if (moment := perf_counter()) < self.next_check:
             return
-        if self.look_at:
+        if self.next_check:
             self._deadline = self._deadline or thread_time() + MAX_TEMPLATE_SECONDS
             if thread_time() > self._deadline:
                 raise TooMuchWork(f"the template passes the limit of {MAX_TEMPLATE_SECONDS} s for one job", position)
-        self.look_at = moment + _SECONDS_BETWEEN_LOOKS
+        self.next_check = moment + _CHECK_INTERVAL_SECONDS
 
     def count_text(self, length: int, position: int) -> None:
         if length > LONG_TEXT:

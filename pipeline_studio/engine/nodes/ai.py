@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, field_validator
 from pipeline_studio.common.documents import decode, encode, encode_sorted
 from pipeline_studio.common.limits import MAX_AI_SECONDS
 from pipeline_studio.common.settings import widget
-from pipeline_studio.engine.ai.questions import JobAiContext, Question
+from pipeline_studio.engine.ai.questions import Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.nodes.base import NodeType, Remark
@@ -29,7 +29,7 @@ class Ai(NodeType):
     label = "AI"
     icon = "sparkles"
     palette_order = 40
-    waits = True
+    calls_model = True
     example = {
         "model": "~openai/gpt-mini-latest",
         "systemPrompt": "You read job postings. Report only what a posting says.",
@@ -82,27 +82,17 @@ class Ai(NodeType):
             _output_schema(encode(schema))
         return schema or None
 
-    def compile(self) -> Callable[[Any, str, JobAiContext], Coroutine[Any, Any, Any]]:
+    def compile(self) -> Callable[[Any, str], Any]:
         schema = _output_schema(encode(self.output_schema)) if self.output_schema else None
         system, user = _INPUT.split(self.system_prompt), _INPUT.split(self.user_prompt)
         task_with, uses_input = cache(self.task), len(system) + len(user) > 2
 
-        async def ask(value: Any, node: str, ai_context: JobAiContext) -> Any:
+        def ask(value: Any, node: str) -> Any:
             text = encode(value).decode()
             subject = hashlib.sha256(encode_sorted(value)).digest() if uses_input else b""
             prompts = text.join(system), text.join(user)
-            return await ai_context.ask(
-                Question(
-                    node,
-                    self.model,
-                    *prompts,
-                    self.temperature,
-                    self.max_tokens,
-                    self.timeout,
-                    schema,
-                    task_with,
-                    subject,
-                )
+            return Question(
+                node, self.model, *prompts, self.temperature, self.max_tokens, self.timeout, schema, task_with, subject
             )
 
         return ask
@@ -120,11 +110,11 @@ class Ai(NodeType):
     def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
         prompts, after = f"{self.system_prompt}\n{self.user_prompt}", graph.descendants(node_id)
         if other := _ANY_PLACEHOLDER.search(_INPUT.sub("", prompts)):
-            yield Remark(f"{other[0]} is sent as it stands; only {{{{input}}}} is filled in. Shape the input earlier")
+            yield Remark(f"{other[0]} is sent unchanged; only {{{{input}}}} is filled in. Shape the input earlier")
         if not _INPUT.search(prompts):
             yield Remark("no prompt holds {{input}}, so every job gets the same answer. Add it to the user prompt")
         for place in _output_schema(encode(self.output_schema)).empty_choices if self.output_schema else ():
-            yield Remark(f"outputSchema: {place} has no choices, so no answer could fit. Add some", blocks=True)
+            yield Remark(f"Output schema: {place} has no choices, so no answer could fit. Add some", blocks=True)
         if not self.output_schema:
             yield Remark("with no output schema, answers can differ in shape from job to job. Add one")
         if not any(node.type == "json_merge" and node.id in after for node in graph.nodes):

@@ -38,13 +38,14 @@ class NodeType(Settings):
     palette_order: ClassVar[int]
     example: ClassVar[dict[str, Any]] = {}  # also the config of a newly added node
     handles: ClassVar[tuple[str | None, ...]] = (None,)
-    waits: ClassVar[bool] = False
+    calls_model: ClassVar[bool] = False
+    proposes_mappings: ClassVar[bool] = False  # then the editor offers to fill in its mappings from sample jobs
 
     def compile(self) -> Callable[..., Any]:
         """The function that takes one value a handle and never changes them.
 
-        It returns the node's output or `Filtered`, or raises `JobError`. If the node `waits`, it is async,
-        and also takes the node's id and the job's `JobAiContext`.
+        It returns the node's output or `Filtered`, or raises `JobError`. If the node `calls_model`, it also
+        takes the node's id, and may return a `Question`, whose answer becomes the output.
         """
         raise NotImplementedError
 

@@ -16,7 +16,7 @@ from pipeline_studio.common.values import as_boolean, as_list, as_number, as_tex
 from pipeline_studio.engine.nodes.base import NodeType, Read
 from pipeline_studio.jobs.dates import read_date, stands_for_no_date
 
-_LAST_WRITABLE_INDEX = 999
+_MAX_LIST_INDEX = 999
 
 
 def _as_integer(value: object) -> int | None:
@@ -80,7 +80,7 @@ class Mapping(Settings):
     value: JsonValue = Field(
         None,
         title="Constant",
-        description="A fixed value, in place of from.",
+        description="A fixed value, in place of a field.",
         json_schema_extra=widget("value", shown_without="from"),
     )
 
@@ -89,7 +89,7 @@ class Mapping(Settings):
     def _is_one_place(cls, to: str) -> str:
         path = parse_path(to)
         indexes = [segment for segment in path if not isinstance(segment, str)]
-        if not isinstance(path[0], str) or any(index not in range(_LAST_WRITABLE_INDEX + 1) for index in indexes):
+        if not isinstance(path[0], str) or any(index not in range(_MAX_LIST_INDEX + 1) for index in indexes):
             raise ValueError(f"“{to}” is not one place in a document. Write a name such as place.city")
         return to
 
@@ -107,7 +107,7 @@ class Mapping(Settings):
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if (self.source is None) != ("value" in self.model_fields_set):
-            raise ValueError(f"give “{self.to}” either a field to read (from) or a constant (value)")
+            raise ValueError(f"give “{self.to}” either a field to read from or a constant value")
         if self.lookup and self.source is None:
             raise ValueError(f"“{self.to}” is a constant, so it has nothing to look up. Remove the lookup table")
         try:
@@ -167,6 +167,7 @@ class FieldMapper(NodeType):
     label = "Field Mapper"
     icon = "arrow-right-left"
     palette_order = 20
+    proposes_mappings = True
     example = {"mappings": [{"from": "title", "to": "title"}]}
 
     mappings: list[Mapping] = Field(min_length=1, title="Mappings")
@@ -179,7 +180,7 @@ class FieldMapper(NodeType):
 
     @field_validator("mappings")
     @classmethod
-    def _lose_no_value(cls, mappings: list[Mapping]) -> list[Mapping]:
+    def _no_target_is_overwritten(cls, mappings: list[Mapping]) -> list[Mapping]:
         filled: dict[tuple[Any, ...], int] = {}
         for number, mapping in enumerate(mappings, 1):
             path = parse_path(mapping.to)

@@ -13,6 +13,7 @@ from pipeline_studio.common.settings import FieldPath, Settings, widget
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.common.values import as_boolean, as_list, as_number, as_text, is_empty
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark
 from pipeline_studio.jobs.dates import read_date
 
@@ -69,7 +70,9 @@ def _ordered(holds: Callable[[Any, Any], bool], wanted: Any, fold: Fold) -> Test
     read: Callable[[Any], float | datetime | None] = as_number if as_number(wanted) is not None else read_date
     bound = read(wanted)
     if bound is None:
-        raise ValueError(f"{excerpt(wanted)} has no order. Compare with a number, or a date such as 2026-12-01")
+        raise ValueError(
+            f"{excerpt(wanted)} is not a number or date. Compare with a number, or a date such as 2026-12-01"
+        )
     return _any_item(lambda found: (value := read(found)) is not None and holds(value, bound))
 
 
@@ -172,7 +175,7 @@ class Filter(NodeType):
         # A field is the job's own if no earlier node that makes fields so much as names it.
         made = as_text([node.config for node in before if node.type in ("ai", "liquid", "field_mapper")])
         names = (str(read.path[0]) for read in self.reads())
-        asking = [node for node in before if node.type == "ai"]
+        asking = [node for node in before if NODE_TYPES[node.type].calls_model]
         if (
             asking
             and all(node.config.get("outputSchema") for node in asking)

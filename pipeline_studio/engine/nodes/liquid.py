@@ -9,6 +9,7 @@ from pipeline_studio.common.settings import widget
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.liquid.template import compile_template
+from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import NodeType, Read, Remark
 
 
@@ -47,7 +48,7 @@ class Liquid(NodeType):
     def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
         template = compile_template(self.template)
         after = graph.descendants(node_id) if template.reads_clock else ()
-        if asking := [node.id for node in graph.nodes if node.type == "ai" and node.id in after]:
+        if asking := [node.id for node in graph.nodes if NODE_TYPES[node.type].calls_model and node.id in after]:
             yield Remark(
                 f"it reads the clock ('now' or 'today'), so AI node “{asking[0]}” could never reuse an answer. "
                 "Move that part to a Liquid node after it",

@@ -24,7 +24,7 @@ class Payer(NamedTuple):
     feed_id: int | None = None
     run_id: int | None = None
     fresh_after: datetime | None = None  # older answers are not reused
-    budget: float = DEFAULT_AI_BUDGET  # with no feed, for these very calls
+    budget: float = DEFAULT_AI_BUDGET  # with no feed, for this session's calls
     budget_advice: str = ""
 
 
@@ -43,7 +43,7 @@ class StoredAccounts:
         self.history = msgspec.convert((feed and feed.ai_history) or {}, CallHistory)
         self._history_before = copy.deepcopy(self.history)
         self.budget_reached = (
-            f"the AI budget of ${feed.ai_budget:,g} for this month is reached. Raise the feed's ai_budget, or wait "
+            f"the AI budget of ${feed.ai_budget:,g} for this month is reached. Raise the feed's AI budget, or wait "
             "for next month"
             if feed
             else f"the AI budget of ${payer.budget:,g} is reached. {payer.budget_advice}".strip()
@@ -79,16 +79,16 @@ class StoredAccounts:
         self.total = self.total.plus(Spent(reused=1))
 
     async def close(self) -> None:
-        has_learnt = self.history != self._history_before
+        history_changed = self.history != self._history_before
 
         def recording(connection: Connection) -> None:
             for node, count in self._reused.items():
                 self._add(connection, node, Spent(reused=count))
-            if has_learnt:
+            if history_changed:
                 this_feed = update(FEEDS).where(FEEDS.c.id == self._payer.feed_id)
                 connection.execute(this_feed.values(ai_history=msgspec.to_builtins(self.history)))
 
-        if self._payer.feed_id and (self._reused or has_learnt):
+        if self._payer.feed_id and (self._reused or history_changed):
             await self._write(recording)
 
     def _add(self, connection: Connection, node: str, more: Spent) -> None:

@@ -33,7 +33,7 @@ VARIABLES = {
     "output_price": "PIPELINE_STUDIO_AI_OUTPUT_PRICE",
 }
 _JOBS_PER_CALL_SLOT = 3  # enough queued that the calls go on while a batch is written
-_JOBS_BEHIND_A_SLOW_ONE = 4_000
+_MAX_JOBS_AHEAD = 4_000
 _SECONDS_BETWEEN_PAGES = 0.5
 
 
@@ -86,7 +86,7 @@ class AiSession:
         running: deque[Future[Done]] = deque()
         for item in itertools.takewhile(lambda _: not self.service.fault, items):
             running.append(self._portal.start_task_soon(work, item))
-            while running and (running[0].done() or len(running) > max(self._window, _JOBS_BEHIND_A_SLOW_ONE)):
+            while running and (running[0].done() or len(running) > max(self._window, _MAX_JOBS_AHEAD)):
                 yield running.popleft().result()
         yield from (future.result() for future in running)
 

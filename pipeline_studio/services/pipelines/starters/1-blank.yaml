@@ -1,4 +1,5 @@
 # Input straight to Output. Add nodes one at a time, and watch each result.
+# Input → Output
 pipelines:
   - name: Blank
     nodes:

@@ -1,4 +1,5 @@
 # A search record with facets that always fits Algolia's 10 kB, in any script.
+# Liquid
 pipelines:
   - name: Algolia record
     nodes:

@@ -1,6 +1,7 @@
 # Keep the jobs you want and give their fields your own names. No template to write.
+# Filter + Field Mapper
 pipelines:
-  - name: Filter + Field Mapper
+  - name: Chosen jobs and fields
     nodes:
       - {id: input, type: input}
       - id: keep

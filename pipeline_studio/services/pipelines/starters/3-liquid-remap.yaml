@@ -1,6 +1,7 @@
 # Write the document you want as a template, with conditions, dates and text filters.
+# Liquid remap
 pipelines:
-  - name: Liquid remap
+  - name: Custom document
     nodes:
       - {id: input, type: input}
       - id: remap

@@ -1,6 +1,7 @@
 # Keep the whole job, and add a page title, a URL slug and a meta description.
+# Liquid + Merge
 pipelines:
-  - name: SEO slug
+  - name: Page titles and slugs
     nodes:
       - {id: input, type: input}
       - id: seo

@@ -1,6 +1,7 @@
 # A model reads each job for skills and seniority, and the answer is added to the job.
+# Branch and Merge
 pipelines:
-  - name: Branch and Merge
+  - name: Skills and seniority
     nodes:
       - {id: input, type: input}
       - id: skills

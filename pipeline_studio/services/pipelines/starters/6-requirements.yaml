@@ -1,6 +1,7 @@
-# The thrifty way to use AI: drop jobs first, send only the text, and add the requirements found.
+# The cheap way to use AI: drop jobs first, send only the text, and add the requirements found.
+# Filter → Prepare → Transform → Merge
 pipelines:
-  - name: Filter → Prepare → Transform → Merge
+  - name: Requirements list
     nodes:
       - {id: input, type: input}
       - id: keep

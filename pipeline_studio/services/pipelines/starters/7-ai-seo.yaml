@@ -1,4 +1,5 @@
 # A model writes each job's page title, meta description and keywords from a short extract.
+# Liquid → AI → Merge
 pipelines:
   - name: AI SEO metadata
     nodes:

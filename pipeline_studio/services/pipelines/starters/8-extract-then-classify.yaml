@@ -1,6 +1,7 @@
 # Two AI steps: one condenses the posting, and the next files it under your categories.
+# Extract, then classify
 pipelines:
-  - name: Extract, then classify
+  - name: Summary and category
     nodes:
       - {id: input, type: input}
       - id: extract

@@ -1,4 +1,5 @@
 # A schema.org JobPosting for each job that has what Google for Jobs requires. Safe inside a script tag.
+# Filter + Liquid
 pipelines:
   - name: Google for Jobs
     nodes:

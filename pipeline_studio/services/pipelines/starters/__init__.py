@@ -1,4 +1,4 @@
-"""The templates of the picker. Each is a file in the export format, with its help text in the first line."""
+"""The starter pipelines: files in the export format, whose first two comments are the help text and the pattern."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,8 @@ from pipeline_studio.services.project.file_format import read_project
 
 @dataclass(frozen=True)
 class Starter:
-    name: str
+    name: str  # its result
+    pattern: str  # how it is built
     description: str
     graph: Graph
 
@@ -24,5 +25,5 @@ def starters() -> dict[str, Starter]:
 
 def _read(file: Path) -> Starter:
     (pipeline,) = read_project(file).project.pipelines
-    description = file.read_text("utf-8").partition("\n")[0].removeprefix("# ")
-    return Starter(pipeline.name, description, pipeline.laid_out())
+    description, pattern = (line.removeprefix("# ") for line in file.read_text("utf-8").splitlines()[:2])
+    return Starter(pipeline.name, pattern, description, pipeline.laid_out())
