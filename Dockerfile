@@ -11,7 +11,7 @@ RUN pip install --no-deps /src
 USER studio
 WORKDIR /data
 # The pages are built now, so that a container needs no npm registry.
-RUN python -c "from pipeline_studio.web.server.launcher import built_pages; built_pages()" && rm -rf ~/.npm
+RUN python -c "from pipeline_studio.web.server.page_builds import built_pages; built_pages()" && rm -rf ~/.npm
 
 VOLUME /data
 EXPOSE 3000

@@ -1,17 +1,11 @@
-"""`pipeline-studio serve`: builds the pages once for each version of the code, then serves all on one port."""
+"""`pipeline-studio serve`: builds the pages if they changed, then serves everything on one port."""
 
-import hashlib
 import logging
 import os
-import shutil
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
-import platformdirs
 import uvicorn
-from filelock import FileLock
 
 from pipeline_studio.common import logs
 from pipeline_studio.common.errors import UserError
@@ -19,10 +13,7 @@ from pipeline_studio.common.home import home_folder
 from pipeline_studio.services.admin.access import password_from_environment
 from pipeline_studio.store.database import URL_VARIABLE, engine
 from pipeline_studio.web.server.addresses import HOSTS_VARIABLE, LOOPBACK, public_origin
-
-_PACKAGE = Path(__file__).resolve().parents[2]
-_PROJECT_FILES = ("rxconfig.py", "assets", "reflex.lock", ".npmrc", "bunfig.toml")
-_BUILDS_KEPT = 4
+from pipeline_studio.web.server.page_builds import built_pages
 
 log = logging.getLogger(__name__)
 
@@ -70,47 +61,3 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def built_pages() -> Path:
-    """A folder with the pages built from this very code."""
-    project = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parent
-    builds = platformdirs.user_cache_path("pipeline-studio", ensure_exists=True)
-    folder = builds / f"pages-{_digest(project)}"
-    with FileLock(builds / "lock"):
-        if not (folder / "built").exists():
-            _build(project, folder)
-        folder.touch()
-        for old in sorted(builds.glob("pages-*"), key=lambda each: each.stat().st_mtime)[:-_BUILDS_KEPT]:
-            shutil.rmtree(old, ignore_errors=True)
-    return folder
-
-
-def _digest(project: Path) -> str:
-    digest = hashlib.sha256()
-    for root in (_PACKAGE, project / "assets", project / "reflex.lock"):
-        for file in sorted(root.rglob("*")):
-            if file.is_file() and not {"__pycache__", "_project"} & set(file.relative_to(root).parts):
-                digest.update(str(file.relative_to(root)).encode() + file.read_bytes())
-    return digest.hexdigest()[:16]
-
-
-def _build(project: Path, folder: Path) -> None:
-    print("Building the dashboard. This happens once, and takes about a minute.", flush=True)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    for name in _PROJECT_FILES:
-        (shutil.copytree if (project / name).is_dir() else shutil.copyfile)(project / name, folder / name)
-    log = folder / "build.log"
-    with log.open("wb") as output:
-        command = [sys.executable, "-m", "reflex", "export", "--frontend-only", "--no-zip"]
-        finished = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output, check=False
-        )
-    if finished.returncode:
-        print("\n".join(log.read_text(errors="replace").splitlines()[-8:]), file=sys.stderr)
-        raise UserError(
-            f"The dashboard could not be built. The build needs to reach the npm registry. Its log is {log}"
-        )
-    shutil.rmtree(folder / ".web" / "node_modules")
-    (folder / "built").touch()
