@@ -25,7 +25,7 @@ def compile_to_jsx() -> None:
 
 def bundle() -> None:
     js_runtimes.install_frontend_packages(set(json.loads(_PACKAGES.read_text())), get_config())
-    build.build()
+    build.build()  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":
