@@ -16,7 +16,8 @@ services:
       OPENROUTER_API_KEY:
 
   meilisearch:
-    image: getmeili/meilisearch:v1.5.1 # the release that the tests run against
+    # Meilisearch opens only the data of its own release. Set MEILI_VERSION in .env to stay on an earlier one.
+    image: getmeili/meilisearch:${MEILI_VERSION:-v1.56}
     restart: unless-stopped
     ports: ["127.0.0.1:7700:7700"]
     volumes: ["meilisearch:/meili_data"]
