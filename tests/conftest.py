@@ -1,5 +1,6 @@
 import os
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -7,14 +8,33 @@ from hypothesis import HealthCheck, settings
 
 from pipeline_studio.common import retrying
 from pipeline_studio.store.database import engine
+from tests.support.preloaded import Preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
-from tests.support.studio import Studio
+from tests.support.studio import DATA, Studio
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs_data"):
+        for path in marker.args or [DATA]:
+            if not path.exists():
+                stop = pytest.fail if os.environ.get("CI") else pytest.skip
+                stop(f"{path} is missing. Set PIPELINE_STUDIO_TEST_DATA to the folder of real postings")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """OpenSearch is slow to start, so pytest-xdist gives all its tests to one worker."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if "opensearch" in item.fixturenames or parameters.get("target") == "elasticsearch":
+            item.add_marker(pytest.mark.xdist_group("opensearch"))
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +70,12 @@ def postgresql():
         server.do("ALTER SYSTEM SET fsync = off")  # many tests make all the tables anew
         server.do("SELECT pg_reload_conf()")
         yield server
+
+
+@pytest.fixture(scope="session")
+def preloader():
+    with closing(Preloader()) as preloader:
+        yield preloader
 
 
 @pytest.fixture

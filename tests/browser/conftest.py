@@ -25,8 +25,8 @@ def openrouter(own_data_folder, monkeypatch):
 
 
 @pytest.fixture
-def dashboard(tmp_path, openrouter, request):
-    server = Dashboard(tmp_path, **getattr(request, "param", {}))
+def dashboard(tmp_path, openrouter, preloader, request):
+    server = Dashboard(tmp_path, preloader=preloader, **getattr(request, "param", {}))
     with server.running():
         yield server
     assert "Traceback" not in server.log.read_text()

@@ -1,16 +1,15 @@
 """Installs what the tests need beyond Python packages: real servers from conda-forge, and Chromium."""
 
-import asyncio
 import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import FileLock
 
-SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or Path(__file__).parents[2] / ".services")
+_ROOT = Path(__file__).parents[2]
+SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or _ROOT / ".services").resolve()
 SERVERS = ["caddy", "meilisearch", "opensearch", "postgresql"]
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
@@ -21,31 +20,37 @@ def installed(package):
     SERVICES.mkdir(parents=True, exist_ok=True)
     with FileLock(SERVICES / "lock"):
         if not (prefix / "installed").exists():
-            _run(_install(package))
+            print(f"Installing {package}", flush=True)
+            _in_own_process(_install, package, prefix)
+            (prefix / "installed").touch()
     return prefix
 
 
 def installed_again(package, prefix):
     """The same builds in another folder. A copy would not do, as programs have their folder compiled in."""
-    from rattler import PrefixRecord, install
-
-    records = [PrefixRecord.from_path(file) for file in (installed(package) / "conda-meta").glob("*.json")]
-    _run(install(records, prefix, show_progress=False))
+    _in_own_process(_install_again, installed(package), prefix)
     return prefix
 
 
-def _run(coroutine):
-    with ThreadPoolExecutor() as thread:  # Playwright may have an event loop running in this one
-        thread.submit(asyncio.run, coroutine).result()
+def _in_own_process(function, *arguments):
+    """py-rattler's threads can crash Python as it exits. So it runs in a process that ends without shutting down."""
+    call = f"asyncio.run(install.{function.__name__}(*sys.argv[1:]))"
+    program = f"import asyncio, os, sys; from tests.support import install; {call}; os._exit(0)"
+    subprocess.run([sys.executable, "-c", program, *arguments], cwd=_ROOT, check=True)
 
 
-async def _install(package):
+async def _install(package, prefix):
     from rattler import VirtualPackage, install, solve
 
-    print(f"Installing {package}", flush=True)
     records = await solve(["conda-forge"], [package], virtual_packages=VirtualPackage.detect())
-    await install(records, SERVICES / package, show_progress=False)
-    (SERVICES / package / "installed").touch()
+    await install(records, prefix, show_progress=False)
+
+
+async def _install_again(original, prefix):
+    from rattler import PrefixRecord, install
+
+    records = [PrefixRecord.from_path(file) for file in Path(original, "conda-meta").glob("*.json")]
+    await install(records, prefix, show_progress=False)
 
 
 def system_chromium():

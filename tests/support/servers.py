@@ -8,11 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import psycopg
+from filelock import FileLock
 from psycopg.rows import dict_row
 
 from tests.support.install import IS_ROOT, installed, installed_again
@@ -20,18 +21,28 @@ from tests.support.install import IS_ROOT, installed, installed_again
 MEILI_KEY = "test-master-key-0123456789"
 PASSWORD = "the owner’s test password"
 POSTGRES_PASSWORD = "test-password-0123456789"
+_PORTS = range(20_000, 30_000)
+# Making a client takes 20 ms, which is too much for a loop that waits.
+_probe = httpx.Client(timeout=2, headers={"Connection": "close"})
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """All test processes take turns at one counter, below the range from which the system picks ports by itself."""
+    counter = Path(tempfile.gettempdir()) / f"pipeline-studio-test-port-{os.getuid()}"
+    with FileLock(f"{counter}.lock"):
+        last = int(counter.read_text() or 0) if counter.exists() else 0
+        for port in [*range(max(last + 1, _PORTS.start), _PORTS.stop), *_PORTS]:
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                counter.write_text(str(port))
+                return port
+    raise RuntimeError("No port is free")
 
 
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the awaited condition never came"
-        time.sleep(0.05)
+        time.sleep(0.02)
     return result
 
 
@@ -42,7 +53,7 @@ def accepts(port):
 
 def answers(url):
     try:
-        return httpx.get(url, timeout=2).status_code < 500
+        return _probe.get(url).status_code < 500
     except httpx.TransportError:
         return False
 
@@ -51,13 +62,22 @@ def answers(url):
 def running(command, log, is_ready, seconds=60, stop=signal.SIGTERM, **options):
     with log.open("ab") as output:
         process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=output, **options)
+    with _supervised(process, log, is_ready, seconds, stop):
+        yield process
+
+
+@contextmanager
+def _supervised(process, log, is_ready, seconds, stop=signal.SIGTERM):
     try:
         wait_until(lambda: process.poll() is not None or is_ready(), seconds)
         assert process.poll() is None, log.read_text()
         yield process
     finally:
         process.send_signal(stop)
-        process.wait(60)
+        try:
+            wait_until(lambda: process.poll() is not None)
+        finally:
+            process.kill()
 
 
 @contextmanager
@@ -186,10 +206,21 @@ class PostgreSQL:
 
 
 class Dashboard:
-    """`pipeline-studio serve`, as a user starts it. Unless its password is taken away, `http` is logged in."""
+    """`pipeline-studio serve`, as a user starts it. Unless its password is taken away, `http` is logged in.
 
-    def __init__(self, folder, program=(sys.executable, "-m", "pipeline_studio"), password=PASSWORD, **environment):
+    With the `preloader` fixture it starts in a fraction of the time.
+    """
+
+    def __init__(
+        self,
+        folder,
+        program=(sys.executable, "-m", "pipeline_studio"),
+        password=PASSWORD,
+        preloader=None,
+        **environment,
+    ):
         self.folder, self.port, self.program, self.password = folder, free_port(), program, password
+        self.preloader = preloader
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
         self.environment = {"PIPELINE_STUDIO_HOME": str(folder / "home"), "PIPELINE_STUDIO_PASSWORD": password}
         self.environment |= environment
@@ -197,9 +228,14 @@ class Dashboard:
 
     @contextmanager
     def running(self):
-        command = [*self.program, "serve", "--port", self.port]
+        words = ["serve", "--port", self.port]
         options = {"cwd": self.folder, "env": os.environ | self.environment}
-        with running(command, self.log, lambda: answers(f"{self.url}/health"), 500, **options) as process:
+        waiting = (self.log, lambda: answers(f"{self.url}/health"), 500)
+        if self.preloader:
+            server = _supervised(self.preloader.start(words, self.log, **options), *waiting)
+        else:
+            server = running([*self.program, *words], *waiting, **options)
+        with server as process:
             if self.password:
                 assert self.http.post("/login", data={"password": self.password}).status_code == 303
             yield process

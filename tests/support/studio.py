@@ -13,9 +13,7 @@ from click.testing import CliRunner
 from pipeline_studio.cli import main
 
 DATA = Path(os.environ.get("PIPELINE_STUDIO_TEST_DATA") or Path(__file__).parents[3] / "shared" / "data")
-needs_data = pytest.mark.skipif(
-    not DATA.is_dir(), reason="set PIPELINE_STUDIO_TEST_DATA to the folder of real postings"
-)
+needs_data = pytest.mark.needs_data
 
 
 def chain(*steps, name="pipeline"):

@@ -27,6 +27,14 @@ _NPM_FILES = ("node_modules", "reflex.install_frontend_packages.cached")
 _KEPT = {"pages-*": 4, "code-*": 50, "npm-*": 1}
 
 
+def use_built_pages() -> None:
+    """Has Reflex serve the built pages. Call it before Reflex is imported."""
+    os.chdir(built_pages())
+    os.environ.update(
+        {"REFLEX_ENV_MODE": "prod", "__REFLEX_SKIP_COMPILE": "true", "__REFLEX_MOUNT_FRONTEND_COMPILED_APP": "true"}
+    )
+
+
 def built_pages() -> Path:
     """A Reflex project folder with the pages of the running code."""
     cache = platformdirs.user_cache_path("pipeline-studio", ensure_exists=True)
