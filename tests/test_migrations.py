@@ -9,7 +9,8 @@ from sqlalchemy import text
 from sqlmodel import SQLModel
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.store import database, tables, upgrade
+from pipeline_studio.store import database, tables
+from pipeline_studio.store.database import upgrade
 from tests.support.studio import jobs
 
 

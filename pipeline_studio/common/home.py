@@ -2,16 +2,33 @@
 
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
 
 from pipeline_studio.common.errors import UserError
 
+_override: ContextVar[Path | None] = ContextVar("home", default=None)
+home_override = _override.get
+
+
+@contextmanager
+def using_home(folder: Path) -> Iterator[None]:
+    """Work on another data folder and its database, in this thread only."""
+    token = _override.set(folder)
+    try:
+        yield
+    finally:
+        _override.reset(token)
+
 
 def home_folder(*parts: str) -> Path:
     """The data folder or a folder in it, made on demand and private to its owner."""
-    root = Path(os.environ.get("PIPELINE_STUDIO_HOME") or platformdirs.user_data_dir("pipeline-studio"))
+    chosen = home_override() or os.environ.get("PIPELINE_STUDIO_HOME")
+    root = Path(chosen or platformdirs.user_data_dir("pipeline-studio"))
     try:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         mode = root.stat().st_mode

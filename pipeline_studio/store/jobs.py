@@ -13,7 +13,7 @@ from pipeline_studio.store.ledger import changes
 from pipeline_studio.store.tables import JOBS, SOURCES
 
 _PAGE = 5_000
-_MOST_WORDS = 10
+_MAX_WORDS = 10
 job = JOBS.c
 
 Value = TypeVar("Value", str, bytes)
@@ -118,7 +118,7 @@ def count(session: Session, source_id: int, part: str) -> int:
 def holds_words(table: Table, text: str) -> ColumnElement[bool]:
     """Whether each word of the text is in the row's title or identity."""
     # SQLite folds only ASCII, so the usual spellings of other words are tried in turn.
-    words = text.replace("\0", " ").split()[:_MOST_WORDS]
+    words = text.replace("\0", " ").split()[:_MAX_WORDS]
     spellings = ({word} if word.isascii() else {word, word.lower(), word.title(), word.upper()} for word in words)
     holders = [column.icontains if is_postgresql() else column.contains for column in (table.c.title, table.c.key)]
     tests = (or_(*(holds(each, autoescape=True) for each in same for holds in holders)) for same in spellings)

@@ -6,15 +6,15 @@ from sqlmodel import col, delete, select
 
 from pipeline_studio.store import answers, builtin_indexes, fill_rates, spending
 from pipeline_studio.store.database import engine, writing
-from pipeline_studio.store.free_space import release_free_space
+from pipeline_studio.store.database.free_space import release_free_space
+from pipeline_studio.store.database.upgrade import delete_old_copies
 from pipeline_studio.store.ledger import changes
 from pipeline_studio.store.tables import ChunkStart, Departure, Failure, Run, now
-from pipeline_studio.store.upgrade import delete_old_copies
 
 RUNS_KEPT = 500
 RUNS_THAT_KEEP_FAILURES = 20
-DAYS_A_REMOVAL_IS_KNOWN = 30
-_SHARE_WORTH_RELEASING = 0.1
+DEPARTURE_RETENTION_DAYS = 30
+_MIN_FREE_SHARE = 0.1
 
 
 def after_sync(feed_id: int) -> None:
@@ -25,10 +25,10 @@ def after_sync(feed_id: int) -> None:
         session.exec(delete(Failure).where(col(Failure.run_id).in_(with_failures.offset(RUNS_THAT_KEEP_FAILURES))))
         session.exec(delete(ChunkStart).where(col(ChunkStart.run_id).in_(runs)))
         session.exec(
-            delete(Departure).where(col(Departure.removed_at) < now() - timedelta(days=DAYS_A_REMOVAL_IS_KNOWN))
+            delete(Departure).where(col(Departure.removed_at) < now() - timedelta(days=DEPARTURE_RETENTION_DAYS))
         )
         changes.prune(session)
-    release_free_space(engine(), _SHARE_WORTH_RELEASING)
+    release_free_space(engine(), _MIN_FREE_SHARE)
 
 
 def after_deleting() -> None:

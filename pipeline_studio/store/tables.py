@@ -2,10 +2,10 @@
 
 import operator
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, UniqueConstraint, false, text
-from sqlmodel import Field, SQLModel
+from sqlmodel import AutoString, Field, SQLModel
 
 from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
 
@@ -17,7 +17,17 @@ SQLModel.metadata.naming_convention = {
 }
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 _FALSE, _ZERO, _ONE = {"server_default": false()}, {"server_default": "0"}, {"server_default": "1"}
-_HAS_END = text("ends_at IS NOT NULL")
+_NO_ITEMS, _NO_KEYS = {"server_default": "[]"}, {"server_default": "{}"}
+
+# What a sync looks at: it reads the sources first; or takes all the stored jobs; or only those that were edited.
+Scope = Literal["sources", "stored", "edits"]
+# What a sync waits for: consent to removals, lost fields, a switch of index or a paid scan; an AI budget or price;
+# or jobs that changed while a rebuild ran.
+HoldKind = Literal["removals", "lost_fields", "switch", "scan", "budget", "rebuild"]
+
+
+def _partial_index(*columns: str, where: str) -> Index:
+    return Index(None, *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
 def _large_id() -> Any:
@@ -55,10 +65,29 @@ class SourceRow(SQLModel, table=True):
     settings: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
     placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # as `apply` found them, for `export`
     bookmark: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # where the last read got to
+    mapping: dict[str, Any] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs=_NO_KEYS)  # as `auto` chose it
+    conversion: str = Field(default="", sa_column_kwargs={"server_default": ""})  # of how its jobs were converted
     job_count: int = 0
+    failed_count: int = Field(default=0, sa_column_kwargs=_ZERO)  # the records that gave no job in the last read
     fetched_at: datetime | None = None
     error: str = ""
     failing: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # by file or board: since when, and why
+
+
+class SourceRead(SQLModel, table=True):
+    """One read of a source, for its page."""
+
+    __tablename__ = "source_read"
+
+    id: int = Field(default=None, primary_key=True)
+    source_id: int = Field(foreign_key="source.id", ondelete="CASCADE", index=True)
+    read_at: datetime = Field(default_factory=now)
+    seconds: float
+    read: int
+    stored: int
+    failed: int
+    message: str = ""
+    failures: list[Any] = Field(default_factory=list, sa_type=JSON)
 
 
 class Job(SQLModel, table=True):
@@ -151,24 +180,30 @@ class Feed(SQLModel, table=True):
     max_age_days: int | None = None
     ai_budget: float = DEFAULT_AI_BUDGET  # US dollars a month
     ai_history: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a CallHistory
+    ai_needs_approval: bool = Field(default=False, sa_column_kwargs=_FALSE)  # to pay again for reconverted jobs
     fresh_after: datetime | None = None  # the user asked that older AI answers not be reused
     destination_type: str
     destination: dict[str, Any] = Field(sa_type=JSON)  # secrets are sealed
     placeholders: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
     address: str = Field(unique=True)
     generation: int = 1
+    # The first and last generation of a series of reruns. While the last is current, all their documents are trusted.
+    reruns: list[int] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs=_NO_ITEMS)
     ledger_address: str = ""  # where the ledger's documents are; follows `address` as a sync begins
     former_address: str = ""
     rebuild: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # how far one has got; else empty
     settled_run: int = 0  # the last run that got through its removals
     caught_up: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the last change that left no work
     next_run_at: datetime | None = None
+    deliver_at: datetime | None = None  # when a sync that reads no source is due
+    delivers_all: bool = Field(default=False, sa_column_kwargs=_FALSE)  # that sync's scope is "stored", not "edits"
     failures_in_a_row: int = 0
     retry_at: datetime | None = None  # a sync that is asked for before then uses up no retry
     rerun_on: date | None = None  # the day (UTC) on which the jobs whose template reads the clock last ran
     has_looked_for_documents: bool = Field(default=False, sa_column_kwargs=_FALSE)  # at `ledger_address`
     is_paused_by_user: bool = False
     troubles: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # what needs attention, by kind
+    holds: dict[HoldKind, str] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs=_NO_KEYS)  # with messages
     alerted: list[str] = Field(default_factory=list, sa_type=JSON)  # the kinds that the alert webhook knows of
     failed_before_spike: int | None = None
 
@@ -188,7 +223,8 @@ class LedgerRow(SQLModel, table=True):
     __table_args__ = (
         UniqueConstraint("feed_id", "of_rebuild", "key"),
         Index(None, "feed_id", "of_rebuild"),  # walks a feed's rows in the order in which they lie
-        Index(None, "feed_id", "ends_at", sqlite_where=_HAS_END, postgresql_where=_HAS_END),
+        _partial_index("feed_id", "ends_at", where="ends_at IS NOT NULL"),
+        _partial_index("feed_id", "state", where="state = 'failed'"),
     )
 
     id: int = _large_id()
@@ -206,7 +242,7 @@ class LedgerRow(SQLModel, table=True):
     error: str = ""
     answer_ids: list[int] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))  # never pruned
     ends_at: int | None = Field(default=None, sa_type=BigInteger)  # when the job expires, in Unix seconds
-    held_by: int | None = None  # the run that showed this removal and asked
+    held_by: int | None = None  # the first run that held this removal
     removal_confirmed: bool = Field(default=False, sa_column_kwargs=_FALSE)
     source_id: int | None = None  # of the job as it was last run
     is_inherited: bool = Field(default=False, sa_column_kwargs=_FALSE)  # the index had a document before the feed came
@@ -219,6 +255,17 @@ class Hidden(SQLModel, table=True):
     key: str = Field(primary_key=True)
     title: str
     hidden_at: datetime = Field(default_factory=now)
+
+
+class DeliveryRequest(SQLModel, table=True):
+    """An edited job that should reach the destination before the feed's next whole sync."""
+
+    __tablename__ = "delivery_request"
+    __table_args__ = _NEVER_REUSE_IDS
+
+    id: int = _large_id()
+    feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE", index=True)
+    key: str
 
 
 class Departure(SQLModel, table=True):
@@ -240,6 +287,9 @@ class Run(SQLModel, table=True):
     feed_id: int = Field(foreign_key="feed.id", ondelete="CASCADE", index=True)
     status: str = Field(default="running", index=True)
     message: str = ""
+    scope: Scope = Field(default="sources", sa_type=AutoString, sa_column_kwargs={"server_default": "sources"})
+    holds: list[HoldKind] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs=_NO_ITEMS)
+    revisions: list[list[int]] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs=_NO_ITEMS)  # Plan.revisions
     stage: str = ""
     stage_started_at: datetime = Field(default_factory=now)
     is_cancel_requested: bool = False
@@ -248,13 +298,17 @@ class Run(SQLModel, table=True):
     version: int | None = None
     to_run: int = 0
     done: int = 0
+    jobs: int = Field(default=0, sa_column_kwargs=_ZERO)  # the stored jobs in its scope
     read: int = 0
-    duplicates: int = 0
+    duplicates: int = 0  # records that repeated an id within a source
+    merged: int = Field(default=0, sa_column_kwargs=_ZERO)
+    waiting: int = Field(default=0, sa_column_kwargs=_ZERO)
     unchanged: int = 0
     filtered: int = 0
     written: int = 0
     removed: int = 0
     failed: int = 0
+    still_failed: int = Field(default=0, sa_column_kwargs=_ZERO)  # in an earlier run, and unchanged since
     ai_calls: int = 0
     ai_cached: int = 0
     ai_cost: float = 0.0
@@ -340,6 +394,7 @@ class Credential(SQLModel, table=True):
 
 ANSWERS: Table = SQLModel.metadata.tables["answer"]
 CHANGES: Table = SQLModel.metadata.tables["change"]
+DELIVERY_REQUESTS: Table = SQLModel.metadata.tables["delivery_request"]
 DEPARTURES: Table = SQLModel.metadata.tables["departure"]
 HIDDEN: Table = SQLModel.metadata.tables["hidden"]
 SOURCES: Table = SQLModel.metadata.tables["source"]

@@ -7,7 +7,7 @@ from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable
 
 
-def in_chunks(records: Iterable[Record], most_records: int, most_bytes: int) -> Iterator[list[Record]]:
+def in_chunks(records: Iterable[Record], max_records: int, max_bytes: int) -> Iterator[list[Record]]:
     """If the stream breaks off, the records before the break still come, and then the error."""
     chunk: list[Record] = []
     size = 0
@@ -15,7 +15,7 @@ def in_chunks(records: Iterable[Record], most_records: int, most_bytes: int) -> 
         for record in records:
             chunk.append(record)
             size += len(record.raw)
-            if len(chunk) >= most_records or size >= most_bytes:
+            if len(chunk) >= max_records or size >= max_bytes:
                 yield chunk
                 chunk, size = [], 0
     except (Unreadable, TryAgain):

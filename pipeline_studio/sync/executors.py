@@ -1,4 +1,4 @@
-"""Where chunks run: in this process while the work is light, on a process pool once it proves heavy."""
+"""Runs chunks of work: the first few in this process, and the rest on a pool of worker processes."""
 
 import gc
 import mmap
@@ -13,21 +13,24 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pipeline_studio.common.tuning import release_free_memory
 
 Tag = TypeVar("Tag")
 Done = TypeVar("Done")
+StartMethod = Literal["fork", "spawn"]
 
 _WORKERS = min(os.cpu_count() or 1, 4)
 _IN_FLIGHT = 3 * _WORKERS
-_SECONDS_BEFORE_FORKING, _SECONDS_BEFORE_SPAWNING = 0.03, 1.0  # smaller work is over before workers could help
+# Up to this many items, the work is over before workers could help.
+_INLINE_ITEMS: dict[StartMethod, int] = {"fork": 200, "spawn": 5_000}
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
-_SECONDS_BETWEEN_LOOKS = 0.5
-_SECONDS_TO_END = 2
+_POLL_SECONDS = 0.5
+_SHUTDOWN_SECONDS = 2
 _NICENESS = 10  # the coordinator, which all workers wait for, and the dashboard go first
 _STDERR = 2
 
@@ -44,68 +47,77 @@ def map_chunks(
     chunks: Iterable[Chunk[Tag]],
     ahead: int = 0,
     on_wait: Callable[[], None] = lambda: None,
+    has_threads: bool = False,
 ) -> Generator[tuple[Tag, Done]]:
     """Each chunk's result, in order, with a few in flight, and `ahead` more for a caller that pauses.
 
     `work` goes through a payload once. While it takes long, `on_wait` is called, which may raise to cancel.
+    A caller whose own threads run meanwhile says so with `has_threads`, as such a process is not safe to fork.
     """
-    remaining, seconds = iter(chunks), 0.0
-    may_have_workers = _WORKERS > 1 and threading.current_thread() is threading.main_thread()
+    remaining, method = iter(chunks), start_method(has_threads)
+    items = 0
     for chunk in remaining:
-        started = perf_counter()
-        done = work(_interruptible(chunk.payload, on_wait))
-        seconds += perf_counter() - started
-        yield chunk.tag, done
-        if may_have_workers and seconds > (_SECONDS_BEFORE_FORKING if _can_fork() else _SECONDS_BEFORE_SPAWNING):
-            yield from _map_on_pool(work, remaining, _IN_FLIGHT + ahead, on_wait)
+        yield chunk.tag, work(_interruptible(chunk.payload, on_wait))
+        items += len(chunk.payload)
+        if method and items >= _INLINE_ITEMS[method]:
+            yield from _map_on_pool(method, work, remaining, _IN_FLIGHT + ahead, on_wait)
+
+
+def start_method(has_threads: bool) -> StartMethod | None:
+    """None means no workers: there is one core, or this is one of a server's threads."""
+    if _WORKERS == 1 or threading.current_thread() is not threading.main_thread():
+        return None
+    return "fork" if sys.platform == "linux" and not has_threads else "spawn"
 
 
 def _interruptible(items: Iterable[Any], on_wait: Callable[[], None]) -> Iterator[Any]:
-    look_at = perf_counter() + _SECONDS_BETWEEN_LOOKS
+    poll_at = perf_counter() + _POLL_SECONDS
     for item in items:
-        if perf_counter() > look_at:
+        if perf_counter() > poll_at:
             on_wait()
-            look_at = perf_counter() + _SECONDS_BETWEEN_LOOKS
+            poll_at = perf_counter() + _POLL_SECONDS
         yield item
 
 
-def _can_fork() -> bool:
-    """A forked worker is ready at once, but only a process with one thread can be copied safely."""
-    return sys.platform == "linux" and threading.active_count() == 1
-
-
 def _map_on_pool(
-    work: Callable[[Any], Done], chunks: Iterable[Chunk[Tag]], most: int, on_wait: Callable[[], None]
+    method: StartMethod,
+    work: Callable[[Any], Done],
+    chunks: Iterable[Chunk[Tag]],
+    limit: int,
+    on_wait: Callable[[], None],
 ) -> Generator[tuple[Tag, Done]]:
-    if forks := _can_fork():
+    if method == "fork":
         release_free_memory()
-    slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(most if forks else 0)]
+    slots = [mmap.mmap(-1, _SLOT_BYTES) for _ in range(limit if method == "fork" else 0)]
     in_flight: deque[tuple[Tag, int, Future[Any]]] = deque()
 
+    pool = ProcessPoolExecutor(_WORKERS, multiprocessing.get_context(method), _start_worker, (slots,))
+
+    def workers() -> list[BaseProcess]:
+        return list(pool._processes.values())  # the pool has no public way to its workers before Python 3.14
+
     def oldest() -> tuple[Tag, Done]:
-        while wait([in_flight[0][2]], _SECONDS_BETWEEN_LOOKS).not_done:
+        while wait([in_flight[0][2]], _POLL_SECONDS).not_done:
             # Python 3.11's pool never answers for work that was submitted just as a worker died.
-            if len(multiprocessing.active_children()) < (_WORKERS if forks else 1):
+            if not all(worker.is_alive() for worker in workers()):
                 raise BrokenExecutor
             on_wait()
         tag, place, future = in_flight.popleft()
         return tag, _unpack(slots, place, future.result())
 
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    pool = ProcessPoolExecutor(_WORKERS, context, _start_worker, (slots,))
     try:
         for number, (tag, payload) in enumerate(chunks):
-            place = number % most
+            place = number % limit
             in_flight.append((tag, place, pool.submit(_work_on, work, place, _pack(slots, place, payload))))
-            while in_flight and (len(in_flight) == most or in_flight[0][2].done()):
+            while in_flight and (len(in_flight) == limit or in_flight[0][2].done()):
                 yield oldest()
         while in_flight:
             yield oldest()
     finally:
         # One that is killed as it sends a result would leave the pool reading for ever, so quick chunks may end.
-        wait([future for _, _, future in in_flight], _SECONDS_TO_END)
+        wait([future for _, _, future in in_flight], _SHUTDOWN_SECONDS)
         # Asked to end, a worker could wait for ever on a queue's lock that a dead one holds. They keep nothing.
-        for worker in multiprocessing.active_children():
+        for worker in workers():
             worker.kill()
         pool.shutdown()
 

@@ -3,6 +3,7 @@
 import logging
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, select
@@ -15,9 +16,10 @@ from pipeline_studio.store import builtin_indexes, catalog, fill_rates, pruning,
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.ledger import changes, removals
 from pipeline_studio.store.locks import feed_lock, wait_for_chunks
-from pipeline_studio.store.tables import Feed, Run, SourceRow, now
+from pipeline_studio.store.tables import Feed, HoldKind, Run, Scope, SourceRow, now
 from pipeline_studio.sync.deliver import daily_rerun, existing_documents
-from pipeline_studio.sync.deliver.pending import Unfinished, deliver
+from pipeline_studio.sync.deliver.pages import Unfinished
+from pipeline_studio.sync.deliver.pending import deliver
 from pipeline_studio.sync.deliver.rebuild import Rebuilder, RebuildState, rebuild_state
 from pipeline_studio.sync.deliver.removals import pull_hidden, remove
 from pipeline_studio.sync.fetch import lost_fields
@@ -38,50 +40,62 @@ log = logging.getLogger(__name__)
 def sync_feed(feed_id: int, *, allow_removals: bool = False, watcher: Watcher | None = None) -> Run:
     """Raises AlreadySyncing if a sync of this feed is running in any process."""
     with feed_lock(feed_id):
-        return _Sync(feed_id, allow_removals, watcher).run()
+        return _Sync(feed_id, "sources", allow_removals, watcher).run()
 
 
 def sync_feed_if_due(feed_id: int) -> Run | None:
     with feed_lock(feed_id):
         with writing() as session:  # another scheduler may have got here first
             feed = catalog.by_id(session, Feed, feed_id)
-            is_due = timing.is_due(feed) and not feed.is_paused_by_user
-        return _Sync(feed_id, False, None, is_scheduled=True).run() if is_due else None
+            scope = timing.due_scope(feed)
+        return _Sync(feed_id, scope, is_scheduled=True).run() if scope else None
 
 
-def close_interrupted_runs(session: Session, feed_id: int) -> bool:
-    """Call with the feed's lock held: whatever is still marked as running has died. True if that was not asked for."""
+def close_interrupted_runs(session: Session, feed_id: int) -> Run | None:
+    """Call with the feed's lock held: whatever is still marked as running has died. Returns it, unless cancelled."""
     runs = session.exec(select(Run).where(Run.feed_id == feed_id, Run.status == "running")).all()
     for run in runs:
         run.status, run.message = (
             ("cancelled", f"{_CANCELLED}.") if run.is_cancel_requested else ("failed", _INTERRUPTED)
         )
         run.note_spent(spending.of_run(session.connection(), run.id))
-    return any(run.status == "failed" for run in runs)
+    return next((run for run in runs if run.status == "failed"), None)
 
 
 class _Sync:
-    def __init__(self, feed_id: int, allow_removals: bool, watcher: Watcher | None, is_scheduled: bool = False) -> None:
+    def __init__(
+        self,
+        feed_id: int,
+        scope: Scope,
+        allow_removals: bool = False,
+        watcher: Watcher | None = None,
+        is_scheduled: bool = False,
+    ) -> None:
         with writing() as session:
             feed = catalog.by_id(session, Feed, feed_id)
             close_interrupted_runs(session, feed_id)
             existing_documents.follow_address(session, feed)
             self._is_extra_try = is_scheduled and timing.is_before_retry(feed)
-            feed.next_run_at = timing.next_regular_run(feed)
+            if scope == "sources":
+                feed.next_run_at = timing.next_regular_run(feed)
+            if scope != "edits" or not feed.delivers_all:
+                feed.deliver_at, feed.delivers_all = None, False
+            self._last_request = changes.latest_request(session, feed_id)
             # Where a held run has shown removals, the user's consent covers only those.
             self._allow_all = allow_removals and not removals.confirm(session, feed_id)
-            self._plan = Plan.of(session, feed)
-            run = Run(
-                feed_id=feed_id, stage="Starting", version=self._plan.version.number if self._plan.version else None
-            )
+            self._plan = plan = Plan.of(session, feed)
+            if scope == "edits":
+                self._plan = replace(plan, up_to_request=self._last_request)
+            run = Run(feed_id=feed_id, stage="Starting", scope=scope, revisions=plan.revisions)
+            run.version = plan.version.number if plan.version else None
             session.add(run)
         self._report = Report(run, watcher)
         self._errors: list[str] = []
         self._notes: list[str] = []
-        self._holds: list[str] = []
-        self._stop = ""  # the error that ended the run, if only the user can mend it
-        self._try_again = self._source_may_recover = self._has_clashes = self._has_ended = False
-        self._has_unread_source = False
+        self._holds: list[tuple[HoldKind, str]] = []
+        self._stop = ""  # the error that ended the run, if only the user can fix it
+        self._try_again = self._source_may_recover = self._has_ended = False
+        self._has_unread_source = scope != "sources" and not all(source.fetched_at for source in plan.sources)
 
     def run(self) -> Run:
         cancelled = False
@@ -93,7 +107,7 @@ class _Sync:
             self._notes.append(_CANCELLED)
         except (TryAgain, BrokenExecutor, OperationalError) as error:
             self._try_again = True
-            self._errors.append(_passing_fault(error))
+            self._errors.append(_temporary_error(error))
             self._notes.append("Jobs stay waiting")
         except (StopSync, JobError, UserError) as error:
             self._stop = str(error)
@@ -109,36 +123,45 @@ class _Sync:
         if timing.is_paused(self._plan.feed):
             destination.connect().close()
         report.between_steps = self._pull_hidden
-        stored = sum(self._fetch(source) for source in self._plan.sources)
+        if run.scope == "sources":
+            run.jobs = sum(self._fetch(source) for source in self._plan.sources)
+        elif run.scope == "stored":
+            run.jobs = sum(source.job_count for source in self._plan.sources)
         with reading() as session:
             latest_change = changes.latest(session)
-        stored -= sum(self._list_clashes(source) for source in self._plan.sources[1:])
+        clashes = sum(self._list_clashes(source) for source in self._plan.sources[1:])
         if state := rebuild_state(self._plan.feed):
             self._rebuild(state)
         with closing(destination.connect()) as connection:
             connection.configure()
-            self._refill_if_emptied(connection)
-            self._look_at_documents(connection)
+            if is_whole := run.scope != "edits":
+                self._refill_if_emptied(connection)
+                self._look_at_documents(connection)
+                run.still_failed = self._plan.ledger.count_still_failed()
             left = Unfinished()
             try:
                 self._deliver(connection, left)
             finally:
-                run.unchanged += max(stored - run.to_run - left.for_lost_fields, 0)
+                pending = run.to_run + left.for_lost_fields
+                run.waiting = pending - run.done
+                if is_whole:
+                    run.unchanged += max(run.jobs - clashes - pending - run.still_failed, 0)
+                else:
+                    run.jobs = pending
             is_waiting = self._explain(left)
             report.enter("Removing")
             if held := remove(self._plan, connection, destination.limits, report, self._allow_all):
-                self._holds.append(held)
+                self._holds.append(("removals", held))
         if left.fault:  # only now, as closed jobs must go even while a model is out of use
             raise left.fault
-        if not (is_waiting or held or self._has_clashes):
-            rows = self._plan.ledger
-            with writing() as session:
-                changes.move_on(
-                    catalog.by_id(session, Feed, run.feed_id), rows.generation, rows.source_ids, latest_change
-                )
+        with writing() as session:
+            changes.clear_requests(session, run.feed_id, self._last_request)
+            if is_whole and not (is_waiting or held or clashes):
+                feed, rows = catalog.by_id(session, Feed, run.feed_id), self._plan.ledger
+                changes.advance(feed, rows.generation, rows.source_ids, latest_change)
 
     def _deliver(self, connection: Connection, left: Unfinished) -> None:
-        if self._plan.feed.rerun_on != (today := now().date()):
+        if self._report.run.scope != "edits" and self._plan.feed.rerun_on != (today := now().date()):
             for rerun in daily_rerun.reruns(self._plan):
                 self._change_feed(caught_up={})  # the change log knows nothing of what a rerun leaves to do
                 left.add(deliver(rerun, self._destination, connection, self._report, "Running jobs for today's date"))
@@ -149,14 +172,15 @@ class _Sync:
     def _explain(self, left: Unfinished) -> bool:
         """Returns whether any job waits."""
         for reason, count in left.for_ai.items():
-            self._holds.append(f"{counted(count, 'job')} waiting: {reason}")
+            self._holds.append(("budget", f"{counted(count, 'job')} waiting: {reason}"))
         if left.for_lost_fields:
             with reading() as session:
                 losses = fill_rates.with_losses(session, self._plan.ledger.source_ids)
-            self._holds.append(
+            message = (
                 f"A source has changed: {lost_fields.describe(losses, self._plan.sources)}. The live documents are "
                 f"kept, with {counted(left.for_lost_fields, 'job')} waiting until that is fixed or you accept it"
             )
+            self._holds.append(("lost_fields", message))
         return bool(left.for_ai or left.for_lost_fields)
 
     def _change_feed(self, **changed: object) -> None:
@@ -192,7 +216,7 @@ class _Sync:
         fetched = fetch(source.id, fail, show)
         show(fetched)
         run.duplicates += fetched.duplicates
-        self._holds += [f"Source “{source.name}”: {hold}" for hold in fetched.holds]
+        self._holds += [("scan", f"Source “{source.name}”: {hold}") for hold in fetched.holds]
         self._has_unread_source |= not fetched.stored and bool(fetched.errors or fetched.holds)
         if fetched.errors:
             self._errors.append(f"Source “{source.name}”: {'; '.join(fetched.errors)}")
@@ -202,16 +226,15 @@ class _Sync:
 
     def _list_clashes(self, source: SourceRow) -> int:
         clashes = self._plan.ledger.shadowed(source.id)
-        mend = f"an earlier source of this feed has a job with this id. Give “{source.name}” an id_prefix"
+        reason = f"an earlier source of this feed has a job with this id. Give “{source.name}” an id_prefix"
         for key, title in clashes:
-            self._report.fail(key, title, SOURCE, mend)
-        self._has_clashes |= bool(clashes)
+            self._report.fail(key, title, SOURCE, reason)
         return len(clashes)
 
     def _rebuild(self, state: RebuildState) -> None:
         rebuilder = Rebuilder(self._plan, self._destination, self._report, state)
         self._plan = self._plan.with_feed(caught_up={})  # a switch gives the feed another ledger
-        rebuilder.carry_on()
+        rebuilder.resume()
         self._holds += rebuilder.holds
         self._notes += rebuilder.notes
 
@@ -233,14 +256,18 @@ class _Sync:
             self._notes.append("The destination had lost its documents, so it is filled again")
 
     def _finish(self, cancelled: bool) -> Run:
-        run, errors = self._report.run, self._errors + [self._stop] * bool(self._stop)
+        run = self._report.run
+        errors = [*self._errors, self._stop] if self._stop else self._errors
         statuses = {"failed": errors, "cancelled": cancelled, "held": self._holds, "partial": run.failed}
         run.status = next((status for status, applies in statuses.items() if applies), "succeeded")
         if run.failed:
             self._notes.append(f"{counted(run.failed, 'job')} failed")
+        if run.still_failed:
+            self._notes.append(f"{counted(run.still_failed, 'job')} failed in earlier syncs and did not change since")
         if run.duplicates:
             self._notes.append(f"{counted(run.duplicates, 'record')} repeated an id; the last of each was used")
-        run.message = _sentences(errors + self._holds + self._notes)
+        run.holds = list(dict.fromkeys(kind for kind, _ in self._holds))
+        run.message = _sentences([*errors, *(message for _, message in self._holds), *self._notes])
         run.finished_at, run.stage = now(), ""
         run.note_spent(run.spent)  # which rounds the workers' sums
         counts = f"{run.written:,} written, {run.removed:,} removed. {run.message}"
@@ -248,16 +275,17 @@ class _Sync:
         try:
             self._record_end(cancelled)
         except OperationalError as error:  # the next sync finds this one interrupted
-            run.status, run.message = "failed", _sentences([_passing_fault(error), "Jobs stay waiting"])
+            run.status, run.message = "failed", _sentences([_temporary_error(error), "Jobs stay waiting"])
         return run
 
     def _record_end(self, cancelled: bool) -> None:
         run = self._report.run
-        ending = Ending(run, _sentences(self._holds), _sentences([self._stop]), self._has_ended)
+        holds = {kind: _sentences([text for each, text in self._holds if each == kind]) for kind in run.holds}
+        ending = Ending(run, holds, _sentences([self._stop]), self._has_ended)
         with writing() as session:
             feed = catalog.by_id(session, Feed, run.feed_id)
             if self._try_again:
-                timing.retry_later(feed, self._is_extra_try)
+                timing.retry_later(feed, run.scope, self._is_extra_try)
             elif self._source_may_recover:
                 timing.retry_while_retries_last(feed, self._is_extra_try)
             elif not cancelled:
@@ -270,7 +298,7 @@ class _Sync:
         send_alerts(run.feed_id)
 
 
-def _passing_fault(error: Exception) -> str:
+def _temporary_error(error: Exception) -> str:
     if isinstance(error, OperationalError):
         return f"Pipeline Studio's database failed: {str(error.orig).splitlines()[0]}"
     return str(error) if isinstance(error, TryAgain) else "A worker process died"

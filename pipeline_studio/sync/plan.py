@@ -10,7 +10,7 @@ from pipeline_studio.destinations.base import Destination
 from pipeline_studio.store import catalog
 from pipeline_studio.store.ledger import Ledger, changes
 from pipeline_studio.store.secrets import unsealed
-from pipeline_studio.store.tables import Feed, SourceRow, Version
+from pipeline_studio.store.tables import Feed, Run, SourceRow, Version
 from pipeline_studio.sync.transform import Recipe
 
 
@@ -21,6 +21,7 @@ class Plan:
     version: Version | None
     is_rebuild: bool = False
     is_rerun: bool = False  # of the unchanged jobs that `version` last ran
+    up_to_request: int | None = None  # set if only the jobs of these delivery requests are to be run
 
     @classmethod
     def of(cls, session: Session, feed: Feed) -> "Plan":
@@ -32,9 +33,27 @@ class Plan:
     @property
     def ledger(self) -> Ledger:
         source_ids = tuple(source.id for source in self.sources)
-        place = None if self.is_rebuild else changes.place_of(self.feed, source_ids)
+        cursor = None if self.is_rebuild else changes.cursor_of(self.feed, source_ids)
         rerun_version = self.version_id if self.is_rerun else None
-        return Ledger(self.feed.id, source_ids, self.feed.generation, self.is_rebuild, place, rerun_version)
+        return Ledger(
+            self.feed.id, source_ids, self.feed.generation, self.is_rebuild, cursor, rerun_version, self.up_to_request
+        )
+
+    @property
+    def trusted_generations(self) -> range:
+        """Those whose documents are taken to be at the destination still. After a full resync, only the new one's."""
+        last = self.feed.generation
+        return range(self.feed.reruns[0] if self.feed.reruns[-1:] == [last] else last, last + 1)
+
+    @property
+    def revisions(self) -> list[list[int]]:
+        """Changes whenever the feed's or a source's settings or the live version do."""
+        rows: list[Feed | SourceRow] = [self.feed, *self.sources]
+        return [*([each.id, each.revision] for each in rows), [self.version_id or 0]]
+
+    def is_changed_since(self, run: Run) -> bool:
+        """If so, the run's errors and holds may no longer apply."""
+        return bool(run.revisions) and run.revisions != self.revisions
 
     @property
     def version_id(self) -> int | None:

@@ -15,8 +15,8 @@ from pipeline_studio.store.tables import Failure, Run, now
 
 CANCELLING = "Cancelling"
 FAILURES_KEPT = 1_000  # for each run; the ledger has every job's
-_KEPT_OF_ANY_CAUSE = 20
-_MOST_CAUSES = 100
+_FAILURES_KEPT_PER_CAUSE = 20
+_MAX_CAUSES = 100
 _OTHER_CAUSES = ("", "other causes")
 _SECONDS_BETWEEN_SAVES = 0.5
 _SUMMED = ("done", "unchanged", "filtered", "written", "ai_calls", "ai_cached", "ai_cost", "ai_set_aside")
@@ -57,13 +57,13 @@ class Report(Tally):
     def fail(self, *failed: str) -> None:
         key, title, node, reason = map(without_nul, failed)
         cause: Any = (node, cause_of(reason))
-        is_other = cause not in self._causes and len(self._causes) >= _MOST_CAUSES
+        is_other = cause not in self._causes and len(self._causes) >= _MAX_CAUSES
         place = self._causes.setdefault(_OTHER_CAUSES if is_other else cause, len(self._causes))
         if place == len(self.run.causes):
             self.run.causes.append([*_OTHER_CAUSES, 0] if is_other else [node, reason, 0])
         self.run.causes[place][-1] += 1
         self.run.failed += 1
-        if self.run.failed <= FAILURES_KEPT or self.run.causes[place][-1] <= _KEPT_OF_ANY_CAUSE:
+        if self.run.failed <= FAILURES_KEPT or self.run.causes[place][-1] <= _FAILURES_KEPT_PER_CAUSE:
             self._unsaved.append(
                 Failure(run_id=self.run.id, key=key, title=title, node=node, reason=reason, cause=place)
             )

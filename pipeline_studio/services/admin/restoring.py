@@ -1,13 +1,11 @@
 """Restoring a backup. It is unpacked, checked and adapted beside the data, which is touched only after that."""
 
-import os
 import shutil
 import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +14,8 @@ from pydantic import BaseModel
 from sqlalchemy.exc import DatabaseError
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.common.home import home_folder
+from pipeline_studio.common.home import home_folder, using_home
+from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.services.admin import access
 from pipeline_studio.services.admin.backups import (
@@ -29,15 +28,14 @@ from pipeline_studio.services.admin.backups import (
     database_file,
     require_sound,
 )
+from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.store import catalog
-from pipeline_studio.store.database import URL_VARIABLE, engine, writing
+from pipeline_studio.store.database import engine, writing
+from pipeline_studio.store.database.upgrade import opening_lock
 from pipeline_studio.store.tables import Feed, SourceRow, now
-from pipeline_studio.store.upgrade import opening_lock
 from pipeline_studio.sync.deliver.existing_documents import drop_unknown
 from pipeline_studio.sync.deliver.rebuild import drop_state
 from pipeline_studio.sync.plan import Plan
-
-_VARIABLES = ("PIPELINE_STUDIO_HOME", URL_VARIABLE)
 
 
 class _Manifest(BaseModel):
@@ -59,7 +57,7 @@ def restore(backup: Path) -> Restored:
         unpacked = Path(scratch)
         try:
             manifest = _unpack(backup, unpacked)
-            with _as_data_folder(unpacked):
+            with using_home(unpacked):  # opening its database migrates an older one, and refuses a newer one
                 _adapt(manifest.home, home)
             access_note = _keep_current_access(database, unpacked / DATABASE)
             return Restored(manifest.made_at, access_note, _swap(unpacked, database, home))
@@ -97,18 +95,6 @@ def _unpack(backup: Path, folder: Path) -> _Manifest:
     return manifest
 
 
-@contextmanager
-def _as_data_folder(folder: Path) -> Iterator[None]:
-    """Opening it as any data folder migrates an older database, and refuses a newer one."""
-    former = {name: os.environ.pop(name) for name in _VARIABLES if name in os.environ}
-    os.environ["PIPELINE_STUDIO_HOME"] = str(folder)
-    try:
-        yield
-    finally:
-        del os.environ["PIPELINE_STUDIO_HOME"]
-        os.environ.update(former)
-
-
 def _adapt(former_home: Path, home: Path) -> None:
     def moved(text: str) -> str:
         path = Path(text)
@@ -118,15 +104,16 @@ def _adapt(former_home: Path, home: Path) -> None:
     with writing() as session:
         access.end_sessions(session)
         for source in catalog.every(session, SourceRow):
-            if source.type == "file":
+            if SOURCE_TYPES[source.type].takes_upload:
                 source.settings = source.settings | {"path": moved(source.settings["path"])}
         for feed in catalog.every(session, Feed):
             feed.generation += 1  # the destination may have moved on, so the ledger's hashes prove nothing
             drop_state(session, feed)  # a rebuild may have ended since: its "fresh" index could be the live one
-            if feed.destination_type == "file":
+            if DESTINATION_TYPES[feed.destination_type].writes_files:
                 feed.destination = feed.destination | {"path": moved(feed.destination["path"])}
                 feed.address, feed.ledger_address = moved(feed.address), moved(feed.ledger_address)
-        plans = [Plan.of(session, feed) for feed in catalog.every(session, Feed) if feed.destination_type == "builtin"]
+        feeds = catalog.every(session, Feed)
+        plans = [Plan.of(session, feed) for feed in feeds if DESTINATION_TYPES[feed.destination_type].is_built_in]
     for plan in plans:  # an index is copied after the ledger, so a running sync may have added to it
         with closing(BuiltinDestination.model_validate(plan.feed.destination).connect()) as index:
             drop_unknown(plan.ledger, index)

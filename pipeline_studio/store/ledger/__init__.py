@@ -1,6 +1,7 @@
 """One feed's ledger. The work to do is never stored: it is whatever differs from the job store."""
 
 from array import array
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -18,6 +19,7 @@ from sqlalchemy import (
     false,
     func,
     literal,
+    literal_column,
     or_,
     select,
     true,
@@ -81,12 +83,24 @@ class Entry(NamedTuple):
     source_id: int
 
 
+class Totals(NamedTuple):
+    """Each of the feed's jobs is in one of these."""
+
+    written: int
+    waiting: int
+    filtered: int
+    failed: int
+    hidden: int
+    merged: int
+
+
 class Standing(NamedTuple):
-    documents: int
+    documents: int  # at the destination, including the earlier ones of jobs that wait or failed
     filtered: int
     failed: int
     by_older_versions: int
-    held: int
+    held: int  # removals that wait for consent
+    held_by: int | None  # the run to name to `removals.confirm`
 
 
 @dataclass(frozen=True)
@@ -105,19 +119,22 @@ class Ledger:
     of_rebuild: bool = False
     after_change: int | None = field(default=None, compare=False)  # no identity differs but those changed since
     rerun_version: int | None = None  # the jobs to run are then the unchanged ones that this version last ran
+    up_to_request: int | None = field(default=None, compare=False)  # only the jobs of these delivery requests count
 
     @property
     def mine(self) -> ColumnElement[bool]:
         return _rows_of(self.feed_id, self.of_rebuild)
 
     def may_differ(self, key: ColumnElement[str]) -> ColumnElement[bool]:
+        if self.up_to_request is not None:
+            return key.in_(changes.requested_keys(self.feed_id, self.up_to_request))
         return true() if self.after_change is None else key.in_(changes.keys_after(self.after_change, self.source_ids))
 
     def _job_may_differ(self, source_id: int) -> ColumnElement[bool]:
         """By row id, or SQLite would rather walk all the source's jobs."""
         twin = JOBS.alias()
         changed = select(twin.c.id).where(twin.c.source_id == source_id, self.may_differ(twin.c.key))
-        return true() if self.after_change is None else job.id.in_(changed)
+        return true() if self.after_change is None and self.up_to_request is None else job.id.in_(changed)
 
     def is_hidden(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         return key.in_(select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self.feed_id))
@@ -183,9 +200,11 @@ class Ledger:
 
     def shadowed(self, source_id: int) -> Sequence[tuple[str, str]]:
         """The identity and title of each job of this source that an earlier source's job stands in front of."""
-        query = select(job.key, job.title).where(job.source_id == source_id, self.is_shadowed(source_id))
         with reading() as session:
-            return session.connection().execute(query.where(self._job_may_differ(source_id))).all()
+            return session.connection().execute(select(job.key, job.title).where(self._clashes(source_id))).all()
+
+    def _clashes(self, source_id: int) -> ColumnElement[bool]:
+        return and_(job.source_id == source_id, self.is_shadowed(source_id), self._job_may_differ(source_id))
 
     def record(self, entries: Sequence[Entry]) -> None:
         with writing() as session:
@@ -265,9 +284,38 @@ class Ledger:
             and_(row.state == "written", row.version_id.is_distinct_from(version_id)),
             self.is_held,
         )
-        query = select(*(func.count().filter(each) for each in tests)).where(self.mine)
+        query = select(*(func.count().filter(each) for each in tests), func.max(row.held_by).filter(self.is_held))
+        query = query.where(self.mine)
         with reading() as session:
             return Standing._make(session.connection().execute(query).one())
+
+    def totals(self) -> Totals:
+        """This reads the whole ledger."""
+        is_hidden = self.is_hidden(job.key)
+        state = case((is_hidden, "hidden"), (self.differs, "waiting"), else_=row.state).label("job_state")
+        is_settled = and_(self.mine, ~self.may_differ(row.key), ~self.is_hidden(row.key))
+        queries = [select(row.state.label("job_state")).where(is_settled)]
+        for source_id in self.source_ids:
+            jobs = self.jobs_with_rows(source_id, state)
+            queries += [
+                jobs.where(self._job_may_differ(source_id)),
+                jobs.where(is_hidden, ~self.may_differ(job.key)),
+                select(literal("failed").label("job_state")).where(self._clashes(source_id)),
+            ]
+        counts: Counter[str] = Counter()
+        with reading() as session:
+            for states in (query.subquery() for query in queries):
+                grouped = select(states.c.job_state, func.count()).group_by(states.c.job_state)
+                counts.update(dict(session.connection().execute(grouped).all()))
+        return Totals._make(counts[name] for name in Totals._fields)
+
+    def count_still_failed(self) -> int:
+        """The jobs that failed in an earlier run, and are not to be run again."""
+        is_current = exists().where(job.source_id == row.source_id, job.key == row.key, job.hash == row.job_hash)
+        is_failed = row.state == literal_column("'failed'")  # a literal, so that the partial index is used
+        query = select(func.count()).where(self.mine, is_failed, row.generation == self.generation, is_current)
+        with reading() as session:
+            return session.connection().scalar(query.where(~self.is_hidden(row.key))) or 0
 
     def held_examples(self) -> list[str]:
         query = select(row.title + " (" + row.key + ")").where(self.mine, self.is_held).limit(EXAMPLES)
@@ -285,7 +333,8 @@ class Ledger:
             for key, title, state in session.connection().execute(query.order_by(row.key)):
                 count, failed = count + 1, failed + (state == "failed")
                 digest.update(f"{key}\0".encode())
-                examples += [title or key] * (count <= EXAMPLES) + ["…"] * (count == EXAMPLES + 1)
+                if count <= EXAMPLES + 1:
+                    examples.append((title or key) if count <= EXAMPLES else "…")
         return Losses(count, failed, digest.hexdigest(), examples)
 
 
@@ -305,12 +354,12 @@ def _rows_of(feed_id: int, of_rebuild: bool) -> ColumnElement[bool]:
 
 
 def would_replace_documents(job_ids: Sequence[int]) -> bool:
-    """Whether any feed has a sound document for one of these jobs, made before the job changed."""
+    """Whether any feed has a good document for one of these jobs, made before the job changed."""
     feeds = select(col(FeedSource.feed_id)).where(col(FeedSource.source_id) == job.source_id).correlate(JOBS)
-    is_sound = or_(row.state == "written", row.is_inherited)
+    is_good = or_(row.state == "written", row.is_inherited)
     rows = and_(row.feed_id.in_(feeds), row.of_rebuild == false(), row.key == job.key, row.job_hash != job.hash)
     with reading() as session:
-        return bool(session.connection().scalar(select(exists().where(job.id.in_(job_ids), rows, is_sound))))
+        return bool(session.connection().scalar(select(exists().where(job.id.in_(job_ids), rows, is_good))))
 
 
 def adopt_rebuild(session: Session, feed_id: int) -> None:

@@ -1,6 +1,6 @@
 """The log of changed identities, and how far each feed has got through it.
 
-It only narrows the comparison of store and ledger. A feed with no place in it compares everything.
+It only narrows the comparison of store and ledger. A feed with no cursor in it compares everything.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,10 +11,10 @@ from sqlmodel import Session
 from sqlmodel import select as select_rows
 
 from pipeline_studio.store.database import insert_many
-from pipeline_studio.store.tables import CHANGES, Feed, Run
+from pipeline_studio.store.tables import CHANGES, DELIVERY_REQUESTS, Feed, Run
 
-_MOST_KEPT = 100_000
-change = CHANGES.c
+_MAX_BACKLOG = 100_000
+change, request = CHANGES.c, DELIVERY_REQUESTS.c
 
 
 def note(session: Session, source_id: int, keys: Iterable[str]) -> None:
@@ -35,7 +35,21 @@ def keys_after(change_id: int, source_ids: Sequence[int]) -> Select[Any]:
     return select(change.key).where(change.id > change_id, change.source_id.in_(source_ids))
 
 
-def place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
+def requested_keys(feed_id: int, up_to_request: int) -> Select[Any]:
+    return select(request.key).where(request.feed_id == feed_id, request.id <= up_to_request)
+
+
+def latest_request(session: Session, feed_id: int) -> int:
+    return session.connection().scalar(select(func.max(request.id)).where(request.feed_id == feed_id)) or 0
+
+
+def clear_requests(session: Session, feed_id: int, up_to_request: int) -> None:
+    session.connection().execute(
+        delete(DELIVERY_REQUESTS).where(request.feed_id == feed_id, request.id <= up_to_request)
+    )
+
+
+def cursor_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
     """The change up to which the feed, with these settings, has no work left."""
     return feed.caught_up["change"] if feed.caught_up.get("for") == [feed.generation, *source_ids] else None
 
@@ -45,17 +59,17 @@ def last_place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
     return feed.caught_up["change"] if feed.caught_up.get("for", [])[1:] == list(source_ids) else None
 
 
-def move_on(feed: Feed, generation: int, source_ids: Sequence[int], change_id: int) -> None:
+def advance(feed: Feed, generation: int, source_ids: Sequence[int], change_id: int) -> None:
     feed.caught_up = {"for": [generation, *source_ids], "change": change_id}
 
 
 def prune(session: Session) -> None:
-    """Drop what every feed has seen. A feed that has fallen far behind loses its place instead."""
+    """Drop what every feed has seen. A feed that has fallen far behind loses its cursor instead."""
     newest = oldest_needed = latest(session)
     syncing = set(session.exec(select_rows(Run.feed_id).where(Run.status == "running")))
     for feed in session.exec(select_rows(Feed)):
         place = feed.caught_up.get("change", 0)
-        if feed.id in syncing or (feed.caught_up and newest - place <= _MOST_KEPT):
+        if feed.id in syncing or (feed.caught_up and newest - place <= _MAX_BACKLOG):
             oldest_needed = min(oldest_needed, place)
         else:
             feed.caught_up = {}

@@ -81,19 +81,19 @@ class Removals:
         with reading() as session:
             return list(session.connection().scalars(due.group_by(row.source_id).having(func.count() > more_than)))
 
-    def allow_if_few(self, source_id: int, most: int) -> None:
+    def allow_if_few(self, source_id: int, limit: int) -> None:
         """Allow the removals of the jobs that have left this source since the last hold."""
         is_new = and_(row.held_by.is_(None), ~row.removal_confirmed)
         these = and_(self._candidates, self._is_due, self._have_left([source_id]), is_new)
         with writing() as session:
-            if (session.connection().scalar(select(func.count()).where(these)) or 0) <= most:
+            if (session.connection().scalar(select(func.count()).where(these)) or 0) <= limit:
                 session.connection().execute(update(LEDGER).where(these).values(removal_confirmed=True))
 
     def hold(self, run_id: int, source_ids: Sequence[int] | None) -> int:
         """The removals of the jobs that have left these sources; with None, all removals."""
         unasked = update(LEDGER).where(self._candidates, self._is_due, self._waits(source_ids))
         with writing() as session:
-            return session.connection().execute(unasked.values(held_by=run_id)).rowcount
+            return session.connection().execute(unasked.values(held_by=func.coalesce(row.held_by, run_id))).rowcount
 
     def due(self, batch: int, held_sources: Sequence[int] | None = ()) -> Iterator[list[str]]:
         """The documents to remove, each batch committed as in doubt. Call `removed` once it is confirmed."""
@@ -136,7 +136,7 @@ class Removals:
 
 
 def confirm(session: Session, feed_id: int, run_id: int | None = None) -> int:
-    """Allow the removals that a run (by default, any) showed. Returns how many."""
-    shown = row.held_by.is_not(None) if run_id is None else row.held_by == run_id
+    """Allow the removals that had been shown by this run (by default, by any). Returns how many."""
+    shown = row.held_by.is_not(None) if run_id is None else row.held_by <= run_id
     allowed = update(LEDGER).where(row.feed_id == feed_id, shown).values(removal_confirmed=True)
     return session.connection().execute(allowed).rowcount

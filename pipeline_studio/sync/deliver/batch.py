@@ -12,7 +12,7 @@ from pipeline_studio.sync.report import Tally
 from pipeline_studio.sync.transform import Result
 
 DESTINATION = "destination"
-_SECONDS_TO_FILL_A_BATCH = 3
+_MAX_BATCH_SECONDS = 3
 
 Done = tuple[Work, Result]
 
@@ -24,7 +24,7 @@ class Batch:
         """With `leaves_doubt`, even confirmed documents stay in doubt, so the next sync writes them again."""
         self._ledger, self._version_id, self._run_id = plan.ledger, plan.version_id, tally.run.id
         self._connection, self._limits, self._tally = connection, limits, tally
-        self._leaves_doubt = leaves_doubt
+        self._leaves_doubt, self._trusted = leaves_doubt, plan.trusted_generations
         self._start_over()
 
     def _start_over(self) -> None:
@@ -47,7 +47,7 @@ class Batch:
                 self._bytes += len(result.body)
             if len(self._outgoing) + len(self._settled) >= self._limits.batch_documents:
                 self.send()
-        if time.monotonic() - self._started_at > _SECONDS_TO_FILL_A_BATCH:
+        if time.monotonic() - self._started_at > _MAX_BATCH_SECONDS:
             self.send()
         self._tally.progress()
 
@@ -86,8 +86,8 @@ class Batch:
         self._count(outgoing, written=len(outgoing) - len(refusals))
 
     def _known_output(self, work: Work) -> bytes | None:
-        """The hash of the job's document at the destination. A new generation trusts none."""
-        return work.output_hash if work.generation == self._ledger.generation else None
+        """The hash of the job's document at the destination. A full resync trusts none."""
+        return work.output_hash if work.output_hash and work.generation in self._trusted else None
 
     def _entry(self, work: Work, result: Result, is_in_doubt: bool = False) -> Entry:
         """A result with no body leaves the job's document, if it has one, as it is."""

@@ -16,20 +16,19 @@ from pipeline_studio.store.locks import chunk_lock, wait_for_chunks
 from pipeline_studio.store.tables import ChunkStart, Run
 from pipeline_studio.sync.ai.session import current_endpoint
 from pipeline_studio.sync.deliver.batch import Batch, Done
-from pipeline_studio.sync.deliver.pending import CLUSTER_VARIABLE, Sink, Unfinished, run_pages
+from pipeline_studio.sync.deliver.pages import CLUSTER_VARIABLE, Sink, Unfinished, run_pages
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.report import Report, Tally
 from pipeline_studio.sync.transform import transformer
 
-_SECONDS_TO_CONNECT = 10
-_SECONDS_BETWEEN_LOOKS = 0.5
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.5
 _SECONDS_WITHOUT_WORKERS = 15  # time for one to be restarted
 _CHUNKS_PER_THREAD = 2
-_COORDINATORS_OWN = ("builtin", "file")  # these destinations are on its disk
 
 
 @dataclass(frozen=True)
-class _Order:
+class _Task:
     plan: Plan
     run_id: int
     destination: Destination | None  # None if the coordinator writes
@@ -51,17 +50,17 @@ def run_on_cluster(
     with _cluster(address) as (executor, threads, require_workers):
         endpoint = current_endpoint()
         share = endpoint.model_copy(update={"concurrency": max(endpoint.concurrency // min(threads, len(pages)), 1)})
-        is_shared = plan.feed.destination_type not in _COORDINATORS_OWN
-        order = _Order(plan, report.run.id, destination if is_shared else None, share)
+        is_local = destination.is_built_in or destination.writes_files  # only this process has that disk
+        task = _Task(plan, report.run.id, None if is_local else destination, share)
         if transformer(plan.recipe).waits:  # here, so that a model is tried with a few calls, not a few for each worker
             unfinished = run_pages(plan, [next(remaining)], sink, report)
         try:
             while True:
                 room = 0 if unfinished.fault else threads * _CHUNKS_PER_THREAD - len(running)
-                running |= {executor.submit(_run_chunk, order, page) for page in islice(remaining, room)}
+                running |= {executor.submit(_run_chunk, task, page) for page in islice(remaining, room)}
                 if not running:
                     return unfinished
-                ended, running = wait(running, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+                ended, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
                 for reply in map(_reply_of, ended):
                     unfinished.add(reply.unfinished)
                     report.add(reply.tally)
@@ -84,7 +83,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]
     except ImportError:
         raise StopSync(f"{CLUSTER_VARIABLE} needs Dask. Install Pipeline Studio with its [cluster] extra") from None
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise TryAgain(f"The Dask scheduler at {address} cannot be reached") from None
     with client:
@@ -114,35 +113,35 @@ def _reply_of(future: Future[_Reply]) -> _Reply:
         raise TryAgain("The connection to the Dask scheduler was lost") from None
 
 
-def _run_chunk(order: _Order, page: Page) -> _Reply:
+def _run_chunk(task: _Task, page: Page) -> _Reply:
     """Runs on a worker. Dask runs it again if that worker is lost."""
-    plan, reply = order.plan, _Reply(Tally(Run(id=order.run_id, feed_id=order.plan.feed.id)))
+    plan, reply = task.plan, _Reply(Tally(Run(id=task.run_id, feed_id=task.plan.feed.id)))
     try:
         if not is_postgresql():
             raise StopSync(f"A worker of the cluster has no {URL_VARIABLE}. Give it the one that this server has")
         with chunk_lock(plan.feed.id):
             # A request of the lost worker's may still land, so its repeat is not the last word.
-            is_repeat = _note_start(order, page)
-            if order.destination is None:
-                reply.unfinished = run_pages(plan, [page], reply.unwritten.extend, reply.tally, order.endpoint)
+            is_repeat = _note_start(task, page)
+            if task.destination is None:
+                reply.unfinished = run_pages(plan, [page], reply.unwritten.extend, reply.tally, task.endpoint)
                 return reply
-            with closing(order.destination.connect()) as connection:
-                batch = Batch(plan, connection, order.destination.limits, reply.tally, leaves_doubt=is_repeat)
-                reply.unfinished = run_pages(plan, [page], batch.add, reply.tally, order.endpoint)
+            with closing(task.destination.connect()) as connection:
+                batch = Batch(plan, connection, task.destination.limits, reply.tally, leaves_doubt=is_repeat)
+                reply.unfinished = run_pages(plan, [page], batch.add, reply.tally, task.endpoint)
                 batch.send()
     except (StopSync, TryAgain) as error:
         reply.unfinished.fault = error
     return reply
 
 
-def _note_start(order: _Order, page: Page) -> bool:
+def _note_start(task: _Task, page: Page) -> bool:
     """Returns whether the chunk was started before. A rebuild's chunks are told from the live index's by their sign."""
-    first_job = -page.job_ids[0] if order.plan.is_rebuild else page.job_ids[0]
+    first_job = -page.job_ids[0] if task.plan.is_rebuild else page.job_ids[0]
     with writing() as session:
-        run = session.get(Run, order.run_id)
-        if not run or run.status != "running" or run.feed_id != order.plan.feed.id:
+        run = session.get(Run, task.run_id)
+        if not run or run.status != "running" or run.feed_id != task.plan.feed.id:
             raise StopSync(f"A worker's database does not know this sync. Check its {URL_VARIABLE}")
-        if session.get(ChunkStart, (order.run_id, first_job)):
+        if session.get(ChunkStart, (task.run_id, first_job)):
             return True
-        session.add(ChunkStart(run_id=order.run_id, first_job=first_job))
+        session.add(ChunkStart(run_id=task.run_id, first_job=first_job))
     return False

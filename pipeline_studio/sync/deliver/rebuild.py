@@ -16,7 +16,7 @@ from pipeline_studio.destinations.base import Destination, Rebuild
 from pipeline_studio.store import catalog, ledger
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.ledger.removals import Removals
-from pipeline_studio.store.tables import Feed
+from pipeline_studio.store.tables import Feed, HoldKind
 from pipeline_studio.sync.deliver.pending import deliver
 from pipeline_studio.sync.deliver.removals import is_drastic, make_removals
 from pipeline_studio.sync.plan import Plan
@@ -58,10 +58,10 @@ class Rebuilder:
         self._live, self._plan = plan.ledger, replace(plan, is_rebuild=True)
         self._destination, self._report, self._state = destination, report, state
         self._fresh: Rebuild = destination.rebuild(state.tag)
-        self.holds: list[str] = []
+        self.holds: list[tuple[HoldKind, str]] = []
         self.notes: list[str] = []
 
-    def carry_on(self) -> None:
+    def resume(self) -> None:
         """If this raises, the live index and its ledger are as they were, or a switch is left to finish."""
         stage = self._state.stage
         if stage == "filling":
@@ -85,13 +85,15 @@ class Rebuilder:
             if (written := rows.some_written()) and not connection.holds_any(written):
                 with writing() as session:
                     ledger.forget(session, plan.feed.id, of_rebuild=True)
-            if fault := deliver(plan, self._destination, connection, self._report, "Filling a fresh index").fault:
-                raise fault
+            left = deliver(plan, self._destination, connection, self._report, "Filling a fresh index")
+            if left.fault:
+                raise left.fault
             removals = Removals(rows)
             removals.tidy()
             make_removals(removals, connection, limits, self._report)
         if waiting := rows.count_pending():
-            self.holds.append(f"The rebuild switches once no job waits, and {waiting:,} still do")
+            kind: HoldKind = "budget" if left.for_ai else "lost_fields" if left.for_lost_fields else "rebuild"
+            self.holds.append((kind, f"The rebuild switches once no job waits, and {waiting:,} still do"))
             return "filling"
         if not rows.standing(plan.version_id).documents:
             raise StopSync("No document reached the fresh index")
@@ -106,13 +108,15 @@ class Rebuilder:
             return True
         with writing() as session:
             change_state(catalog.by_id(session, Feed, self._plan.feed.id), shown=loss)
-        examples = ", ".join(losses.examples)
-        own = f"{counted(losses.count, 'document')} of this feed that failed or were left out ({examples})"
-        parts = [own] * bool(losses.count) + [f"{counted(loss.foreign, 'document')} that it did not write"] * bool(
-            loss.foreign
-        )
+        parts = []
+        if losses.count:
+            examples = ", ".join(losses.examples)
+            parts.append(f"{counted(losses.count, 'document')} of this feed that failed or were left out ({examples})")
+        if loss.foreign:
+            parts.append(f"{counted(loss.foreign, 'document')} that it did not write")
+        what = " and ".join(parts)
         self.holds.append(
-            f"The fresh index is ready. Switching would remove {' and '.join(parts)}, so it waits for you to allow that"
+            ("switch", f"The fresh index is ready. Switching would remove {what}, so it waits for you to allow that")
         )
         return False
 

@@ -14,7 +14,7 @@ from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.report import Report
 
-_ALWAYS_FINE = 10
+_SMALL_REMOVAL = 10
 
 
 def remove(plan: Plan, connection: Connection, limits: Limits, report: Report, allow_all: bool) -> str:
@@ -23,13 +23,14 @@ def remove(plan: Plan, connection: Connection, limits: Limits, report: Report, a
     removals.tidy()
     for source in plan.sources:
         if SOURCE_TYPES[source.type].is_told_of_deletions:
-            removals.allow_if_few(source.id, _ALWAYS_FINE)
+            removals.allow_if_few(source.id, _SMALL_REMOVAL)
     held_sources = [] if allow_all else _sources_to_hold(removals, plan, run.id)
     held = 0 if held_sources == [] else removals.hold(run.id, held_sources)
     make_removals(removals, connection, limits, report, held_sources)
     if not held:
-        with writing() as session:
-            catalog.by_id(session, Feed, plan.feed.id).settled_run = run.id
+        if run.scope != "edits":
+            with writing() as session:
+                catalog.by_id(session, Feed, plan.feed.id).settled_run = run.id
         return ""
     names = " and ".join(f"“{source.name}”" for source in plan.sources if source.id in (held_sources or ()))
     why = f", most of those from {names}" if names else ""
@@ -43,8 +44,8 @@ def _sources_to_hold(removals: Removals, plan: Plan, run_id: int) -> list[int] |
     runs = {run_id - 1, plan.feed.settled_run or run_id - 1}
     if any(is_drastic(*removals.share(each)) for each in runs):
         return None
-    losing = removals.sources_losing(_ALWAYS_FINE)
-    return [source for source in losing if any(_is_most(*removals.share(each, source)) for each in runs)]
+    losing = removals.sources_losing(_SMALL_REMOVAL)
+    return [source for source in losing if any(_is_majority(*removals.share(each, source)) for each in runs)]
 
 
 def make_removals(
@@ -70,8 +71,8 @@ def pull_hidden(ledger: Ledger, destination: Destination, pulled: set[str]) -> i
 
 
 def is_drastic(removals: int, documents: int) -> bool:
-    return 0 < removals == documents or _is_most(removals, documents)
+    return 0 < removals == documents or _is_majority(removals, documents)
 
 
-def _is_most(removals: int, documents: int) -> bool:
-    return removals > max(documents / 2, _ALWAYS_FINE)
+def _is_majority(removals: int, documents: int) -> bool:
+    return removals > max(documents / 2, _SMALL_REMOVAL)

@@ -24,7 +24,7 @@ from pipeline_studio.sync.schedule.alerts import has_unsent_alerts, send_alerts
 from pipeline_studio.sync.schedule.troubles import Ending, note_troubles
 
 _TICK_SECONDS = 0.5
-_MOST_AT_ONCE = 8
+_MAX_CONCURRENT = 8
 _SECONDS_UNTIL_SLOW = 60  # a slower sync no longer counts as one of those
 _SECONDS_TO_NOTICE_CANCEL = 2
 _SECONDS_TO_STOP = 10
@@ -72,7 +72,7 @@ class Scheduler:
 
     def _tick(self) -> None:
         self._reap()
-        is_due = (col(Feed.next_run_at) <= now()) & ~col(Feed.is_paused_by_user)
+        is_due = ((col(Feed.next_run_at) <= now()) | (col(Feed.deliver_at) <= now())) & ~col(Feed.is_paused_by_user)
         with reading() as session:
             running = {run.feed_id: run for run in session.exec(select(Run).where(Run.status == "running"))}
             due = session.exec(select(Feed.id).where(is_due).order_by(col(Feed.next_run_at))).all()
@@ -80,7 +80,7 @@ class Scheduler:
             if feed_id not in self._children:
                 _recover_if_dead(feed_id)
             elif run.is_cancel_requested and run.stage != CANCELLING:
-                _hasten_cancel(self._children[feed_id])
+                _force_cancel(self._children[feed_id])
         for feed_id in due:
             if feed_id not in running and self._may_start(feed_id):
                 command = [sys.executable, "-P", "-m", "pipeline_studio.sync.schedule.due", str(feed_id)]
@@ -91,7 +91,7 @@ class Scheduler:
     def _may_start(self, feed_id: int) -> bool:
         moment = time.monotonic()
         recent = sum(moment - child.started_at < _SECONDS_UNTIL_SLOW for child in self._children.values())
-        return feed_id not in self._children and recent < _MOST_AT_ONCE and moment >= self._not_before.get(feed_id, 0)
+        return feed_id not in self._children and recent < _MAX_CONCURRENT and moment >= self._not_before.get(feed_id, 0)
 
     def _reap(self) -> None:
         for feed_id, child in list(self._children.items()):
@@ -112,10 +112,10 @@ def _resume_at_next_start(feed_id: int) -> None:
     with writing() as session:
         run = session.exec(select(Run).where(Run.feed_id == feed_id).order_by(col(Run.id).desc()).limit(1)).first()
         if run and run.status in ("running", "cancelled") and not run.is_cancel_requested:
-            catalog.by_id(session, Feed, feed_id).next_run_at = now()
+            timing.repeat(catalog.by_id(session, Feed, feed_id), run.scope)
 
 
-def _hasten_cancel(child: _Child) -> None:
+def _force_cancel(child: _Child) -> None:
     """A sync that waits on a server looks for no Cancel, so it gets one signal."""
     if child.signal_at is None:
         child.signal_at = time.monotonic() + _SECONDS_TO_NOTICE_CANCEL
@@ -126,11 +126,11 @@ def _hasten_cancel(child: _Child) -> None:
 
 def _recover_if_dead(feed_id: int) -> None:
     with suppress(AlreadySyncing, NotFound), feed_lock(feed_id, wait_seconds=0), writing() as session:
-        if close_interrupted_runs(session, feed_id):
+        if run := close_interrupted_runs(session, feed_id):
             feed = catalog.by_id(session, Feed, feed_id)
             log.warning("The sync of “%s” was interrupted", feed.name)
-            timing.retry_later(feed)
-            note_troubles(session, feed, Ending(Run(feed_id=feed_id, message="Its syncs keep being interrupted.")))
+            timing.retry_later(feed, run.scope)
+            note_troubles(session, feed, Ending(Run(feed_id=feed_id, message="Its syncs keep being interrupted."), {}))
 
 
 def _send_unsent_alerts() -> None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from pipeline_studio.store.tables import Feed, now
+from pipeline_studio.store.tables import Feed, Scope, now
 
 RETRY_MINUTES = (1, 5, 15, 60)
 _PAUSED_CHECK_MINUTES = 15
@@ -21,18 +21,20 @@ def is_before_retry(feed: Feed) -> bool:
     return feed.retry_at is not None and now() < feed.retry_at
 
 
-def retry_later(feed: Feed, is_extra_try: bool = False) -> None:
+def retry_later(feed: Feed, scope: Scope = "sources", is_extra_try: bool = False) -> None:
     """An extra try, such as a webhook post causes, uses up no retry."""
     if not is_extra_try:
         feed.failures_in_a_row += 1
         minutes = _PAUSED_CHECK_MINUTES if is_paused(feed) else RETRY_MINUTES[feed.failures_in_a_row - 1]
         feed.retry_at = now() + timedelta(minutes=minutes)
-    if not is_due(feed):  # else the user asked for a sync meanwhile
+    if scope == "edits":
+        feed.deliver_at = feed.deliver_at or feed.retry_at
+    elif not is_due(feed):  # else the user asked for a sync meanwhile
         feed.next_run_at = feed.retry_at
 
 
 def retry_while_retries_last(feed: Feed, is_extra_try: bool) -> None:
-    """For a source's passing fault. It never pauses the feed or delays its schedule: other sources still work."""
+    """For a source's temporary error. It never pauses the feed or delays its schedule: other sources still work."""
     feed.failures_in_a_row = min(feed.failures_in_a_row, len(RETRY_MINUTES))
     if not is_extra_try:
         feed.retry_at = None
@@ -44,3 +46,23 @@ def retry_while_retries_last(feed: Feed, is_extra_try: bool) -> None:
 
 def is_due(feed: Feed) -> bool:
     return feed.next_run_at is not None and feed.next_run_at <= now()
+
+
+def due_scope(feed: Feed) -> Scope | None:
+    """Of the sync that the scheduler should start now, if there is one."""
+    if feed.is_paused_by_user:
+        return None
+    if is_due(feed):
+        return "sources"
+    if feed.deliver_at is None or feed.deliver_at > now():
+        return None
+    return "stored" if feed.delivers_all or feed.rebuild else "edits"  # a rebuild keeps two indexes in step
+
+
+def repeat(feed: Feed, scope: Scope) -> None:
+    """Make a sync that was cut short due again."""
+    if scope == "sources":
+        feed.next_run_at = now()
+    else:
+        feed.deliver_at = now()
+        feed.delivers_all |= scope == "stored"

@@ -8,7 +8,7 @@ from sqlmodel import Session
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.store import catalog
 from pipeline_studio.store.ledger import row
-from pipeline_studio.store.tables import Feed, Run
+from pipeline_studio.store.tables import Feed, HoldKind, Run
 from pipeline_studio.sync.schedule import timing
 
 _SPIKE_JOBS, _SPIKE_SHARE = 10, 0.1
@@ -18,18 +18,25 @@ _PARTS_NAMED = 3
 
 class Ending(NamedTuple):
     run: Run
-    holds: str = ""
-    stop: str = ""  # an error that only the user can mend
+    holds: dict[HoldKind, str]
+    stop: str = ""  # an error that only the user can fix
     is_complete: bool = False  # else the run says nothing about the troubles that it did not get to
 
 
 def note_troubles(session: Session, feed: Feed, ending: Ending) -> None:
-    run, before = ending.run, {} if ending.is_complete else feed.troubles
+    run = ending.run
+    is_complete = ending.is_complete and run.scope != "edits"
+    # A hold stays until a sync has looked at its cause again.
+    kept = {
+        kind: text for kind, text in feed.holds.items() if not is_complete or (kind, run.scope) == ("scan", "stored")
+    }
+    feed.holds = kept | ending.holds
+    before = {} if is_complete else feed.troubles
     troubles = {
         "paused": f"It paused after its retries. {run.message}" if timing.is_paused(feed) else "",
         "stopped": ending.stop or before.get("stopped"),
-        "held": ending.holds or before.get("held"),
-        "failures": _spike(session, feed, run, ending.is_complete),
+        "held": " ".join(feed.holds.values()) or before.get("held"),
+        "failures": _spike(session, feed, run, is_complete),
         "source": _failing_sources(session, feed),
     }
     feed.troubles = {kind: text for kind, text in troubles.items() if text}

@@ -10,10 +10,10 @@ from sqlalchemy import Engine, inspect, text
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.home import home_folder
-from pipeline_studio.store.free_space import release_free_space
+from pipeline_studio.store.database.free_space import release_free_space
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-_DAYS_A_COPY_IS_KEPT = 30
+MIGRATIONS = Path(__file__).parents[1] / "migrations"
+_COPY_RETENTION_DAYS = 30
 
 
 def revisions() -> list[str]:
@@ -48,7 +48,7 @@ def delete_old_copies(engine: Engine) -> None:
     """A copy from before an upgrade keeps jobs and keys that have been deleted or sealed since."""
     database = Path(str(engine.url.database))
     for copy in database.parent.glob(f"{database.name}.before-*") if engine.dialect.name == "sqlite" else ():
-        if time.time() - copy.stat().st_mtime > _DAYS_A_COPY_IS_KEPT * 86_400:
+        if time.time() - copy.stat().st_mtime > _COPY_RETENTION_DAYS * 86_400:
             copy.unlink()
 
 

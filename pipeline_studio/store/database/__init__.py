@@ -1,7 +1,6 @@
 """Connections and transactions, on SQLite or PostgreSQL. Writes are short, and none spans a network call."""
 
 import os
-import sqlite3
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from functools import cache
@@ -13,8 +12,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.common.home import home_folder
-from pipeline_studio.store.upgrade import upgrade
+from pipeline_studio.common.home import home_folder, home_override
+from pipeline_studio.store.database import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
 _PRAGMAS = (
@@ -29,11 +28,6 @@ _PRAGMAS = (
     "wal_autocheckpoint = 6000",
     "journal_size_limit = 256000000",
 )
-
-# Without these, the driver searches each such value for a way to convert it, a fifth of the time of an insert.
-sqlite3.register_adapter(bytes, bytes)
-sqlite3.register_adapter(bool, int)
-sqlite3.register_adapter(type(None), {None: None}.get)
 
 
 @contextmanager
@@ -55,14 +49,30 @@ def insert_many(
     """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are."""
     replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
     conflict = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}" if unique else ""
-    if rows:
-        statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES {marks(columns)} {conflict}"
-        session.connection().exec_driver_sql(statement, list(rows))
+    if not rows:
+        return
+    # sqlite3 looks for an adapter for each None and bool, a third of the time of an insert, so few are bound.
+    by_column = list(zip(*rows, strict=True))
+    is_null = [values[0] is None and values.count(None) == len(rows) for values in by_column]
+    is_sqlite = not is_postgresql()
+    bound = [
+        map(int, values) if is_sqlite and type(values[0]) is bool and None not in values else values
+        for values, skip in zip(by_column, is_null, strict=True)
+        if not skip
+    ]
+    mark = _mark()
+    slots = ", ".join("NULL" if skip else mark for skip in is_null)
+    statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({slots}) {conflict}"
+    session.connection().exec_driver_sql(statement, list(zip(*bound, strict=True)))
 
 
 def marks(values: Sized) -> str:
     """The driver's placeholders, in brackets. With thousands of values, SQLAlchemy's take longer than the query."""
-    return f"({', '.join(['%s' if is_postgresql() else '?'] * len(values)) or 'NULL'})"
+    return f"({', '.join([_mark()] * len(values)) or 'NULL'})"
+
+
+def _mark() -> str:
+    return "%s" if is_postgresql() else "?"
 
 
 def is_postgresql() -> bool:
@@ -70,11 +80,16 @@ def is_postgresql() -> bool:
 
 
 def engine() -> Engine:
-    return _open(os.environ.get(URL_VARIABLE, ""), os.environ.get("PIPELINE_STUDIO_HOME"))
+    return _open(_configured_url(), home_override() or os.environ.get("PIPELINE_STUDIO_HOME"))
+
+
+def _configured_url() -> str:
+    """Inside `using_home`, the database is the one in that folder."""
+    return "" if home_override() else os.environ.get(URL_VARIABLE, "")
 
 
 @cache
-def _open(url: str, home: str | None) -> Engine:
+def _open(url: str, home: Path | str | None) -> Engine:
     """The arguments only tell one database from another."""
     location = database_location()
     is_sqlite = location.drivername == "sqlite"
@@ -85,7 +100,7 @@ def _open(url: str, home: str | None) -> Engine:
         event.listen(opened, "connect", _configure_sqlite)
     event.listen(opened, "begin", _begin_on_sqlite if is_sqlite else _begin_on_postgresql)
     try:
-        upgrade(opened)
+        upgrade.upgrade(opened)
     except DBAPIError as error:
         reason = str(error.orig).strip().splitlines()[0]
         raise UserError(f"The database {location.set(query={})} cannot be opened: {reason}") from None
@@ -93,7 +108,7 @@ def _open(url: str, home: str | None) -> Engine:
 
 
 def database_location() -> URL:
-    if not (url := os.environ.get(URL_VARIABLE)):
+    if not (url := _configured_url()):
         return make_url("sqlite://").set(database=str(home_folder() / "studio.sqlite"))
     try:
         location = make_url(url)
