@@ -11,5 +11,7 @@ MAX_TEMPLATE_TEXT_MADE = 300_000_000  # in all the long texts that one render ma
 MAX_LOOP_ITERATIONS = 100_000
 MAX_LIST_ITEMS = 1_000_000
 MAX_INTEGER_BITS = 10_000
+MAX_TAGGER_RULES = 5_000
+MAX_TAGGER_WORDS = 50_000
 MAX_AI_SECONDS = 1_800
 DEFAULT_AI_BUDGET = 10.0  # US dollars: for a feed's month, one `run`, or one test

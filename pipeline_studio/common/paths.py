@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 from types import EllipsisType
 from typing import Any
@@ -57,13 +57,16 @@ def _segment(match: re.Match[str]) -> Segment:
 
 
 def read_path(value: Any, path: Path, any_case: bool = False, missing: Any = None) -> Any:
-    """The value at the path, or `missing`. With `any_case`, keys also match in another case or with spaces around."""
+    """The value at the path, or `missing`. The first key, as it may be a table's column, matches in any case.
+
+    With `any_case` all keys do.
+    """
     for depth, segment in enumerate(path):
         if isinstance(segment, str):
             if not isinstance(value, dict):
                 return missing
-            if any_case and segment not in value:
-                segment = next((key for key in value if key.strip().casefold() == segment.casefold()), segment)
+            if segment not in value and (any_case or not depth):
+                segment = key_like(segment, value)
             value = value.get(segment, missing)
         elif not isinstance(value, list):
             return missing
@@ -74,6 +77,16 @@ def read_path(value: Any, path: Path, any_case: bool = False, missing: Any = Non
             found = [read_path(item, rest, any_case, missing) for item in value]
             return [each for inner in found if inner is not missing for each in inner] if ... in rest else found
     return value
+
+
+def key_like(name: str, keys: Collection[str]) -> str:
+    """The key that is the name, or else one that differs only in case and outer spaces, or else the name."""
+    if name not in keys:
+        wanted = name.casefold()
+        for key in keys:
+            if key.strip().casefold() == wanted:
+                return key
+    return name
 
 
 def leads_somewhere(value: Any, path: Path, any_case: bool = False) -> bool:

@@ -10,6 +10,7 @@ from pipeline_studio.common.limits import MAX_NODES
 from pipeline_studio.common.settings import Settings
 
 INPUT, OUTPUT = "input", "output"  # the node types at a pipeline's two ends
+_WRAPPED_COLUMNS = 4
 
 
 class Position(Settings):
@@ -96,13 +97,22 @@ class Graph(Settings):
         spans = [(column.get(edge.source, 0), column.get(edge.target, 0)) for edge in self.edges]
         # A row stays free for each node whose edge passes over a column.
         next_row = Counter(passed for start, end in dict(sorted(spans)).items() for passed in range(start + 1, end))
-        nodes = []
+        cells = {}
         for node in self.nodes:
             at = column.get(node.id, 0)
-            row = next_row.get(at, 0)
-            next_row[at] = row + 1
-            position = node.position if node.position and not afresh else Position(x=at * 260, y=row * 120)
-            nodes.append(node.model_copy(update={"position": position}))
+            cells[node.id] = at, next_row[at]
+            next_row[at] += 1
+        # A long pipeline wraps, like lines of text.
+        columns = max(next_row, default=0) + 1
+        width = _WRAPPED_COLUMNS if columns > _WRAPPED_COLUMNS + 1 else columns
+        heights = [max(next_row[at] for at in range(start, start + width)) for start in range(0, columns, width)]
+        nodes = []
+        for node in self.nodes:
+            at, row = cells[node.id]
+            placed = Position(x=at % width * 260, y=(sum(heights[: at // width]) + row) * 120)
+            nodes.append(
+                node.model_copy(update={"position": node.position if node.position and not afresh else placed})
+            )
         return self.model_copy(update={"nodes": nodes})
 
 

@@ -29,6 +29,11 @@ JOB_FAULTS = {
     "policy": (error(400, "No", error_type="content_policy_violation"), "refused this job"),
     "moderation": (error(403, "Flagged", reasons=["violence"], flagged_input="..."), "Flagged"),
     "guardrail": (error(403, "Request blocked: e-mail address"), "Request blocked"),
+    "max tokens exceeded": (error(400, "Too much", error_type="max_tokens_exceeded"), "refused this job"),
+    "the provider's filter": (
+        error(400, "Provider returned error", raw='{"error": {"message": "Blocked", "code": "content_filter"}}'),
+        "Blocked",
+    ),
     "413": (error(413), "HTTP 413"),
     "422": (error(422), "HTTP 422"),
     "cut off": (completion('{"tag": "a', "length"), "Max tokens"),
@@ -132,6 +137,48 @@ def test_temperature_goes_only_to_models_that_take_it(studio, openrouter, has_ca
     for model, expected in (("vendor/plain", 0.3), ("~openai/gpt-mini-latest", None)):
         assert studio.run(chain(ai(model=model)), jobs(1)).exit_code == 0
         assert openrouter.requests[-1].get("temperature") == expected
+
+
+def test_temperature_can_be_left_out_and_reasoning_effort_set(studio, openrouter):
+    for model, reasoning in (("vendor/plain", {"effort": "low"}), ("vendor/no-schemas", None)):
+        openrouter.play({"tag": "a"})
+        assert studio.run(chain(ai(model=model, temperature=None, reasoningEffort="low")), jobs(1)).exit_code == 0
+        assert ("temperature" in openrouter.requests[-1], openrouter.requests[-1].get("reasoning")) == (
+            False,
+            reasoning,
+        )
+
+
+def test_a_listed_parameter_that_the_provider_refuses_is_left_out(studio, openrouter):
+    openrouter.refused_by_provider = {"temperature", "max_tokens", "reasoning"}
+    assert studio.run(chain(ai(reasoningEffort="none")), jobs(1)).documents == [{"tag": "text"}]
+    assert openrouter.requests[-1]["max_completion_tokens"] == 4096
+
+
+@pytest.mark.parametrize("as_filter", [False, True])
+def test_only_when_makes_no_call_for_other_jobs_and_a_merge_passes_them_on(studio, openrouter, as_filter):
+    conditions = [{"field": "title", "value": "Job 1"}]
+    step = ai(onlyWhen={"match": "any", "conditions": conditions} if as_filter else conditions)
+    first, second = jobs(2)
+    assert studio.run(branches([], [step]), [first, second]).documents == [first, second | {"tag": "text"}]
+    assert len(openrouter.requests) == 1
+
+
+def test_only_the_chosen_fields_are_sent_and_paid_for(studio, openrouter):
+    pipeline = chain(ai(inputFields=["title", "description"]))
+    for day in (1, 2):
+        studio.run(pipeline, [{"title": "A", "description": "<p>B &amp; C</p>", "updated_at": day}])
+    assert list(map(prompt, openrouter.requests)) == ['{"title":"A","description":"B & C"}']
+    assert "nothing to send" in studio.run(pipeline, [{"name": "A"}]).stderr
+
+
+def test_rules_first_asks_only_about_what_the_rules_left_empty(studio, openrouter):
+    openrouter.script = lambda request: {"seniority": "mid", "category": "Design"}
+    given = [{"id": title, "title": title} for title in ("Senior Nurse", "Nurse", "Junior Wrangler")]
+    result = studio.run({"name": "p", **starters()["rules-first"].graph.as_data()}, given)
+    found = [(each["seniority"], each["category"]) for each in result.documents]
+    assert found == [("senior", "Healthcare"), ("mid", "Healthcare"), ("junior", "Design")]
+    assert (len(openrouter.requests), "Hint" in result.stderr) == (2, False)
 
 
 def test_a_model_without_structured_outputs_is_told_the_schema(studio, openrouter):

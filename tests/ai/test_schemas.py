@@ -60,6 +60,19 @@ def test_only_the_nulls_of_the_rewrite_are_taken_out():
     assert schema.accepted(answer) == {"own": None, "items": ["s", {"a": "1"}]}
 
 
+@pytest.mark.parametrize("count", [3, 40])
+def test_optional_fields_get_a_form_that_every_provider_takes(count):
+    fields = {f"f{number}": {"enum": ["a", "b"]} for number in range(count)}
+    own = {"type": ["array", "null"], "items": {"anyOf": [{"type": "string"}, object_of(x={"type": "integer"})]}}
+    schema = OutputSchema(object_of(["own"], **fields, own=own))
+    assert strictness_fault(schema.strict) is None
+    some, none = (lambda value: [value], []) if count > 16 else (lambda value: value, None)
+    answer = dict.fromkeys(fields, none) | {"f1": some("b"), "own": some(["s", {"x": some(1)}, {"x": none}])}
+    validate(answer, schema.strict)
+    assert schema.accepted(answer) == {"f1": "b", "own": ["s", {"x": 1}, {}]}
+    assert schema.accepted(answer | {"own": none}) == {"f1": "b", "own": None}
+
+
 def test_bounds_are_told_in_words_and_checked_here():
     schema = OutputSchema(object_of(["years"], years={"type": "integer", "maximum": 40}))
     assert schema.strict["properties"]["years"] == {"type": "integer", "description": "(maximum: 40)"}
@@ -79,5 +92,5 @@ def test_bounds_are_told_in_words_and_checked_here():
         (object_of(a={"$ref": "#/$defs/none"}), "leads nowhere"),
     ],
 )
-def test_a_schema_with_no_strict_form_is_refused_with_the_mend(schema, words):
+def test_a_schema_with_no_strict_form_is_refused_with_advice(schema, words):
     assert words in refusal(chain(ai(schema)))

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline_studio.engine.nodes.filter import Filter
 from tests.engine.running import outcome, refusal
 from tests.support.strategies import json_values
 from tests.support.studio import chain, keep
@@ -71,3 +72,8 @@ def test_bad_conditions(condition, words):
     message = refusal(chain(("filter", {"conditions": [condition]})))
     assert message.startswith("Node “n1”: Conditions #1")
     assert words in message
+
+
+def test_a_value_that_no_sampled_job_has_gets_a_hint():
+    node = Filter(conditions=[{"field": "country", "operator": "in", "value": "de, NL"}, {"field": "x", "value": 1}])
+    assert list(node.hints([{"country": "DE"}, {}])) == ["“NL” matches country in none of the 2 sampled jobs"]

@@ -147,3 +147,10 @@ def test_no_node_changes_its_input(job, base, patch, winner):
     assert job == original
     assert all(output == snapshot for output, snapshot in trace.values())
     assert pipeline.run(job) == first
+
+
+def test_a_long_pipeline_is_laid_out_in_bands():
+    nodes = PipelineSpec.model_validate(chain(*[liquid("{}")] * 7)).laid_out().nodes
+    assert [(node.position.x // 260, node.position.y // 120) for node in nodes] == [
+        divmod(n, 4)[::-1] for n in range(9)
+    ]

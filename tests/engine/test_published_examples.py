@@ -13,7 +13,7 @@ from tests.engine.running import document, runner
 from tests.support.studio import DATA, branches, liquid, needs_data
 
 JOBO_PAGE = DATA.parent / "reference" / "jobo-node-types.txt"
-needs_reference = pytest.mark.skipif(not JOBO_PAGE.exists(), reason="Jobo's pages are not beside the test data")
+needs_reference = needs_data(JOBO_PAGE)
 
 
 def code_blocks(language):

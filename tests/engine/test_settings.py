@@ -58,10 +58,11 @@ def test_a_file_keeps_its_keys():
 
 def test_paths():
     job = {" Title": "a", "places": [{"city": None, "zip": [1, [2]]}, {"city": "b"}, {}]}
-    assert read_path(job, ("title",)) is None
-    assert read_path(job, ("title",), any_case=True) == "a"
+    assert read_path(job, ("title",)) == "a"
+    assert read_path(job, ("places", 1, "CITY")) is None
+    assert read_path(job, ("places", 1, "CITY"), any_case=True) == "b"
     assert read_path(job, parse_path("places[*].zip[*]")) == [1, [2]]
     assert values_at(job, "places.zip") == [1, 2]
     assert values_at(job, "places.city") == ["b"]
-    paths = ["places[0].city", "places[*].zip[0]", "places.city", "places[*].state", "title"]
+    paths = ["places[0].city", "places[*].zip[0]", "places.city", "places[*].state", "name"]
     assert [leads_somewhere(job, parse_path(path)) for path in paths] == [True, True, False, False, False]

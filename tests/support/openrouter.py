@@ -16,12 +16,12 @@ from tests.support.servers import accepts, free_port, wait_until
 
 KEY = "sk-or-stand-in-0123456789"
 COST = 0.0002  # of each call: 1,000 tokens in and 100 out, at the prices below
-_EVERYTHING = ["structured_outputs", "response_format", "temperature", "max_tokens"]
+_EVERYTHING = ["structured_outputs", "response_format", "temperature", "max_tokens", "reasoning"]
 _PARAMETERS = {
     "vendor/plain": _EVERYTHING,
     "vendor/retiring": _EVERYTHING,
     "vendor/no-schemas": ["temperature", "max_tokens"],
-    "~openai/gpt-mini-latest": ["structured_outputs", "response_format", "max_tokens"],
+    "~openai/gpt-mini-latest": ["structured_outputs", "response_format", "max_tokens", "reasoning"],
 }
 _STRICT_KEYWORDS = {"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf", "description"}
 
@@ -34,13 +34,25 @@ def strictness_fault(schema, is_root=True):
         return "the root must be an object"
     if ("anyOf" in schema) == ("type" in schema):
         return "a schema needs either a type or anyOf"
+    if "enum" in schema and isinstance(schema.get("type"), list):
+        return "Enum value does not match declared type"
+    if is_root and _unions_in(schema) > 16:
+        return "Schemas contains too many parameters with union types"
     fields = schema.get("properties", {})
     if "object" in schema.get("type", ()) and (
         schema.get("additionalProperties") is not False or set(schema.get("required", ())) != set(fields)
     ):
         return "objects must be closed, with every property required"
-    children = [*fields.values(), *schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else ())]
-    return next(filter(None, (strictness_fault(child, False) for child in children)), None)
+    return next(filter(None, (strictness_fault(child, False) for child in _children(schema))), None)
+
+
+def _children(schema):
+    items = [schema["items"]] if "items" in schema else []
+    return [*schema.get("properties", {}).values(), *schema.get("anyOf", ()), *items]
+
+
+def _unions_in(schema):
+    return ("anyOf" in schema or isinstance(schema.get("type"), list)) + sum(map(_unions_in, _children(schema)))
 
 
 def example_of(schema):
@@ -84,6 +96,7 @@ class OpenRouter:
         self.url = f"http://127.0.0.1:{self.port}/api/v1"
         self.parameters, self.has_catalogue = dict(_PARAMETERS), True
         self.states_prices = True  # other OpenAI-compatible servers state none, in their list or their replies
+        self.refused_by_provider = set()  # parameters, although the list of models has them
         self.script, self.seconds = lambda request: None, 0
         self.requests, self.in_flight, self.most_in_flight = [], 0, 0
 
@@ -144,12 +157,15 @@ class OpenRouter:
     def _refusal(self, request):
         if request["model"] not in self.parameters:
             return error(400, f"{request['model']} is not a valid model ID")
-        if "max_tokens" not in request:
+        if not request.keys() & {"max_tokens", "max_completion_tokens"}:
             return error(402, "This request requires more credits, or fewer max_tokens")
         schema = request.get("response_format", {}).get("json_schema")
         sent = request.keys() & set(_EVERYTHING) | ({"structured_outputs"} if schema else set())
         if not sent <= set(self.parameters[request["model"]]):
             return error(404, "No endpoints found that can handle the requested parameters")
+        for name in request.keys() & self.refused_by_provider:
+            reason = {"error": {"message": f"Unsupported parameter: '{name}' is not supported with this model."}}
+            return error(400, "Provider returned error", raw=json.dumps(reason))
         if fault := schema and (strictness_fault(schema["schema"]) if schema["strict"] else "not strict"):
             return error(400, "Provider returned error", raw=json.dumps({"error": {"message": fault}}))
         return None

@@ -14,9 +14,12 @@ from pipeline_studio.engine.ai.replies import Reply, read_reply
 
 _CONNECT_SECONDS = 15
 _CALLS_PER_POOL = 8  # the work of an httpx pool grows with the square of its connections
-_REFUSED_PARAMETER = {
-    "max_tokens": re.compile("max_completion_tokens"),
-    "temperature": re.compile("temperature|requested parameters"),
+# How a refusal names each parameter that a call can do without. OpenRouter's 404 does not say which it was.
+_REFUSALS = {
+    "max_tokens": re.compile("max_(completion_)?tokens"),
+    "temperature": re.compile("temperature|requested parameters", re.I),
+    "reasoning": re.compile("reasoning|requested parameters", re.I),
+    "reasoning_effort": re.compile("reasoning", re.I),
 }
 
 
@@ -30,8 +33,9 @@ class ChatClient:
     async def send(self, question: Question, model: Model) -> Reply:
         request = self.request(question, model)
         reply = await self._post(request, question.timeout)
-        for name, pattern in _REFUSED_PARAMETER.items():
-            if model.parameters is None and reply.verdict == "stop" and name in request and pattern.search(reply.text):
+        # Support differs between a model's providers, so even a listed parameter can be refused.
+        for name, pattern in _REFUSALS.items() if reply.is_bad_request else ():
+            if name in request and pattern.search(reply.text):
                 self._refused.add((model.id, name))
                 return await self.send(question, model)
         return reply if reply.verdict == "answered" else replace(reply, text=self._endpoint.without_key(reply.text))
@@ -49,13 +53,22 @@ class ChatClient:
             if model.takes("response_format"):
                 request["response_format"] = {"type": "json_object"}
         request["messages"] = [{"role": "system", "content": system}, {"role": "user", "content": question.user}]
-        length = "max_completion_tokens" if (model.id, "max_tokens") in self._refused else "max_tokens"
-        request[length] = min(question.max_tokens, model.max_completion_tokens or question.max_tokens)
-        if model.takes("temperature") and (model.id, "temperature") not in self._refused:
+        has_only_new_name = model.takes("max_completion_tokens") and not self._takes(model, "max_tokens")
+        is_renamed = has_only_new_name or (model.id, "max_tokens") in self._refused
+        limit = min(question.max_tokens, model.max_completion_tokens or question.max_tokens)
+        request["max_completion_tokens" if is_renamed else "max_tokens"] = limit
+        if question.temperature is not None and self._takes(model, "temperature"):
             request["temperature"] = question.temperature
-        if self._endpoint.is_openrouter or model.parameters is not None:  # other servers refuse the unknown field
+        is_router = self._endpoint.is_openrouter or model.parameters is not None  # others refuse OpenRouter's fields
+        effort, name = question.reasoning_effort, "reasoning" if is_router else "reasoning_effort"
+        if effort and self._takes(model, name):
+            request[name] = {"effort": effort} if is_router else effort
+        if is_router:
             request["provider"] = {"require_parameters": True}
         return request
+
+    def _takes(self, model: Model, parameter: str) -> bool:
+        return model.takes(parameter) and (model.id, parameter) not in self._refused
 
     async def _post(self, request: Document, seconds: float) -> Reply:
         pool = self._least_busy_pool()

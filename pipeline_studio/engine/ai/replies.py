@@ -15,7 +15,9 @@ Verdict = Literal["answered", "try_again", "this_job", "stop"]
 
 _TEMPORARY_STATUSES = {408, 409, 425, 429}
 _INPUT_ERROR = re.compile(
-    r"context[_ ](length|size|window)|string_too_long|too long|too many tokens|content[_ ](policy|filter)|refusal", re.I
+    r"context[_ ](length|size|window)|string_too_long|too long|too many tokens|max_tokens_exceeded|refusal"
+    r"|content[_ ]?(management )?(policy|filter)|prohibited_content|invalid_prompt|data_inspection_failed",
+    re.I,
 )
 _FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 
@@ -29,6 +31,7 @@ class Reply:
     is_throttled: bool = False
     retry_after: float = 0.0
     is_timeout: bool = False
+    is_bad_request: bool = False  # it may succeed with other parameters
 
 
 def read_reply(status: int, retry_after: str | None, body: bytes) -> Reply:
@@ -71,11 +74,11 @@ def _failure(http_status: int, error: Document, retry_after: float, usage: Docum
     if is_throttled or status in _TEMPORARY_STATUSES or status >= 500 or availability.get("retryable"):
         wait = retry_after or _seconds(availability.get("retry_after"))
         return Reply("try_again", said, usage, bool(usage and usage.get("cost")), is_throttled, wait)
-    kinds = f"{message} {error.get('code')} {error.get('error_type')} {metadata.get('error_type')}"
+    kinds = f"{message} {error.get('code')} {error.get('error_type')} {metadata.get('error_type')} {raw}"
     is_flagged = metadata.get("reasons") or metadata.get("flagged_input") or message.startswith("Request blocked")
-    if status in (413, 422) or (status == 403 and is_flagged) or (status == 400 and _INPUT_ERROR.search(kinds)):
+    if status in (413, 422) or (status == 403 and is_flagged) or (status in (400, 403) and _INPUT_ERROR.search(kinds)):
         return Reply("this_job", f"the service refused this job: {said}")
-    return Reply("stop", f"{said}. {_advice(status, message)}")
+    return Reply("stop", f"{said}. {_advice(status, message)}", is_bad_request=status in (400, 404))
 
 
 def _advice(status: int, message: str) -> str:

@@ -16,6 +16,7 @@ from pipeline_studio.common.errors import JobError
 
 _WRAPPER = "value"  # a strict schema's root must be an object
 _MAX_PARTS = 5_000
+_MAX_UNIONS = 16  # Anthropic's limit on values that can have several types, as a nullable one has
 _BOUNDS = [
     "minimum",
     "maximum",
@@ -47,11 +48,15 @@ class OutputSchema:
         self.empty_choices: list[str] = []  # the places of enums that no answer could fit
         self._flat = self._flattened(original, "the answer", ())
         strict = _strict(self._flat, "the answer")
+        self._uses_lists = _count_unions(strict) > _MAX_UNIONS
+        strict = _with_lists_for_nulls(strict) if self._uses_lists else strict
         self._is_wrapped = strict.get("type") != "object"
         self.strict = _closed({_WRAPPER: strict}) if self._is_wrapped else strict
 
     def accepted(self, answer: Any) -> Any:
         """The answer with the rewrite undone. Raises JobError unless it fits the user's schema."""
+        if self._uses_lists:
+            answer = self._unlisted(answer, self.strict)
         if self._is_wrapped and isinstance(answer, dict) and answer.keys() == {_WRAPPER}:
             answer = answer[_WRAPPER]
         answer = self.trimmed(answer)
@@ -62,6 +67,19 @@ class OutputSchema:
     def trimmed(self, answer: Any) -> Any:
         """Without the nulls that the strict form adds, and the fields that the schema neither names nor allows."""
         return self._trimmed(answer, self._flat)
+
+    def _unlisted(self, value: Any, strict: Document) -> Any:
+        """Undoes `_with_lists_for_nulls`."""
+        if isinstance(strict, _ZeroOrOne) and isinstance(value, list) and len(value) <= 1:
+            return self._unlisted(value[0], strict["items"]) if value else None
+        if "anyOf" in strict:
+            fitting = (self._unlisted(value, branch) for branch in strict["anyOf"] if self._fits(value, branch))
+            return next(fitting, value)
+        if isinstance(value, dict):
+            return {
+                name: self._unlisted(each, strict.get("properties", {}).get(name, {})) for name, each in value.items()
+            }
+        return [self._unlisted(each, strict.get("items", {})) for each in value] if isinstance(value, list) else value
 
     def _flattened(self, schema: Any, place: str, following: tuple[str, ...]) -> Document:
         """A copy with `$ref` and `allOf` written out, and `oneOf` as `anyOf`."""
@@ -184,14 +202,26 @@ def _strict(schema: Document, place: str) -> Document:
         strict = _closed(_strict_fields(schema, place))
     if "array" in types:
         strict["items"] = _strict(schema.get("items", {}), f"the items of {place}")
-    if options := _options(schema):
-        strict["enum"] = options
     # Providers refuse or ignore bounds, so the description states them.
     bounds = [f"{name}: {json.dumps(schema[name])}" for name in _BOUNDS if name in schema]
     parts = [schema.get("description", ""), f"({', '.join(bounds)})" if bounds else ""]
     if description := " ".join(parts).strip():
         strict["description"] = description
+    if options := _options(schema):
+        return _with_enum(strict, types, options)
     return strict | {"type": types[0] if len(types) == 1 else types}
+
+
+def _with_enum(strict: Document, types: list[str], options: list[Any]) -> Document:
+    """Claude models refuse an enum beside several types, so each type gets a branch."""
+    if len(types) == 1:
+        return strict | {"enum": options, "type": types[0]}
+    branches = [
+        {"type": kind} if kind == "null" else strict | {"type": kind, "enum": own}
+        for kind in types
+        if (own := [each for each in options if Draft202012Validator.TYPE_CHECKER.is_type(each, kind)])
+    ]
+    return {"anyOf": branches}
 
 
 def _strict_fields(schema: Document, place: str) -> Document:
@@ -209,9 +239,38 @@ def _closed(fields: Document) -> Document:
 
 
 def _nullable(strict: Document) -> Document:
+    if "anyOf" in strict or "enum" in strict:
+        return {
+            "anyOf": [*(each for each in strict.get("anyOf", [strict]) if each.get("type") != "null"), {"type": "null"}]
+        }
+    return strict | {"type": list(dict.fromkeys([*_types(strict), "null"]))}
+
+
+def _count_unions(strict: Document) -> int:
+    inner = [*strict.get("properties", {}).values(), *strict.get("anyOf", ()), *filter(None, [strict.get("items")])]
+    return ("anyOf" in strict or isinstance(strict.get("type"), list)) + sum(map(_count_unions, inner))
+
+
+class _ZeroOrOne(dict[str, Any]):
+    """The schema of a list that stands for a nullable value."""
+
+
+def _with_lists_for_nulls(strict: Document) -> Document:
+    """OpenAI demands that every field is required and Anthropic limits unions, so an empty list stands for null."""
+    strict = dict(strict)
+    if "properties" in strict:
+        strict["properties"] = {name: _with_lists_for_nulls(each) for name, each in strict["properties"].items()}
+    if "items" in strict:
+        strict["items"] = _with_lists_for_nulls(strict["items"])
     if "anyOf" in strict:
-        return {"anyOf": [*(each for each in strict["anyOf"] if each.get("type") != "null"), {"type": "null"}]}
-    nullable = strict | {"type": list(dict.fromkeys([*_types(strict), "null"]))}
-    if None not in strict.get("enum", [None]):
-        nullable["enum"] = [*strict["enum"], None]
-    return nullable
+        choices = [_with_lists_for_nulls(each) for each in strict["anyOf"]]
+        others = [each for each in choices if each.get("type") != "null"]
+        strict = others[0] if len(others) == 1 else {"anyOf": others or choices}
+        is_nullable = 0 < len(others) < len(choices)
+    else:
+        types = [each for each in _types(strict) if each != "null"]
+        if is_nullable := 0 < len(types) < len(_types(strict)):
+            strict["type"] = types[0] if len(types) == 1 else types
+    if is_nullable:
+        return _ZeroOrOne(type="array", items=strict, description="One item, or none if there is no value")
+    return strict

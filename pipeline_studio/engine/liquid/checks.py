@@ -19,13 +19,15 @@ from liquid.builtin.tags.render_tag import RenderNode
 from liquid.exceptions import LiquidSyntaxError
 from liquid.expression import Expression
 
+from pipeline_studio.common.regex import compile_regex
 from pipeline_studio.engine.liquid.environment import expressions_in, walk
 from pipeline_studio.engine.liquid.expressions import KEEP_SYNTAX
 from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
 
-_MEAN_TEXT = {"json", "json_escape", "escapejs", "size", "slugify", "url_encode", "base64_encode"}
+_MEAN_TEXT = {"json", "json_escape", "escapejs", "size", "slugify", "url_encode", "base64_encode", "short_hash"}
 _REPLACE = {"replace", "replace_first", "replace_last"}
 _PRINT_NO_ARGUMENT = {"remove", "remove_first", "remove_last", "split", "where", "reject", "find", "find_index", "has"}
+_TAKE_A_PATTERN = {"regex_extract", "regex_replace"}
 
 
 def check_template(template: BoundTemplate) -> None:
@@ -37,6 +39,7 @@ def check_template(template: BoundTemplate) -> None:
         for expression in node.expressions():
             if isinstance(expression, FilteredExpression):
                 _check_chain(expression, holders)
+                _check_patterns(expression)
 
 
 def formats_current_date(template: BoundTemplate) -> bool:
@@ -69,8 +72,17 @@ def _check_chain(chain: FilteredExpression, holders: set[str]) -> None:
         holds_syntax |= adds_syntax
 
 
+def _check_patterns(chain: FilteredExpression) -> None:
+    for each in chain.filters or ():
+        if each.name in _TAKE_A_PATTERN and each.args and isinstance(pattern := each.args[0].value, StringLiteral):
+            try:
+                compile_regex(str(pattern.value))
+            except ValueError as error:
+                raise LiquidSyntaxError(f"{each.name}: {error}", token=each.token) from None
+
+
 def _adds_syntax(applied: Filter, holders: set[str]) -> bool:
-    if applied.name in _PRINT_NO_ARGUMENT:
+    if applied.name in _PRINT_NO_ARGUMENT | _TAKE_A_PATTERN:
         return False
     printed = applied.args[1:] if applied.name in _REPLACE else applied.args
     return any(_holds_syntax(argument.value, holders) for argument in printed)

@@ -15,7 +15,9 @@ from pipeline_studio.common.limits import MAX_NODE_OUTPUT
 from pipeline_studio.common.text.html_text import plain_text, strip_tags
 from pipeline_studio.common.text.safe_html import markdown, safe_html
 from pipeline_studio.common.text.slugs import slugify
+from pipeline_studio.engine.liquid.pattern_filters import regex_extract, regex_replace
 from pipeline_studio.engine.liquid.text import Fragment, Json, NoItems, Printed, Syntax, to_json, to_text
+from pipeline_studio.engine.liquid.url_filters import add_query, domain, short_hash
 from pipeline_studio.jobs.dates import read_date
 
 Filter = Callable[..., Any]
@@ -185,6 +187,7 @@ def our_filters(stock: dict[str, Filter]) -> dict[str, Filter]:
         "safe_html": lambda value: safe_html(to_text(value)),
         "markdown": lambda value: markdown(to_text(value)),
         "truncate_bytes": truncate_bytes,
+        **{each.__name__: each for each in (regex_extract, regex_replace, add_query, domain, short_hash)},
         "json": lambda value: Json(to_json(value).decode()),
         # Data is escaped as it is printed, so these two only have to make it data.
         "json_escape": to_text,

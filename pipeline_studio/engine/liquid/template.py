@@ -12,7 +12,7 @@ from liquid.exceptions import LiquidError, LoopIterationLimitError
 
 from pipeline_studio.common.errors import JobError, SettingError
 from pipeline_studio.common.limits import MAX_LOOP_ITERATIONS
-from pipeline_studio.common.paths import Path
+from pipeline_studio.common.paths import Path, key_like
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError, TracingBuffer
 from pipeline_studio.engine.liquid.checks import check_template, formats_current_date
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
@@ -58,8 +58,14 @@ class JsonTemplate:
         for variable in variables.get("data", ()):
             fixed = takewhile(lambda each: not isinstance(each, list) and each not in COMPUTED, variable.segments[1:])
             self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable.span.index))
+        # A template that uses `data` whole would print the aliases too.
+        self._columns = set() if () in self.data_paths else {str(path[0]) for path in self.data_paths}
 
     def render(self, data: Any) -> Any:
+        if type(data) is dict and not self._columns <= data.keys():  # a table's columns match in any case
+            data = data | {
+                name: data[key] for name in self._columns - data.keys() if (key := key_like(name, data)) in data
+            }
         variables = {"data": data}
         if self._has_clock_variable:  # python-liquid's own are in local time
             now = utc_text(datetime.now(UTC))

@@ -1,18 +1,23 @@
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
 from pipeline_studio.common.documents import decode, encode, encode_sorted
+from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.limits import MAX_AI_SECONDS
-from pipeline_studio.common.settings import widget
+from pipeline_studio.common.paths import parse_path, read_path
+from pipeline_studio.common.settings import FieldPath, widget
+from pipeline_studio.common.text.html_text import plain_text
+from pipeline_studio.common.values import is_empty
 from pipeline_studio.engine.ai.questions import Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
+from pipeline_studio.engine.conditions import Conditions
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.nodes.base import NodeType, Remark
+from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark
 
 _INPUT = re.compile(r"\{\{\s*input\s*\}\}")
 _ANY_PLACEHOLDER = re.compile(r"\{\{\s*[\w.]+\s*\}\}")
@@ -61,8 +66,35 @@ class Ai(NodeType):
         description="A JSON Schema. An answer that does not fit it fails the job.",
         json_schema_extra=widget("schema"),
     )
-    temperature: float = Field(
-        0.3, ge=0, le=2, title="Temperature", description="From 0 to 2. Left out for models that do not take it."
+    input_fields: list[FieldPath] = Field(
+        [],
+        alias="inputFields",
+        max_length=100,
+        title="Fields to send",
+        description="Only these fields go in {{input}}, with HTML as plain text. Empty sends the whole input.",
+        json_schema_extra=widget("input_fields"),
+    )
+    only_when: Conditions | None = Field(
+        None,
+        alias="onlyWhen",
+        title="Only when",
+        description="A Filter's conditions. For other jobs no call is made, and the node gives {}.",
+        json_schema_extra=widget("conditions"),
+    )
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = Field(
+        None,
+        alias="reasoningEffort",
+        title="Reasoning effort",
+        description="Less is cheaper and faster. Left out for models that do not take it.",
+        json_schema_extra={"placeholder": "the model's default"},
+    )
+    temperature: float | None = Field(
+        0.3,
+        ge=0,
+        le=2,
+        title="Temperature",
+        description="From 0 to 2, or null for the model's default. Left out for models that do not take it.",
+        json_schema_extra=widget("optional_number", placeholder="the model's default"),
     )
     max_tokens: int = Field(
         4096, ge=1, alias="maxTokens", title="Max tokens", description="The longest answer, reasoning included."
@@ -82,17 +114,35 @@ class Ai(NodeType):
             _output_schema(encode(schema))
         return schema or None
 
+    @field_validator("only_when", mode="before")
+    @classmethod
+    def _a_list_must_all_hold(cls, given: Any) -> Any:
+        return ({"conditions": given} if given else None) if isinstance(given, list) else given
+
     def compile(self) -> Callable[[Any, str], Any]:
         schema = _output_schema(encode(self.output_schema)) if self.output_schema else None
         system, user = _INPUT.split(self.system_prompt), _INPUT.split(self.user_prompt)
         task_with, uses_input = cache(self.task), len(system) + len(user) > 2
+        check = self.only_when.compile() if self.only_when else None
 
         def ask(value: Any, node: str) -> Any:
+            if check and type(check(value)) is Filtered:
+                return {}
+            value = self.sent_part(value)
             text = encode(value).decode()
             subject = hashlib.sha256(encode_sorted(value)).digest() if uses_input else b""
             prompts = text.join(system), text.join(user)
             return Question(
-                node, self.model, *prompts, self.temperature, self.max_tokens, self.timeout, schema, task_with, subject
+                node,
+                self.model,
+                *prompts,
+                self.temperature,
+                self.max_tokens,
+                self.timeout,
+                schema,
+                task_with,
+                subject,
+                self.reasoning_effort,
             )
 
         return ask
@@ -100,12 +150,33 @@ class Ai(NodeType):
     def task(self, max_tokens: int) -> bytes:
         """Saved answers are kept under this, so it must never change for the same settings."""
         prompts = [_INPUT.split(prompt) for prompt in (self.system_prompt, self.user_prompt)]
-        return hashlib.sha256(
-            encode_sorted([self.model, prompts, self.output_schema, self.temperature, max_tokens])
-        ).digest()
+        settings = [self.model, prompts, self.output_schema, self.temperature, max_tokens]
+        if self.reasoning_effort:
+            settings.append(self.reasoning_effort)
+        return hashlib.sha256(encode_sorted(settings)).digest()
+
+    def sent_part(self, value: Any) -> Any:
+        if not self.input_fields:
+            return value
+        found = {path: read_path(value, parse_path(path)) for path in self.input_fields}
+        sent = {path: plain_text(each) if isinstance(each, str) else each for path, each in found.items()}
+        if all(map(is_empty, sent.values())):
+            raise JobError(f"there is nothing to send, as the job has no {' or '.join(self.input_fields)}")
+        return sent
+
+    def explain(self, value: Any) -> str:
+        result = self.only_when.compile()(value) if self.only_when else None
+        return f"No call is needed, as {result.reason}." if type(result) is Filtered else ""
+
+    def hints(self, inputs: Sequence[Any]) -> Iterable[str]:
+        return self.only_when.hints(inputs) if self.only_when else ()
+
+    def reads(self) -> list[Read]:
+        tested = self.only_when.reads() if self.only_when else []
+        return [*tested, *(Read(path, parse_path(path)) for path in self.input_fields)]
 
     def summary(self) -> str:
-        return self.model.rpartition("/")[2]
+        return self.model.rpartition("/")[2] + (", only when needed" if self.only_when else "")
 
     def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
         prompts, after = f"{self.system_prompt}\n{self.user_prompt}", graph.descendants(node_id)

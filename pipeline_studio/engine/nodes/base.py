@@ -1,13 +1,29 @@
 """What every node type declares."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, ClassVar, NamedTuple
 
-from pipeline_studio.common.paths import Path
+from pydantic import AfterValidator
+
+from pipeline_studio.common.documents import Document, kind_of
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.paths import Path, parse_path
 from pipeline_studio.common.settings import Settings
 from pipeline_studio.engine.graph import Graph
 
 ABSENT: Any = object()  # stands in for an optional input whose branch was filtered or failed
+_MAX_LIST_INDEX = 999
+
+
+def _one_place(to: str) -> str:
+    path = parse_path(to)
+    indexes = [segment for segment in path if not isinstance(segment, str)]
+    if not isinstance(path[0], str) or any(index not in range(_MAX_LIST_INDEX + 1) for index in indexes):
+        raise ValueError(f"“{to}” is not one place in a document. Write a name such as place.city")
+    return to
+
+
+TargetPath = Annotated[str, AfterValidator(_one_place)]
 
 
 class Filtered(NamedTuple):
@@ -28,6 +44,7 @@ class Read(NamedTuple):
     path: Path
     prefix: str = ""
     line: int | None = None
+    is_optional: bool = False  # then jobs without it are no mistake
 
 
 class NodeType(Settings):
@@ -38,6 +55,7 @@ class NodeType(Settings):
     palette_order: ClassVar[int]
     example: ClassVar[dict[str, Any]] = {}  # also the config of a newly added node
     handles: ClassVar[tuple[str | None, ...]] = (None,)
+    passes_job_on: ClassVar[bool] = False  # then its output is its input, plus the fields that it `writes`
     calls_model: ClassVar[bool] = False
     proposes_mappings: ClassVar[bool] = False  # then the editor offers to fill in its mappings from sample jobs
 
@@ -66,3 +84,21 @@ class NodeType(Settings):
 
     def reads(self) -> Iterable[Read]:
         return ()
+
+    def writes(self) -> Iterable[str]:
+        """The top-level fields that it adds, if it `passes_job_on`."""
+        return ()
+
+    def hints(self, inputs: Sequence[Any]) -> Iterable[str]:
+        """Likely mistakes that only a sample of its inputs shows."""
+        return ()
+
+    def explain(self, value: Any) -> str:
+        """For the test panel: why this input gave the output that it did."""
+        return ""
+
+
+def require_object(value: object) -> Document:
+    if not isinstance(value, dict):
+        raise JobError(f"this node needs a JSON object, but {kind_of(value)} arrived")
+    return value

@@ -7,16 +7,14 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from pipeline_studio.common.documents import Document, encode, excerpt
 from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.limits import MAX_NODE_OUTPUT
-from pipeline_studio.common.paths import parse_path, read_path, with_value
+from pipeline_studio.common.paths import key_like, parse_path, read_path, with_value
 from pipeline_studio.common.settings import FieldPath, Settings, widget
 from pipeline_studio.common.text.html_text import plain_text
 from pipeline_studio.common.text.safe_html import markdown, safe_html
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.common.values import as_boolean, as_list, as_number, as_text, is_empty
-from pipeline_studio.engine.nodes.base import NodeType, Read
+from pipeline_studio.engine.nodes.base import NodeType, Read, TargetPath
 from pipeline_studio.jobs.dates import read_date, stands_for_no_date
-
-_MAX_LIST_INDEX = 999
 
 
 def _as_integer(value: object) -> int | None:
@@ -57,7 +55,7 @@ _TYPES_WITHOUT_BLANK = ("number", "integer", "boolean", "timestamp")  # for thes
 
 class Mapping(Settings):
     source: FieldPath | None = Field(None, alias="from", title="From", json_schema_extra=widget("path"))
-    to: FieldPath = Field(title="To", json_schema_extra=widget("text"))
+    to: TargetPath = Field(title="To", json_schema_extra=widget("text"))
     type: ValueType | None = Field(
         None,
         title="Type",
@@ -83,15 +81,6 @@ class Mapping(Settings):
         description="A fixed value, in place of a field.",
         json_schema_extra=widget("value", shown_without="from"),
     )
-
-    @field_validator("to")
-    @classmethod
-    def _is_one_place(cls, to: str) -> str:
-        path = parse_path(to)
-        indexes = [segment for segment in path if not isinstance(segment, str)]
-        if not isinstance(path[0], str) or any(index not in range(_MAX_LIST_INDEX + 1) for index in indexes):
-            raise ValueError(f"“{to}” is not one place in a document. Write a name such as place.city")
-        return to
 
     @field_validator("lookup", mode="before")
     @classmethod
@@ -192,13 +181,15 @@ class FieldMapper(NodeType):
     def compile(self) -> Callable[[Any], Document]:
         targets = [parse_path(mapping.to) for mapping in self.mappings]
         steps = [(str(to[0]), to[1:], mapping.compile()) for to, mapping in zip(targets, self.mappings, strict=True)]
-        taken = {parse_path(mapping.source) for mapping in self.mappings if mapping.source}
+        whole_fields = [str(read.path[0]) for read in self.reads() if len(read.path) == 1]
         keep_unmapped = self.keep_unmapped
 
         def remap(job: Any) -> Document:
             document = {}
             if keep_unmapped and isinstance(job, dict):
-                document = {key: value for key, value in job.items() if (key,) not in taken}
+                document = job.copy()
+                for name in whole_fields:
+                    document.pop(key_like(name, job), None)
             size = len(encode(document)) if document else 0
             for key, inner, value_for in steps:
                 value = value_for(job)

@@ -15,6 +15,7 @@ class Input(NodeType):
     icon = "log-in"
     palette_order = 0
     handles = ()
+    passes_job_on = True
 
     source: Literal["jobs_feed", "webhook", "manual"] = Field(
         "jobs_feed",

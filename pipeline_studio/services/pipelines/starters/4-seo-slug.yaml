@@ -11,7 +11,7 @@ pipelines:
             {%- capture heading -%}
               {{ data.title }}{% if data.company.name != blank %} at {{ data.company.name }}{% endif %}
             {%- endcapture -%}
-            {%- assign reference = data.id | split: '/' | last -%}
+            {%- assign reference = data.id | short_hash -%}
             {%- assign description = data.description | markdown -%}
             {
               "description": "{{ description }}",

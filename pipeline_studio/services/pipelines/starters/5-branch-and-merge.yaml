@@ -8,6 +8,7 @@ pipelines:
         type: ai
         config:
           model: ~openai/gpt-mini-latest
+          inputFields: [title, description]
           systemPrompt: You index job postings for a search page. Report only what a posting supports, in English.
           userPrompt: |
             Name up to 12 skills that this job needs, each in its usual short form, and judge how senior it is.

@@ -8,6 +8,7 @@ pipelines:
         type: ai
         config:
           model: ~openai/gpt-mini-latest
+          inputFields: [title, description]
           systemPrompt: You condense job postings into English, leaving out the employer's self-praise.
           userPrompt: |
             Say in one sentence what the person in this job does all day, and list their main duties.

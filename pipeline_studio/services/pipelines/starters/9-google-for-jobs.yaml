@@ -1,5 +1,5 @@
 # A schema.org JobPosting for each job that has what Google for Jobs requires. Safe inside a script tag.
-# Filter + Liquid
+# Filter → Pay → Liquid
 pipelines:
   - name: Google for Jobs
     nodes:
@@ -13,6 +13,7 @@ pipelines:
             - {field: published_at, operator: is_not_empty}
             - {field: company.name, operator: is_not_empty}
             - {field: "locations[*].country", operator: matches, value: "^[A-Z]{2}$"}
+      - {id: pay, type: pay}
       - id: posting
         type: liquid
         config:
@@ -99,5 +100,6 @@ pipelines:
       - {id: output, type: output}
     edges:
       - {source: input, target: required}
-      - {source: required, target: posting}
+      - {source: required, target: pay}
+      - {source: pay, target: posting}
       - {source: posting, target: output}

@@ -1,0 +1,1 @@
+"""The Tagger node's matching, and its presets."""
