@@ -43,7 +43,7 @@ pipelines:
         config:
           template: |
             {%- assign text = data.description | plain_text -%}
-            {%- assign duties = text | regex_extract: '(?i)(?:responsibilities|what you.{1,5} (?:do|be doing)|the role|missions|aufgaben)\b.*' -%}
+            {%- assign duties = text | regex_extract: '(?:R(?i:esponsibilities)|W(?i:hat you.{1,5} (?:do|be doing))|(?:About t|T)(?i:he role)|Missions|Aufgaben)\b.*' -%}
             {
               "title": {{ data.title | json }},
               "seniority": {{ data.seniority | json }},
