@@ -46,8 +46,9 @@ _PHRASES = {
     "totalcomp": r"total (?:\w+ ){0,2}?(?:compensation|comp|pay|rewards?)",
     "bonus": r"(?:variable|incentive|bonus|equity|commission) (?:compensation|comp|pay|rate)",
     "coverage": r"(?:times|\dx|% of) (?:your |the )?(?:annual )?(?:base )?(?:salary|pay)",
-    "customers": r"(?:customer|user|client|install) base",
-    "": r"(?:new|full.time|based|all|for) employees|forfait jours?",
+    "customers": r"(?:customer|user|client|install)s? (?:base|pays?)",
+    "": r"(?:new|full.time|based|all|for) employees|forfait jours?"
+    r"|(?:competitive|generous|attractive|great) (?:base )?(?:pay|salary|compensation)(?=,| and | with | plus | [+&])",
 }
 _PHRASE = re.compile("|".join(f"({phrase})" for phrase in _PHRASES.values()))
 

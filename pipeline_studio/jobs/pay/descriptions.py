@@ -28,6 +28,7 @@ _MONEY = re2.compile(
 _IN_MILLIONS = re.compile(rb"(?i) ?[\d.,]*+\+? ?(?:[mbt]|mm|bn|[mb]illion|trillion)\b")
 _INLINE_TAG = re.compile(r"</?(?:strong|b|span|em|i|u|a|font|td|th)\b[^<>]*+>")
 _OTHER_TAG = re.compile(r"<[/a-zA-Z][^<>]*+>?")
+_CENTS_AFTER_SIGN = re.compile(r"€(?<=\d€)(\d\d)\b")  # 11€88
 _CELL_END = re.compile(r"</t[dh]>")
 _SENTENCE_END = re.compile(r"\n|[!?•|;]|\.(?<!\b[A-Za-z]\.)(?<!\b(?:ca|vs))(?= [A-ZÀ-Ý])")
 _ASIDE = re.compile(
@@ -96,6 +97,7 @@ def _passages(description: str) -> Iterator[str]:
         if start and (close := markup.find(">")) >= 0 and "<" not in markup[:close]:
             markup = markup[close + 1 :]
         text = unescape(_OTHER_TAG.sub("\n", _INLINE_TAG.sub("", _CELL_END.sub(" ", markup))))
+        text = _CENTS_AFTER_SIGN.sub(r",\1€", text) if "€" in text else text
         lines = text.replace("*", "").replace("\\", "").replace("\u200f", "").split("\n")
         yield "\n".join([" ".join(words) for line in lines if (words := line.split())])
 
@@ -116,7 +118,8 @@ def _mentions(text: str, country: str | None) -> Iterator[_Mention]:
         if cue in (None, "hint") and is_money:
             is_listed = at and len(earlier) <= 3 and amount.start - taken < 200
             cue = _cue_above(earlier[:-1]) or (previous_cue if is_listed else None) or cue
-            if cue not in _RANKS and amount.is_range and len(before) + len(after) < 7:
+            stands_out = not before or earlier[-1].rstrip().endswith((":", "(", "-", "–", "—"))
+            if cue not in _RANKS and amount.is_range and stands_out and len(before) + len(after) < 9:
                 cue = "hint" if cue != "extra" else cue
             elif cue is None and any(map(period_of_word, after[:2])) and len(before) < 8:
                 cue = "hint"
@@ -195,7 +198,9 @@ def _likely_country(amount: Amount, sentence: str) -> str | None:
 
 
 def _period_after(words: list[str]) -> str | None:
-    for word in words[:4]:
+    for at, word in enumerate(words[:4]):
+        if word == "per" and words[at + 1 :] and not any(map(period_of_word, words[at + 1 : at + 3])):
+            return "other"  # per visit, or per word
         if period := period_of_word(word):
             return period
         if word in ("for", "sur", "pour", "paid", "in", "on", "bei", "für"):  # "for 35 hours a week"

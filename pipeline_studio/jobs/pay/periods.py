@@ -45,7 +45,7 @@ def period_of_word(word: str) -> str | None:
 
 def words_of(text: str) -> list[str]:
     text = _SEVERAL.sub("biweekly ", _ABBREVIATION.sub(r"p\1", text.lower()))
-    text = text.replace("an hour", "hour")  # alone, "an" is French for a year
+    text = text.replace("an hour", "hour").replace("day rate", "daily rate")  # alone, "an" is French for a year
     return re.findall(r"[^\W\d_]+", text)
 
 
