@@ -1,6 +1,7 @@
 """Rules about the repository itself."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -18,3 +19,14 @@ def test_the_frontend_is_checked_against_the_package_versions_that_it_is_built_w
 def test_npm_lock_files_name_no_registry(folder):
     packages = json.loads((ROOT / folder / "package-lock.json").read_text())["packages"]
     assert [name for name, package in packages.items() if "resolved" in package] == []
+
+
+def test_no_folder_of_the_product_has_more_than_16_modules():
+    modules = (
+        file
+        for file in (ROOT / "pipeline_studio").rglob("*")
+        if file.suffix in (".py", ".ts", ".tsx") and file.stem != "__init__" and "migrations" not in file.parts
+    )
+    counts = Counter(str(file.parent.relative_to(ROOT)) for file in modules)
+    assert counts
+    assert {folder: count for folder, count in counts.items() if count > 16} == {}
