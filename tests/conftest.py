@@ -2,12 +2,14 @@ import os
 import uuid
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline_studio.common import retrying
 from pipeline_studio.store.database import engine
+from tests.support.migrations import replayed_upgrade
 from tests.support.preloaded import Preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
@@ -35,6 +37,12 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if "opensearch" in item.fixturenames or parameters.get("target") == "elasticsearch":
             item.add_marker(pytest.mark.xdist_group("opensearch"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_migrations():
+    with mock.patch("alembic.command.upgrade", replayed_upgrade):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -67,8 +75,6 @@ def opensearch():
 def postgresql():
     server = PostgreSQL()
     with server.running():
-        server.do("ALTER SYSTEM SET fsync = off")  # many tests make all the tables anew
-        server.do("SELECT pg_reload_conf()")
         yield server
 
 
