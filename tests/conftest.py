@@ -74,7 +74,8 @@ def opensearch():
 @pytest.fixture(scope="session")
 def postgresql():
     server = PostgreSQL()
-    with server.running():
+    # Many tests make all the tables anew, and log in many times.
+    with server.running(fsync="off", synchronous_commit="off", autovacuum="off", jit="off", scram_iterations=1):
         yield server
 
 

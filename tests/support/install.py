@@ -54,12 +54,15 @@ async def _install_again(original, prefix):
 
 
 def system_chromium():
-    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    """The headless shell if there is one, as it needs half the processor time of the full browser."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def install_chromium():
-    if not system_chromium() and IS_ROOT and Path("/etc/debian_version").exists():
-        subprocess.run("apt-get update -qq && apt-get install -y -qq chromium", shell=True, stdout=subprocess.DEVNULL)
+    if not shutil.which("chromium-headless-shell") and IS_ROOT and Path("/etc/debian_version").exists():
+        command = "apt-get update -qq && apt-get install -y -qq chromium-headless-shell"
+        subprocess.run(command, shell=True, stdout=subprocess.DEVNULL)
     if not system_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 

@@ -177,11 +177,12 @@ class PostgreSQL:
         self.url = self.url_for("studio")
 
     @contextmanager
-    def running(self):
+    def running(self, **settings):
         with unprivileged("postgresql") as (prefix, folder, options):
             (folder / "password").write_text(POSTGRES_PASSWORD)
             (folder / "password").chmod(0o644)
             set_up = "-D data -U studio --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync"
+            set_up += "".join(f" --set {name}={value}" for name, value in settings.items())
             subprocess.run([prefix / "bin/initdb", *set_up.split()], check=True, stdout=subprocess.DEVNULL, **options)
             command = [prefix / "bin/postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
             with running(command, folder / "server.log", self._is_ready, stop=signal.SIGINT, **options):
