@@ -1,9 +1,11 @@
 import os
+import ssl
 import uuid
 from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
+import certifi
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -42,6 +44,19 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session", autouse=True)
 def _quick_migrations():
     with mock.patch("alembic.command.upgrade", replayed_upgrade):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _certificates_read_once():
+    """Each new HTTP client would spend 30 ms on the usual CA bundle. A test's own certificates are read every time."""
+    create, usual = ssl.create_default_context, {"cafile": os.environ.get("SSL_CERT_FILE") or certifi.where()}
+    shared = create(**usual)
+
+    def default_context(*arguments, **options):
+        return shared if not arguments and options == usual else create(*arguments, **options)
+
+    with mock.patch("ssl.create_default_context", default_context):
         yield
 
 
