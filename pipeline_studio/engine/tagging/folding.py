@@ -8,7 +8,12 @@ from anyascii import anyascii
 
 from pipeline_studio.common.text.html_text import unescape
 
-_TAG = re.compile(r"<(?:(?!style|script)[/a-zA-Z!][^>]*+|(style|script).*?(?:</\1|\Z))>?", re.DOTALL)
+# Tags that follow one another make one match, which halves the time.
+_TAGS = re.compile(
+    r"""<(?:[/a-rt-zA-Z!][^>]*+ | s(?:tyle.*?(?:</style|\Z) | cript.*?(?:</script|\Z) | [^>]*+))>?
+        (?:<(?:[/a-rt-z]|sp|str)[^>]*+>)*+""",
+    re.DOTALL | re.VERBOSE,
+)
 _FIRST_AFTER_LATIN = 0x250
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI")
 
@@ -46,10 +51,10 @@ def fold_letters(text: str) -> bytes:
 
 
 def fold(text: str) -> bytes:
-    """Tags become line breaks. Case stays, in Latin letters."""
+    """Each run of tags becomes a line break. Case stays, in Latin letters."""
     if "<" in text:
         end = text.rfind(">") + 1  # a later `<` opens no tag
-        text = _TAG.sub("\n", text[:end]) + text[end:]
+        text = _TAGS.sub("\n", text[:end]) + text[end:]
     if "&" in text:
         text = unescape(text.replace("&nbsp;", " "))
     return fold_letters(text)
