@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, field_validator
 from pipeline_studio.common.documents import decode, encode, encode_sorted
 from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.limits import MAX_AI_SECONDS
-from pipeline_studio.common.paths import parse_path, read_path
+from pipeline_studio.common.paths import joined, key_like, parse_path, read_path
 from pipeline_studio.common.settings import FieldPath, widget
 from pipeline_studio.common.text.html_text import plain_text
 from pipeline_studio.common.values import is_empty
@@ -21,6 +21,13 @@ from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark
 
 _INPUT = re.compile(r"\{\{\s*input\s*\}\}")
 _ANY_PLACEHOLDER = re.compile(r"\{\{\s*[\w.]+\s*\}\}")
+_FIELDS_OF_A_WHOLE_JOB = 8
+_MEANS_FIELD = {
+    "company": {"employer"},
+    "compensation": {"pay", "salary"},
+    "location": {"city", "country", "place"},
+    "is_remote": {"remote"},
+}
 
 
 @lru_cache(maxsize=64)
@@ -59,13 +66,6 @@ class Ai(NodeType):
         description="{{input}} becomes the node's input as JSON. Nothing in a job is ever expanded.",
         json_schema_extra=widget("prompt"),
     )
-    output_schema: dict[str, JsonValue] | None = Field(
-        None,
-        alias="outputSchema",
-        title="Output schema",
-        description="A JSON Schema. An answer that does not fit it fails the job.",
-        json_schema_extra=widget("schema"),
-    )
     input_fields: list[FieldPath] = Field(
         [],
         alias="inputFields",
@@ -73,6 +73,13 @@ class Ai(NodeType):
         title="Fields to send",
         description="Only these fields go in {{input}}, with HTML as plain text. Empty sends the whole input.",
         json_schema_extra=widget("input_fields"),
+    )
+    output_schema: dict[str, JsonValue] | None = Field(
+        None,
+        alias="outputSchema",
+        title="Output schema",
+        description="A JSON Schema. An answer that does not fit it fails the job.",
+        json_schema_extra=widget("schema"),
     )
     only_when: Conditions | None = Field(
         None,
@@ -169,7 +176,20 @@ class Ai(NodeType):
         return f"No call is needed, as {result.reason}." if type(result) is Filtered else ""
 
     def hints(self, inputs: Sequence[Any]) -> Iterable[str]:
-        return self.only_when.hints(inputs) if self.only_when else ()
+        yield from self.only_when.hints(inputs) if self.only_when else ()
+        if self.lean_fields(inputs):
+            yield "it sends whole jobs, so a change to any field is paid for again. Choose the fields to send"
+
+    def lean_fields(self, inputs: Sequence[Any]) -> list[str]:
+        """If it gets whole jobs: the title, the text, and the fields that its prompts name."""
+        job = next((each for each in inputs if isinstance(each, dict)), {})
+        prompts = f"{self.system_prompt} {self.user_prompt}"
+        if self.input_fields or len(job) < _FIELDS_OF_A_WHOLE_JOB or not _INPUT.search(prompts):
+            return []
+        words = set(re.findall(r"[a-z]+", prompts.lower()))
+        named = [key for key in job if key.lower() in words or not words.isdisjoint(_MEANS_FIELD.get(key, ()))]
+        basics = [key_like(name, job) for name in ("title", "description")]
+        return [joined("", key) for key in dict.fromkeys(basics + named)] if job.keys() >= set(basics) else []
 
     def reads(self) -> list[Read]:
         tested = self.only_when.reads() if self.only_when else []
