@@ -52,6 +52,15 @@ class Graph(Settings):
     def output(self) -> Node | None:
         return next((node for node in self.nodes if node.type == OUTPUT), None)
 
+    def up_to(self, node_id: str) -> "Graph":
+        """The node, and those that lead to it."""
+        kept = {node_id, *self.ancestors(node_id)}
+        nodes, edges = (
+            [each for each in self.nodes if each.id in kept],
+            [each for each in self.edges if each.target in kept],
+        )
+        return self.model_copy(update={"nodes": nodes, "edges": edges})
+
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(include={"nodes", "edges"}, exclude_defaults=True)
 

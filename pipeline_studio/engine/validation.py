@@ -143,7 +143,9 @@ def _config_problems(graph: Graph, node: Node) -> Iterator[Problem]:
     except ValidationError as error:
         for place, detail in errors_by_place(error).items():
             cause = detail.get("ctx", {}).get("error")
-            spot = (cause.line, cause.token) if isinstance(cause, SettingError) else (None, None)
-            yield Problem(node.id, describe(labelled(NODE_TYPES[node.type], place), message_of(detail)), True, *spot)
+            position = (cause.line, cause.token) if isinstance(cause, SettingError) else (None, None)
+            yield Problem(
+                node.id, describe(labelled(NODE_TYPES[node.type], place), message_of(detail)), True, *position
+            )
     else:
         yield from (Problem(node.id, *remark) for remark in kind.remarks(graph, node.id))

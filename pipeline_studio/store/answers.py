@@ -77,7 +77,7 @@ def typical_usage(task: bytes) -> Usage | None:
 
 
 def prune() -> int:
-    """Delete the answers that no job has rested on for IDLE_DAYS. Returns how many."""
+    """Delete the answers that no job has used for IDLE_DAYS. Returns how many."""
     started, live, pruned, after = now(), BitMap64(), 0, 0
     with reading() as session:
         for answer_ids in session.connection().scalars(

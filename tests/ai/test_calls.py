@@ -12,7 +12,7 @@ from tests.engine.test_published_examples import code_blocks, needs_reference
 from tests.support.openrouter import COST, ai, completion, endless_white_space, error, prompt
 from tests.support.studio import branches, chain, jobs, keep, liquid
 
-PASSING_FAULTS = {
+TEMPORARY_ERRORS = {
     **{str(status): error(status) for status in (408, 429, 500, 502, 503, 504, 524, 529)},
     "429 inside a 200": error(429, "busy", status=200),
     "402 for calls in flight": error(402, reason="in_flight_budget_exhausted"),
@@ -24,7 +24,7 @@ PASSING_FAULTS = {
     "finish reason error": completion('{"tag": "partial"}', "error"),
     "no content": completion(None),
 }
-JOB_FAULTS = {
+JOB_ERRORS = {
     "context": (error(400, "Too much", error_type="context_length_exceeded"), "Too much"),
     "policy": (error(400, "No", error_type="content_policy_violation"), "refused this job"),
     "moderation": (error(403, "Flagged", reasons=["violence"], flagged_input="..."), "Flagged"),
@@ -53,18 +53,18 @@ STOPS = {
 }
 
 
-@pytest.mark.parametrize("fault", PASSING_FAULTS)
-def test_a_passing_fault_gets_two_retries(studio, openrouter, fault):
-    openrouter.play(*[PASSING_FAULTS[fault]] * 5)
+@pytest.mark.parametrize("fault", TEMPORARY_ERRORS)
+def test_a_temporary_error_gets_two_retries(studio, openrouter, fault):
+    openrouter.play(*[TEMPORARY_ERRORS[fault]] * 5)
     first = studio.run(chain(ai()), jobs(1))
     assert (first.exit_code, first.documents, len(openrouter.requests)) == (1, [], 3)
     assert studio.run(chain(ai())).documents == [{"tag": "text"}]
     assert len(openrouter.requests) == 6
 
 
-@pytest.mark.parametrize("fault", JOB_FAULTS)
-def test_a_fault_of_one_job_fails_it_alone_and_saves_nothing(studio, openrouter, fault):
-    reply, words = JOB_FAULTS[fault]
+@pytest.mark.parametrize("fault", JOB_ERRORS)
+def test_an_error_of_one_job_fails_it_alone_and_saves_nothing(studio, openrouter, fault):
+    reply, words = JOB_ERRORS[fault]
     openrouter.script = lambda request: reply if "Job 1" in prompt(request) else None
     studio.set_up(jobs(3), chain(ai()))
     report = studio.sync()
@@ -75,7 +75,7 @@ def test_a_fault_of_one_job_fails_it_alone_and_saves_nothing(studio, openrouter,
 
 
 @pytest.mark.parametrize("fault", STOPS)
-def test_a_fault_of_every_call_stops_the_sync(studio, openrouter, fault):
+def test_an_error_of_every_call_stops_the_sync(studio, openrouter, fault):
     reply, words = STOPS[fault]
     openrouter.script = lambda request: reply
     studio.set_up(jobs(300), chain(ai()))
@@ -99,7 +99,7 @@ def test_with_no_key_openrouter_is_not_asked(studio, openrouter, monkeypatch):
     assert openrouter.requests == []
 
 
-def test_the_timeout_covers_the_whole_call_whose_sum_stays_set_aside(studio, openrouter):
+def test_the_timeout_covers_the_whole_call_whose_reservation_stays_set_aside(studio, openrouter):
     openrouter.play(endless_white_space())
     studio.set_up(jobs(1), chain(ai(timeout=1)))
     report = studio.sync()

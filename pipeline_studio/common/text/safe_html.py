@@ -1,4 +1,4 @@
-"""A stranger's HTML or Markdown, made safe to put in a page."""
+"""Untrusted HTML or Markdown, made safe to put in a page."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -31,17 +31,17 @@ class Budget:
         while True:
             if not model.price and (not model.may_state_cost or self._name(model) in self._accounts.history.unpriced):
                 raise CallHeld(no_price(question.model))
-            most, least = self._amounts(question, model)
-            if least >= self._refused_amount:
+            wanted, minimum = self._amounts(question, model)
+            if minimum >= self._refused_amount:
                 raise CallHeld(self._accounts.budget_reached)
             settled, settlements = self._settled, self._settlements
-            if (reserved := await self._accounts.reserve(question.node, most, least)) is not None:
+            if (reserved := await self._accounts.reserve(question.node, wanted, minimum)) is not None:
                 self._open += 1
                 return reserved
             if self._open:
                 await settled.wait()
             elif settlements == self._settlements:
-                self._refused_amount = min(least, self._refused_amount)
+                self._refused_amount = min(minimum, self._refused_amount)
 
     async def settle(self, question: Question, reserved: float, charge: Charge, answer: Answer | None) -> int:
         try:
@@ -68,8 +68,8 @@ class Budget:
         else:
             if not model.price and reply.verdict != "try_again":
                 self._accounts.history.unpriced.add(self._name(model))
-            most = min(_FALLBACK_PRICE.of(*tokens), reserved) if any(tokens) else reserved
-            return Charge(1, set_aside=most), Usage(*tokens, 0, seconds)
+            held = min(_FALLBACK_PRICE.of(*tokens), reserved) if any(tokens) else reserved
+            return Charge(1, set_aside=held), Usage(*tokens, 0, seconds)
         self._highest_cost[model.id] = max(cost, self._highest_cost.get(model.id, 0))
         return Charge(1, cost), Usage(*tokens, cost, seconds)
 
@@ -80,12 +80,12 @@ class Budget:
         """The amount to reserve, and the minimum that will do."""
         prompt, highest = most_prompt_tokens(question), self._highest_cost.get(model.id)
         if model.price:
-            most = max(model.price.of(prompt, question.max_tokens), highest or 0)
+            wanted = max(model.price.of(prompt, question.max_tokens), highest or 0)
         elif highest is not None:
-            most = 2 * highest
+            wanted = 2 * highest
         else:
             return _FALLBACK_PRICE.of(prompt, question.max_tokens), _MIN_RESERVATION
-        return most, most
+        return wanted, wanted
 
 
 def _amount(reported: Document | None, name: str) -> float:

@@ -60,7 +60,7 @@ class Charge(NamedTuple):
 
 @dataclass
 class CallHistory:
-    """What a feed has learnt from its earlier calls."""
+    """What a feed has learned from its earlier calls."""
 
     wasted: dict[str, tuple[int, str]] = field(default_factory=dict)  # by node settings: calls in a row, and why
     unpriced: set[str] = field(default_factory=set)  # models whose replies state no cost
@@ -119,8 +119,8 @@ class Accounts(Protocol):
 
     async def find(self, question: Question) -> Answer | None: ...
 
-    async def reserve(self, node: str, most: float, least: float) -> float | None:
-        """Set aside as much of `most` as the budget has left. None if that is less than `least`."""
+    async def reserve(self, node: str, wanted: float, minimum: float) -> float | None:
+        """Set aside as much of `wanted` as the budget has left. None if that is less than `minimum`."""
 
     async def settle(self, question: Question, reserved: float, charge: Charge, answer: Answer | None) -> int:
         """In one step, turn a reservation into its charge and save the answer. Gives its id."""

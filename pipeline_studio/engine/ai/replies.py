@@ -98,7 +98,7 @@ def _advice(status: int, message: str) -> str:
 
 
 def json_in(content: str) -> Any:
-    """The JSON of an answer, also where it stands in a Markdown fence or among prose."""
+    """The JSON of an answer, also where it is in a Markdown fence or among prose."""
     fenced = _FENCED.search(content)
     spans = (content[content.find(opening) : content.rfind(closing) + 1] for opening, closing in ("{}", "[]"))
     for candidate in (content, fenced[1] if fenced else "", *sorted(spans, key=len, reverse=True)):

@@ -120,8 +120,8 @@ class JsonTemplate:
             reason = "it ends too early; a quote or bracket is not closed"
         before = output[max(0, offset - _CONTEXT_BYTES) : offset].decode(errors="ignore")
         after = output[offset : offset + _CONTEXT_BYTES].decode(errors="ignore")
-        spot = " ".join(f"{before}▶{after}".split())
-        return self._error_at(buffer.origin(offset), f"the result is not valid JSON ({reason}) at: {spot}")
+        shown = " ".join(f"{before}▶{after}".split())
+        return self._error_at(buffer.origin(offset), f"the result is not valid JSON ({reason}) at: {shown}")
 
 
 @lru_cache(maxsize=256)

@@ -54,13 +54,13 @@ class StoredAccounts:
             self._answers.note_limit(question.max_tokens)
         return found
 
-    async def reserve(self, node: str, most: float, least: float) -> float | None:
+    async def reserve(self, node: str, wanted: float, minimum: float) -> float | None:
         def reserving(connection: Connection) -> float | None:
             left = max(spending.budget_left(connection, self._payer.feed_id) if self._payer.feed_id else self._left, 0)
-            if left < least:
+            if left < minimum:
                 return None
-            self._add(connection, node, Spent(set_aside=min(most, left)))
-            return min(most, left)
+            self._add(connection, node, Spent(set_aside=min(wanted, left)))
+            return min(wanted, left)
 
         return await self._write(reserving)
 
