@@ -134,7 +134,7 @@ def test_a_regular_expression_cannot_run_away(studio):
     )
     assert (capped_sync()["filtered"], list(studio.delivered())) == (1, ["2"])
     refused = studio.apply(pipelines=[chain(keep("title", "matches", "((a{1000}){1000}){1000}"))])
-    assert (refused.exit_code, "not a usable regular expression" in refused.stderr) == (2, True)
+    assert (refused.exit_code, "not a valid regular expression" in refused.stderr) == (2, True)
 
 
 def test_too_many_nodes_are_refused(studio):

@@ -28,7 +28,7 @@ from tests.support.studio import branches, chain, jobs
 SECRET = "0123456789abcdef"
 USELESS = {
     "prose": ("It is a fine job.", "not JSON"),
-    "cut off": (completion('{"tag": "a', "length"), "maxTokens"),
+    "cut off": (completion('{"tag": "a', "length"), "Max tokens"),
     "cut by a proxy": (Response('{"choices": [{"mess'), "cut off"),
     "slow": (None, "Raise the node's timeout"),
 }
