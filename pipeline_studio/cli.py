@@ -24,16 +24,23 @@ _COUNTS = (
     "written",
     "removed",
     "failed",
+    "still_failed",
+    "merged",
     "ai_calls",
     "ai_cached",
     "ai_cost",
 )
+_HOLD_ADVICE = {
+    "removals": "To allow the removals, sync again with --allow-removals.",
+    "switch": "To allow the switch, sync again with --allow-removals.",
+    "lost_fields": "To accept the change, sync again with --accept-lost-fields.",
+}
 _FAILURES_SHOWN = 10
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _say(text: str, err: bool = True) -> None:
+def _print(text: str, err: bool = True) -> None:
     # Messages quote jobs, whose text must not drive the terminal.
     click.echo("".join(each if each.isprintable() or each == "\n" else " " for each in text), err=err)
 
@@ -49,7 +56,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(context)
         except (UserError, StopSync, TryAgain) as error:
-            _say(f"Error: {error}")
+            _print(f"Error: {error}")
             context.exit(BAD_INPUT if isinstance(error, UserError) else SOME_FAILED)
 
 
@@ -88,30 +95,30 @@ def serve(host: str, port: int, no_browser: bool) -> None:
 )
 def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -> None:
     """Run a file of jobs through a pipeline, and print the documents, one a line."""
-    from pipeline_studio.services.project.run_file import load_pipeline, run_file
+    from pipeline_studio.services.project.run_file import calls_model, load_pipeline, run_file
 
     pipeline, hints = load_pipeline(pipeline_file, name)
     for hint in hints:
-        _say(f"Hint: {hint}")
+        _print(f"Hint: {hint}")
     written = filtered = failed = unreadable = 0
-    if any(node.type == "ai" for node in pipeline.nodes):
+    if calls_model(pipeline):
         from pipeline_studio.services.project.run_ai import run_file_async
 
-        printouts = run_file_async(pipeline, jobs_file, budget, lambda spent: _say(_ai_summary(*spent)))
+        outputs = run_file_async(pipeline, jobs_file, budget, lambda spent: _print(_ai_summary(*spent)))
     else:
-        printouts = run_file(pipeline, jobs_file)
+        outputs = run_file(pipeline, jobs_file)
     held: Counter[str] = Counter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(printouts):  # at Ctrl-C too, so that calls in flight end and are saved
-        for printout in printouts:
-            sys.stdout.buffer.write(printout.text)
-            for message in printout.failures + printout.unreadable:
-                _say(f"{jobs_file.name}: {message}")
-            written, filtered = written + printout.written, filtered + printout.filtered
-            failed, unreadable = failed + len(printout.failures), unreadable + len(printout.unreadable)
-            held.update(printout.held)
+    with closing(outputs):  # at Ctrl-C too, so that calls in flight end and are saved
+        for output in outputs:
+            sys.stdout.buffer.write(output.text)
+            for message in output.failures + output.unreadable:
+                _print(f"{jobs_file.name}: {message}")
+            written, filtered = written + output.written, filtered + output.filtered
+            failed, unreadable = failed + len(output.failures), unreadable + len(output.unreadable)
+            held.update(output.held)
     sys.stdout.flush()
-    _say(
+    _print(
         f"{written:,} written, {filtered:,} filtered, {failed:,} failed"
         + "".join(f", {count:,} not run: {reason}" for reason, count in held.items())
         + ("; the file has errors" if unreadable else "")
@@ -128,11 +135,11 @@ def apply(file: Path, dry_run: bool) -> None:
 
     lines = []
     for each in applying.apply(file, dry_run):
-        is_foreseen = dry_run and each.outcome != "unchanged"
-        live = f", version {each.version} {'would be' if is_foreseen else 'is'} live" if each.version else ""
-        lines.append(f"{each.kind} {each.name}: {'would be ' * is_foreseen}{each.outcome}{live}")
+        is_planned = dry_run and each.outcome != "unchanged"
+        live = f", version {each.version} {'would be' if is_planned else 'is'} live" if each.version else ""
+        lines.append(f"{each.kind} {each.name}: {'would be ' if is_planned else ''}{each.outcome}{live}")
         lines += [f"  {detail}" for detail in each.details]
-    _say("\n".join(lines) or "The file names nothing to apply.", err=False)
+    _print("\n".join(lines) or "The file names nothing to apply.", err=False)
 
 
 @main.command()
@@ -148,7 +155,7 @@ def export(file: Path | None) -> None:
     except OSError as error:
         raise UserError(f"{file or 'The output'} cannot be written: {error.strerror}") from None
     for name in unpublished:
-        _say(f"Left out “{name}”, which has never been published.")
+        _print(f"Left out “{name}”, which has never been published.")
 
 
 @main.command()
@@ -158,7 +165,9 @@ def backup(file: Path) -> None:
     from pipeline_studio.services.admin.backups import back_up
 
     back_up(file)
-    _say(f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB). It holds your secrets and their key: keep it private.")
+    _print(
+        f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB). It holds your secrets and their key: keep it private."
+    )
 
 
 @main.command()
@@ -168,10 +177,10 @@ def restore(file: Path) -> None:
     from pipeline_studio.services.admin import restoring
 
     made_at, access, former_data = restoring.restore(file)
-    _say(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC. {access}")
+    _print(f"Restored the backup of {made_at:%Y-%m-%d %H:%M} UTC. {access}")
     if former_data:
-        _say(f"What it replaced is in {former_data}. Delete that when you no longer need it.")
-    _say("Each feed's next sync writes every job again. Rebuild an index to drop jobs that came and went since then.")
+        _print(f"What it replaced is in {former_data}. Delete that when you no longer need it.")
+    _print("Each feed's next sync writes every job again. Rebuild an index to drop jobs that came and went since then.")
 
 
 @main.command()
@@ -180,19 +189,21 @@ def restore(file: Path) -> None:
 @click.option(
     "--fresh-answers", is_flag=True, help="A full resync that pays for new AI answers in place of saved ones."
 )
+@click.option("--rerun", is_flag=True, help="Run every job again, and send only the documents that change.")
 @click.option("--retry-failed", is_flag=True, help="Run the failed jobs again.")
 @click.option("--rebuild", is_flag=True, help="Fill a fresh index, then switch to it.")
 @click.option("--allow-removals", is_flag=True, help="Make the removals that a held sync asked about.")
 @click.option("--accept-lost-fields", is_flag=True, help="Run the jobs that a held sync found to have lost a field.")
 @click.option("--allow-scan", is_flag=True, help="Pay for the Jobo scan that a held sync quoted.")
+@click.option("--allow-ai-calls", is_flag=True, help="Pay for the AI calls that a held sync asked about.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_scan: bool, **extra: bool) -> None:
     """Sync one feed now."""
     from pipeline_studio.common import logs
     from pipeline_studio.common.errors import AlreadySyncing
     from pipeline_studio.services.feeds.feed_setup import ExtraWork, sync_now
-    from pipeline_studio.services.feeds.feed_status import failures_of, get_feed
-    from pipeline_studio.store.tables import Run
+    from pipeline_studio.services.feeds.feed_status import failures_of
+    from pipeline_studio.services.types import Run
 
     logs.set_up(default_level="warning")  # the summary says the rest
     if allow_scan:
@@ -206,24 +217,22 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     except AlreadySyncing as error:
         result = Run(feed_id=0, status="failed", message=f"{error}.")
     for failure in failures_of(result.id, _FAILURES_SHOWN) if result.failed else ():
-        _say(f"{failure.key} failed at “{failure.node}”: {failure.reason}")
+        _print(f"{failure.key} failed at “{failure.node}”: {failure.reason}")
     counts = {name: getattr(result, name) for name in _COUNTS}
     counts |= {"ai_set_aside": result.ai_set_aside} if result.ai_set_aside else {}
     if as_json:
         click.echo(json.dumps({"status": result.status, "message": result.message, **counts}))
     else:
         shown = (
-            f"{count:,} {name}"
+            f"{count:,} {name.replace('_', ' ')}"
             for name, count in counts.items()
             if name[:3] != "ai_" and (count or name in ("read", "written"))
         )
         click.echo(f"{result.status}: {', '.join(shown)}. {result.message}".strip())
         if result.ai_calls or result.ai_cached:
             click.echo(_ai_summary(*result.spent))
-        if "would remove" in result.message:
-            _say("To allow the removals, sync again with --allow-removals.")
-        if result.status == "held" and get_feed(result.feed_id).losses():
-            _say("To accept the change, sync again with --accept-lost-fields.")
+        for kind in filter(_HOLD_ADVICE.__contains__, result.holds):
+            _print(_HOLD_ADVICE[kind])
     sys.exit(0 if result.status == "succeeded" else SOME_FAILED)
 
 
@@ -237,7 +246,7 @@ def take_over(feed: str, remove_leftovers: bool) -> None:
     feed_id = feed_status.id_of(feed)
     seen = takeover.preview(feed_id)
     counts = f"{seen.own:,} its own, {seen.replaced:,} to replace, {seen.added:,} to add, {seen.leftovers:,} left over"
-    _say(
+    _print(
         "\n".join(
             [f"Primary key “{seen.primary_key}”: {counts}", *(f"  {each}" for each in seen.examples), *seen.notes]
         ),
@@ -247,7 +256,7 @@ def take_over(feed: str, remove_leftovers: bool) -> None:
         if seen.obstacle:
             raise UserError(seen.obstacle)
         click.confirm(f"Remove the {seen.leftovers:,} left over?", abort=True)
-        _say(f"Removed {takeover.remove_leftovers(feed_id, seen.consent):,}.", err=False)
+        _print(f"Removed {takeover.remove_leftovers(feed_id, seen.consent):,}.", err=False)
 
 
 @main.command()
@@ -257,7 +266,7 @@ def reset_password(password: str) -> None:
     from pipeline_studio.services.admin import access
 
     access.reset_password(password)
-    _say("The password is set, and every session has ended. API tokens go on working.")
+    _print("The password is set, and every session has ended. API tokens go on working.")
 
 
 @main.group()

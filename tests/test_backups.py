@@ -15,6 +15,7 @@ from pipeline_studio.services.admin.backups import MANIFEST
 from pipeline_studio.services.feeds import feed_setup
 from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.services.sources import source_setup, uploads
+from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.store.database import engine
 from tests.support.servers import PASSWORD, wait_until
 from tests.support.studio import chain, jobs, liquid
@@ -49,7 +50,7 @@ def contents(folder):
 def test_a_backup_moves_to_another_folder(studio, monkeypatch):
     token, file = uploads.new_upload("jobs.ndjson")
     file.write_text(json.dumps(jobs(3)))
-    source_setup.save_source(None, {"name": "uploaded", "source": {"type": "file", "upload": token}})
+    source_setup.save_source(None, SourceSpec(name="uploaded", type="file", upload=token))
     studio.apply(
         sources=[{"name": "posted", "type": "webhook", "secret": "a-secret-of-some-length"}],
         feeds=[{"name": "site", "source": ["uploaded", "posted"], "destination": BUILTIN}],

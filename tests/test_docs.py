@@ -42,7 +42,9 @@ def test_the_example_node_needs_only_its_module(studio):
 
     project = studio.write_project(pipelines=[chain(("stamp", {"text": "hot"}))])
     assert python("-m", "pipeline_studio", "run", project, studio.jobs_file) == b'{"id":1,"stamp":"hot"}\n'
-    assert b"Adds a fixed label" in python("-c", "from pipeline_studio.web.api.editor import *; print(node_types())")
+    assert b"Adds a fixed label" in python(
+        "-c", "from pipeline_studio.services.pipelines.node_types import *; print(node_types())"
+    )
 
 
 @pytest.mark.parametrize("page", [*PAGES, DOCS.parent / "README.md"], ids=lambda page: page.name)

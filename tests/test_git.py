@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.services.feeds import feed_forms
+from pipeline_studio.services.feeds import saving
 from pipeline_studio.services.pipelines import drafts
 from pipeline_studio.services.project.file_format import graph_data, parse_project, write_project
+from pipeline_studio.services.specs import FeedSpec
 from tests.support.studio import chain, jobs, liquid
 from tests.test_commands import PROJECT
 
@@ -53,7 +54,7 @@ def test_a_feed_from_the_dashboard_round_trips(studio):
         name: engine | {"index": f"i{at}", "api_key": f"key{at}"} for at, name in enumerate(["A b", "a-b", "求人"])
     }
     for name, destination in destinations.items():
-        feed_forms.save_feed(0, {"name": name, "source": ["jobs"], "destination": destination})
+        saving.save_feed(None, FeedSpec(name=name, source=["jobs"], destination=destination))
     before, exported = database(studio), studio.command("export").stdout
     assert len(set(re.findall(r"\$\{\w+}", exported))) == 3
     assert apply(studio, exported).count(": unchanged") == 7

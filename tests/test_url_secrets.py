@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.services.feeds import feed_forms
+from pipeline_studio.services.forms import feed_form, source_form
 from pipeline_studio.services.sources import source_setup
-from pipeline_studio.services.sources.source_forms import source_form
+from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.store.database import engine
 from pipeline_studio.store.secrets import unsealed, with_sealed_urls
 from tests.engine.running import refusal
@@ -55,7 +55,7 @@ def test_they_are_sent_but_never_stored_or_shown(studio, site, gatekeeper):
     site.faults["/jobs"] = [Reply(b"The key open-sesame, sadly, has expired")]
     report = studio.sync()
     assert "The key …" in report["message"]
-    assert_no_secret(studio, report, source_form(1), feed_forms.feed_form(1), source_setup.get_source(1).origin)
+    assert_no_secret(studio, report, source_form(1), feed_form(1), source_setup.get_source(1).source.origin())
     assert (
         "/jobs?api_key=${SOURCE_JOBS_URL_API_KEY}&format=${SOURCE_JOBS_URL_FORMAT}" in studio.command("export").stdout
     )
@@ -64,11 +64,11 @@ def test_they_are_sent_but_never_stored_or_shown(studio, site, gatekeeper):
 
 def test_a_form_keeps_the_values_that_are_left_alone(studio, site):
     studio.set_up(source={"type": "url", "url": f"{site.url}/jobs?api_key=open-sesame&page=1"})
-    form = source_form(1)
+    form = source_form(1).values
     assert form["source"]["url"] == f"{site.url}/jobs?api_key={DOTS}&page={DOTS}"
 
     def save(url):
-        source_setup.save_source(1, form | {"source": form["source"] | {"url": url}})
+        source_setup.save_source(1, SourceSpec(name="jobs", type="url", url=url))
 
     save(f"{site.url}/more?page=2&api_key={DOTS}")
     studio.sync()

@@ -9,6 +9,9 @@ interface SheetProps {
   children: ReactNode;
 }
 
+/** For the content of a dialog that holds typing, which a stray click must not discard. */
+export const keepOpen = { onInteractOutside: (event: Event) => event.preventDefault() };
+
 /** The inside of a dialog. */
 export function Sheet({ title, description, close, buttons, children }: SheetProps) {
   return (

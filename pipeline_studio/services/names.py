@@ -15,7 +15,7 @@ def available_name(session: Session, table: type[Named], name: str, own_id: int 
     kind = str(table.__tablename__)
     if not name.strip():
         raise UserError(f"Give the {kind} a name")
-    name = parse_settings(Renaming, {"name": name}, kind.title()).name
+    name = parse_settings(Renaming, {"name": name}, kind.title(), by_label=True).name
     holder = catalog.find(session, table, name)
     if holder and holder.id != own_id:
         raise UserError(f"There is already a {kind} named “{name}”. Choose another name")

@@ -6,6 +6,8 @@ import subprocess
 import sys
 
 import pytest
+from pipeline_studio.web.estimate_wording import describe_estimate
+from pipeline_studio.web.feed_card import totals_of
 from starlette.responses import Response
 
 from pipeline_studio.services.admin import ai_settings, alert_settings
@@ -16,8 +18,6 @@ from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import answers
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
 from pipeline_studio.sync.schedule import scheduler
-from pipeline_studio.web.estimate_wording import describe_estimate
-from pipeline_studio.web.feed_card import totals_of
 from tests.engine.running import refusal
 from tests.support.clock import days_later, scheduling
 from tests.support.openrouter import COST, ai, completion, prompt

@@ -8,7 +8,12 @@ from tests.support.servers import wait_until
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
+    """A button, or a link that looks like one."""
+    scope.get_by_role("button", name=name, exact=True).or_(scope.get_by_role("link", name=name, exact=True)).click()
+
+
+def question(page):
+    return page.get_by_role("alertdialog")
 
 
 def follow(scope, name):
@@ -102,4 +107,4 @@ def sync(page, button="Sync now", status="Succeeded"):
     expect(runs).to_have_count(before + 1)
     expect(runs.first).to_contain_text(status)
     counts = (int(cell.replace(",", "")) for cell in runs.first.locator(".number").all_inner_texts())
-    return dict(zip(("read", "written", "removed", "unchanged", "filtered", "failed"), counts, strict=True))
+    return dict(zip(("jobs", "written", "unchanged", "filtered", "failed", "removed"), counts, strict=True))

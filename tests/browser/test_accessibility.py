@@ -49,7 +49,7 @@ def tour(page, studio):
     expect(page.locator(".dropzone")).to_be_visible()
     yield "source form"
     yield from troubled_feed(page, studio)
-    start_from(page, "Filter → Prepare → Transform → Merge")
+    start_from(page, "Requirements list")
     for node_id in ("input", "keep", "prepare", "requirements", "merge", "output"):
         node(page, node_id).click()
         expect(output(page)).to_contain_text(f"Output of {node_id}")

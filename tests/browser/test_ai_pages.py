@@ -31,7 +31,7 @@ def test_with_no_key_the_node_says_so_and_links_to_settings(browser, tmp_path, m
     monkeypatch.delenv("OPENROUTER_BASE_URL")
     server = Dashboard(tmp_path)
     with server.running(), server.new_page(browser) as page:
-        start_from(page, "Branch and Merge")  # no node is opened, so the list of models is not fetched
+        start_from(page, "Skills and seniority")  # no node is opened, so the list of models is not fetched
         expect(inspector(page)).to_contain_text("No OpenRouter key is set")
         follow(page, "Enter one in Settings")
         expect(page.get_by_label("OpenRouter API key")).to_be_visible()
@@ -69,7 +69,7 @@ def test_the_editor_calls_only_on_a_click(page, openrouter):
     page.get_by_text("Rendered prompt").click()
     expect(output(page)).to_contain_text('Judge {"id":"sample-001"')
     press(page, "Run on 100 jobs")
-    expect(page.get_by_text("No answer is saved for 100 prompts")).to_be_visible()
+    expect(page.get_by_text("No answer is saved for 100 jobs")).to_be_visible()
     assert openrouter.requests == []
 
     press(page, "Run test (paid)")
@@ -87,27 +87,27 @@ def test_the_editor_calls_only_on_a_click(page, openrouter):
 
 def test_the_price_is_shown_before_attaching_publishing_and_resyncing(page, openrouter):
     def figures():
-        return page.get_by_role("region", name="AI estimate").locator("dd")
+        return page.locator(".summary dd")
 
     enter_key(page)
-    start_from(page, "Branch and Merge")
+    start_from(page, "Skills and seniority")
     publish(page, version=1)
     page.goto("/feeds/1")
-    choose(page, "Pipeline", "Branch and Merge")
+    choose(page, "Pipeline", "Skills and seniority")
     press(page, "Save settings")
     expect(figures()).to_contain_text(["200", "200", "about $0.0", "about"])
     press(page, "Cancel")
     expect(page.locator(".page-header")).to_contain_text("Demo pipeline")
     press(page, "Save settings")
     press(page, "Accept and save")
-    expect(page.locator(".page-header")).to_contain_text("Branch and Merge")
+    expect(page.locator(".page-header")).to_contain_text("Skills and seniority")
     assert (sync(page)["written"], len(openrouter.requests)) == (200, 200)
     expect(page.get_by_role("region", name="Destination")).to_contain_text("$0.0400 of $10.00skills: 200 AI calls")
     expect(page.get_by_role("region", name="Push log")).to_contain_text("200 AI calls for $0.0400")
 
     press(page, "Full resync")
     expect(figures().nth(1)).to_have_text("0")
-    page.get_by_text("Pay for fresh answers").click()
+    press(page, "Get fresh answers…")
     expect(figures().nth(1)).to_have_text("200")
     press(page, "Cancel")
 
@@ -132,7 +132,7 @@ def test_secrets_reach_no_page_log_file_or_export(page, dashboard, studio, meili
 
     page.goto("/settings")
     expect(page.get_by_label("OpenRouter API key")).to_have_value("•" * 8)
-    start_from(page, "Branch and Merge")
+    start_from(page, "Skills and seniority")
     press(page, "Run test (paid)")
     expect(output(page)).to_contain_text("No such key: [key]")
     page.goto("/sources")
@@ -149,7 +149,7 @@ def test_secrets_reach_no_page_log_file_or_export(page, dashboard, studio, meili
     everything = "".join(
         [*received, *stored, dashboard.log.read_text(), studio.command("export").stdout, str(studio.sync())]
     )
-    assert "Branch and Merge" in "".join(received)
+    assert "Skills and seniority" in "".join(received)
     assert [name for name, secret in secrets.items() if secret.split()[-1] in everything] == []
 
 
@@ -161,14 +161,14 @@ def test_every_paid_button_shows_its_price_first(page, studio, openrouter, scree
     sync(page, status="Some jobs failed")
     openrouter.play()
     page.get_by_role("button", name="Retry failed").dblclick()
-    figures = page.get_by_role("region", name="AI estimate").locator("dd")
+    figures = page.locator(".summary dd")
     expect(figures).to_contain_text(["3", "3", "about $0.000", "$0.0"])
     screenshot("retry-quote")
     assert len(openrouter.requests) == 30
     page.get_by_role("button", name="Retry", exact=True).dblclick()
     expect(page.get_by_role("region", name="Destination")).to_contain_text("33 AI calls")
 
-    start_from(page, "Branch and Merge")
+    start_from(page, "Skills and seniority")
     expect(page.locator(".test-bar")).to_contain_text(re.compile(r"about \$0\.\d+, up to \$0\.\d+"))
     press(page, "Run on 100 jobs")
     expect(page.get_by_text(re.compile(r"Cost: about \$0\.\d+, up to \$0\.\d+"))).to_be_visible()

@@ -29,7 +29,7 @@ def test_splice_heal_undo_and_redo(page):
 
 
 def test_a_loose_node_is_spliced_in_by_dragging_or_wired_by_keyboard(page):
-    start_from(page, "Liquid remap")
+    start_from(page, "Custom document")
     node(page, "remap").click()
     page.keyboard.press("ControlOrMeta+d")
     expect(node(page, "remap_2")).to_contain_text("nothing is connected")
@@ -43,7 +43,7 @@ def test_a_loose_node_is_spliced_in_by_dragging_or_wired_by_keyboard(page):
 
 
 def test_a_loop_is_refused_with_its_reason_during_the_drag(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     node(page, "fields").locator(".source").hover()
     page.mouse.down()
     box = node(page, "keep").locator(".target").bounding_box()
@@ -54,7 +54,7 @@ def test_a_loop_is_refused_with_its_reason_during_the_drag(page):
 
 
 def test_copy_between_pipelines_rename_and_tidy(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     node(page, "keep").click()
     node(page, "fields").click(modifiers=["ControlOrMeta"])
     expect(inspector(page)).to_contain_text("2 nodes selected")

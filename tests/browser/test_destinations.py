@@ -2,7 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import choose, node, press, sync, write_code
+from tests.browser.actions import choose, node, press, question, sync, write_code
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
@@ -31,11 +31,11 @@ def test_the_connection_is_tested_and_the_index_rebuilt(page, studio, meilisearc
     expect(page.get_by_role("alert")).to_contain_text("refused the API key")
 
     press(page, "Rebuild index")
-    expect(page.get_by_role("dialog")).to_contain_text("did not write are dropped: there are 1")
+    expect(question(page)).to_contain_text("did not write are dropped: there are 1")
     press(page, "Rebuild")
     expect(page.get_by_role("region", name="Destination")).to_contain_text("(Job 1)")
     assert len(meilisearch.documents(index)) == 4
-    sync(page, "Switch to the fresh index")
+    sync(page, "Switch to the fresh index", status="Some jobs still fail")
     assert sorted(each["ref"] for each in meilisearch.documents(index)) == ["j0", "j2"]
 
 
@@ -61,7 +61,7 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     page.emulate_media(color_scheme=scheme)
     fill_in_a_feed(page, meilisearch.settings(index))
     press(page, "Create feed")
-    dialog = page.get_by_role("dialog")
+    dialog = question(page)
     expect(dialog).to_contain_text("Its primary key, “ref”")
     expect(dialog.locator("dd")).to_have_text(["1", "199", "1"])
     accessible(page)
@@ -90,17 +90,16 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     assert settings["searchableAttributes"] == ["title", "description"]
 
 
-def test_leftovers_are_removed_on_taking_over_only_if_ticked(page, meilisearch, index):
+def test_leftovers_are_removed_on_taking_over_only_on_request(page, meilisearch, index):
     meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", [{"ref": "gone"}])
     fill_in_a_feed(page, meilisearch.settings(index) | {"api_key": "wrong"})
     press(page, "Create feed")
-    expect(page.get_by_role("dialog")).to_contain_text("refused the API key")
+    expect(question(page)).to_contain_text("refused the API key")
     press(page, "Cancel")
-    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(question(page)).to_be_hidden()
     page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
     press(page, "Create feed")
-    page.get_by_role("checkbox", name="Remove the 1 left over").click()
-    press(page, "Take over and remove")
+    press(page, "Take over and remove 1")
     wait_until(lambda: len(meilisearch.documents(index)) == 200)
     assert "gone" not in [each["ref"] for each in meilisearch.documents(index)]
 

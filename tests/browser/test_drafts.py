@@ -7,14 +7,14 @@ from tests.support.servers import Dashboard
 
 
 def test_the_last_keystroke_and_a_deletion_survive_leaving(page):
-    start_from(page, "SEO slug")
+    start_from(page, "Page titles and slugs")
     node(page, "merge").click()
     page.keyboard.press("Delete")
     node(page, "seo").click()
     write_code(page, "Template", '{"last": "key"}')
     with page.expect_response("**/draft"):
         follow(page, "Pipelines")
-    follow(page, "SEO slug")
+    follow(page, "Page titles and slugs")
     node(page, "seo").click()
     expect(output(page)).to_contain_text('last: "key"')
     expect(node(page, "merge")).to_have_count(0)
@@ -25,7 +25,7 @@ def test_the_last_keystroke_and_a_deletion_survive_leaving(page):
 
 
 def test_a_stale_tab_cannot_overwrite_newer_work(page):
-    start_from(page, "Liquid remap")
+    start_from(page, "Custom document")
     stale = page.context.new_page()
     stale.goto(page.url)
     node(stale, "remap").click()
@@ -41,7 +41,7 @@ def test_a_stale_tab_cannot_overwrite_newer_work(page):
 
 
 def test_integers_keep_every_digit(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     choose(page, "Test with", "Paste a job")
     write_code(page, "Job to test with", '{"title": 12345678901234567890123}')
     node(page, "keep").click()
@@ -61,7 +61,7 @@ def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
         with server.running():
             server.log_in(context)
             for page in (staying, closing):
-                start_from(page, "Liquid remap")
+                start_from(page, "Custom document")
                 node(page, "remap").click()
         for page in (staying, closing):
             write_code(page, "Template", '{"typed": "offline"}')
@@ -75,4 +75,4 @@ def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
             closing.goto(address)
             expect(output(closing)).to_contain_text("offline")
             saved(closing)
-            assert "offline" in context.request.get(address.replace("/pipelines", "/api/pipelines")).text()
+            assert "offline" in context.request.get(address.replace("/pipelines", "/api/v1/pipelines")).text()

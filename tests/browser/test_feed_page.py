@@ -36,7 +36,8 @@ def test_progress_cancel_pause_and_resume(page, studio, gatekeeper, screenshot):
     expect(page.get_by_role("button", name="Sync now")).to_be_disabled()
     gatekeeper.seconds = 0
     press(page, "Resume")
-    expect(card(page)).to_contain_text("Documents20,000Waiting0")
+    press(page, "Sync now")
+    expect(card(page)).to_contain_text("Written20,000Waiting0")
     expect(page.get_by_role("img", name="Jobs written").locator("> div")).to_have_count(2)
 
 
@@ -76,7 +77,7 @@ def test_a_job_is_found_hidden_and_unhidden(page, studio, screenshot):
     screenshot("lookup")
 
     press(lookup.get_by_role("listitem").first, "Hide")
-    expect(card(page)).to_contain_text("Documents0")
+    expect(card(page)).to_contain_text("Written0")
     assert studio.delivered() == {}
     lookup.get_by_role("radio", name="Hidden").click()
     expect(lookup.get_by_role("listitem")).to_have_count(1)
@@ -93,7 +94,7 @@ def test_a_board_gone_for_a_week_offers_its_removal(page, studio):
         with days_later(-8):
             fetch(2, on_failure=print)
         page.goto("/feeds/2")
-        assert sync(page, "Remove its jobs", status="Failed")["removed"] == 2
+        assert sync(page, "Remove its jobs")["removed"] == 2
         expect(card(page)).not_to_contain_text("has been gone")
 
 
@@ -105,7 +106,7 @@ def test_the_alert_webhook_is_tried_and_saved(page, screenshot):
         press(alerts, "Save alerts")
         expect(alerts.get_by_label("Alert webhook")).not_to_have_value(f"{listener.url}/hook")
         press(alerts, "Send a test alert")
-        expect(alerts).to_contain_text("took a test alert")
+        expect(alerts).to_contain_text("accepted a test alert")
         assert listener.heard() == [("test", "test")]
         screenshot("settings")
 

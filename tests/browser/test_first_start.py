@@ -88,7 +88,7 @@ def test_foreign_hosts_and_origins_are_refused(dashboard):
         "Sec-WebSocket-Version": "13",
         "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==",
     }
-    requests = {"/": {}, "/api/pipelines/1": {}, "/ping": {}, "/_event/?EIO=4&transport=websocket": upgrade}
+    requests = {"/": {}, "/api/v1/pipelines/1": {}, "/ping": {}, "/_event/?EIO=4&transport=websocket": upgrade}
 
     def statuses(headers):
         found = []

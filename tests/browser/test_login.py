@@ -93,17 +93,17 @@ def test_the_access_page(page, dashboard, browser):
 
 
 def test_edits_outlast_the_session(page):
-    start_from(page, "Liquid remap")
+    start_from(page, "Custom document")
     node(page, "remap").click()
     expect(output(page)).to_contain_text("Output of remap")
-    page.request.delete("/api/session")
+    page.request.delete("/api/v1/session")
     write_code(page, "Template", '{"typed": "logged out"}')
     expect(page.locator(".session-ended")).to_contain_text("Your session has ended. Your edits are kept")
     expect(page.locator(".save-state")).to_have_text("Not saved")
 
     with page.context.expect_page() as opened:
         follow(page, "Log in again in a new tab")
-    saved_path = page.url.replace("/pipelines", "/api/pipelines")
+    saved_path = page.url.replace("/pipelines", "/api/v1/pipelines")
     log_in(opened.value)
     expect(opened.value.get_by_text("A demo is ready")).to_be_visible()
     opened.value.close()
@@ -130,7 +130,7 @@ def test_behind_a_tls_proxy(browser, tmp_path):
         page.goto(set_up_link(server))
         choose_password(page)
         expect(page.get_by_text("A demo is ready")).to_be_visible()
-        start_from(page, "Liquid remap")
+        start_from(page, "Custom document")
         node(page, "remap").click()
         write_code(page, "Template", json.dumps({"through": "the proxy"}))
         saved(page)

@@ -45,7 +45,7 @@ def draw_attach_and_sync(page, meilisearch, index, file, first_title):
 
     follow(page, "Pipelines")
     follow(page, "New pipeline")
-    page.get_by_role("button", name="Filter + Field Mapper").click()
+    page.get_by_role("button", name="Chosen jobs and fields").click()
     expect(node(page, "fields")).to_be_visible()
     canvas = page.locator(".react-flow__pane")
     palette(page, "Liquid").drag_to(canvas, target_position={"x": 560, "y": 320})
@@ -62,7 +62,7 @@ def draw_attach_and_sync(page, meilisearch, index, file, first_title):
     follow(page, "Pipelines")
     follow(page, "Outbound feeds")
     follow(page, "Site")
-    choose(page, "Pipeline", "Filter + Field Mapper")
+    choose(page, "Pipeline", "Chosen jobs and fields")
     press(page, "Save settings")
     expect(page.get_by_role("link", name="Open pipeline")).to_be_visible()
     return sync(page)
@@ -101,7 +101,7 @@ def test_a_real_greenhouse_board(page, meilisearch, index):
     title = json.loads(gzip.decompress(board.read_bytes()))["jobs"][0]["title"]
 
     assert draw_attach_and_sync(page, meilisearch, index, board, f"{title} at Stripe")["written"] == 547
-    assert sync(page) == {"read": 547, "written": 0, "removed": 0, "unchanged": 547, "filtered": 0, "failed": 0}
+    assert sync(page) == {"jobs": 547, "written": 0, "removed": 0, "unchanged": 547, "filtered": 0, "failed": 0}
     assert reshape_and_resync(page)["written"] == 547
     assert [each["employer"] for each in meilisearch.documents(index)] == [{"name": "Stripe"}] * 547
 
@@ -121,9 +121,11 @@ def test_a_real_board_a_week_later(page, meilisearch, index):
     page.get_by_label("Replace the file").set_input_files(later)
     expect(page.locator(".dropzone")).to_have_attribute("data-filled", "true")
     press(page, "Save source")
+    expect(page.get_by_role("alertdialog")).to_contain_text("4 of its 50 jobs would be removed")
+    press(page, "Save anyway")
     expect(page.get_by_text("51 jobs stored")).to_be_visible()
     follow(page, "Site")
 
-    assert sync(page) == {"read": 51, "written": 5 + 10, "removed": 4, "unchanged": 36, "filtered": 0, "failed": 0}
+    assert sync(page) == {"jobs": 51, "written": 5 + 10, "removed": 4, "unchanged": 36, "filtered": 0, "failed": 0}
     ids = {str(job["id"]) for job in json.loads(later.read_text())["jobs"]}
     assert {each["job_key"] for each in meilisearch.documents(index)} == ids

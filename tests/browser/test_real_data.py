@@ -12,7 +12,7 @@ def field(page, path):
 
 
 def test_pickers_and_completion_offer_what_arrives(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     node(page, "keep").click()
     page.get_by_role("combobox", name="Field").fill("currency")
     option = page.get_by_role("option", name="compensation.currency")
@@ -22,7 +22,9 @@ def test_pickers_and_completion_offer_what_arrives(page):
     press(page, "Undo")
 
     node(page, "fields").click()
-    with page.expect_response(lambda reply: "survey" in reply.url and '"liquid"' in reply.text()):
+    with page.expect_request_finished(
+        lambda request: "survey" in request.url and '"node":"liquid"' in request.post_data
+    ):
         palette(page, "Liquid").click()
     write_code(page, "Template", '{"a": "{{ ')
     page.keyboard.type("data.po")
@@ -35,7 +37,7 @@ def test_pickers_and_completion_offer_what_arrives(page):
 
 
 def test_fields_are_dragged_into_conditions_mappings_and_templates(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     node(page, "keep").click()
     field(page, "id").drag_to(page.get_by_role("combobox", name="Field"))
     expect(node(page, "keep")).to_contain_text("id is not empty")
@@ -74,7 +76,7 @@ def test_the_mapper_proposes_from_an_example(page):
     ],
 )
 def test_mistakes_are_underlined_where_they_are(page, second_line, severity, underlined, advice):
-    start_from(page, "Liquid remap")
+    start_from(page, "Custom document")
     node(page, "remap").click()
     write_code(page, "Template", '{"a": 1,\n' + second_line + "}")
     expect(inspector(page)).to_contain_text(advice)
@@ -131,9 +133,11 @@ def test_a_hundred_jobs_a_pin_and_what_publishing_would_do(page, studio):
     press(page, "Publish")
     dialog = page.get_by_role("dialog")
     expect(dialog.locator("[data-kind] dd")).to_have_text(["60", "10", "10", "10", "10"])
-    expect(dialog.get_by_role("region", name="Pinned jobs")).to_contain_text("Job 30 is failed at n2")
+    expect(dialog.get_by_role("region", name="Pinned jobs")).to_contain_text("Job 30 fails at n2")
     expect(dialog.locator(".diff").first).to_contain_text("- v 12")
     press(dialog, "Publish")
+    expect(page.get_by_role("alertdialog")).to_contain_text("10 of 100 sample jobs newly fail")
+    press(page, "Publish anyway")
     press(page, "Keep editing")
     assert studio.sync("--full").pick("written", "removed", "failed") == (60 + 10 + 10, 10, 10)
 
@@ -145,7 +149,7 @@ def test_a_hundred_jobs_a_pin_and_what_publishing_would_do(page, studio):
 
 
 def test_a_lookup_table_is_filled_in_from_the_stored_jobs(page):
-    start_from(page, "Filter + Field Mapper")
+    start_from(page, "Chosen jobs and fields")
     node(page, "fields").click()
     page.get_by_role("group", name="mapping 4").get_by_label("Lookup table").click()
     table = page.get_by_role("dialog")

@@ -24,7 +24,7 @@ def test_a_spreadsheet_export_is_previewed_and_its_id_picked(page, tmp_path):
     add_source(page, "Export", "File")
     page.get_by_label("File", exact=True).set_input_files(file)
     expect(preview(page)).to_contain_text("Welder, nights")
-    expect(preview(page)).to_contain_text("3 jobs would fail")
+    expect(preview(page)).to_contain_text("3 jobs have no id")
     preview(page).get_by_role("checkbox", name="Ref no").click()
     expect(preview(page)).to_contain_text("1 job would replace an earlier one")
     preview(page).get_by_role("checkbox", name="place.city").click()
@@ -112,7 +112,7 @@ def test_a_posted_job_reaches_the_destination_unasked(page):
     reply = httpx.post(url, json={"id": 1, "title": "Cook"}, headers={"Authorization": f"Bearer {secret}"})
     assert reply.json() == {"stored": 1, "deleted": 0}
     expect(page.get_by_role("region", name="Push log")).to_contain_text("Succeeded")
-    download = page.request.get(page.url.replace("/feeds/", "/api/feeds/") + "/documents.ndjson")
+    download = page.request.get(page.url.replace("/feeds/", "/api/v1/feeds/") + "/documents")
     assert download.json()["title"] == "Cook"
 
 

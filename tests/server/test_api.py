@@ -8,16 +8,16 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from pipeline_studio.common.home import home_folder
-from pipeline_studio.services.adapters import SAVED_SECRET
+from pipeline_studio.common.url_secrets import SAVED_SECRET
 from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.preview import one_job
 from pipeline_studio.services.preview.trial import run_draft
 from pipeline_studio.services.sources import uploads
 from pipeline_studio.services.sources.source_setup import get_source
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.sync.schedule import timing
-from pipeline_studio.web.api import make_api
-from pipeline_studio.web.api.v1 import pipelines
+from pipeline_studio.web.server.routes import make_routes
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.reference import DOCS
 from tests.support.studio import chain, jobs, keep, liquid
@@ -28,7 +28,7 @@ DIVIDE = chain(keep("n", "not_equals", 3), liquid('{"n": {{ 12 | divided_by: dat
 
 @pytest.fixture
 def api():
-    transport = httpx.ASGITransport(make_api())
+    transport = httpx.ASGITransport(make_routes())
 
     async def answer(request):
         reply = await transport.handle_async_request(request)
@@ -104,7 +104,8 @@ def test_pause_cancel_and_held_removals(api, studio):
     studio.sync()
     assert api.post("/feeds/1/pause").json()["is_paused"]
     assert "Resume it first" in api.post("/feeds/1/sync").json()["error"]
-    assert api.post("/feeds/1/resume").json()["next_run_at"]
+    assert api.post("/feeds/1/resume").json()["next_run_at"] is None
+    api.post("/feeds/1/sync")
     assert api.post("/feeds/1/cancel").json()["next_run_at"] is None
     studio.write_jobs(jobs(1))
     assert studio.sync()["status"] == "held"
@@ -236,11 +237,11 @@ def test_slow_tests_leave_threads_for_other_requests(studio, monkeypatch):
         release.wait(30)
         return run_draft(*given)
 
-    monkeypatch.setattr(pipelines, "run_draft", slow)
+    monkeypatch.setattr(one_job, "run_draft", slow)
     studio.apply(pipelines=[chain()])
 
     async def flood():
-        client = httpx.AsyncClient(transport=httpx.ASGITransport(make_api()), base_url="http://localhost/api/v1")
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(make_routes()), base_url="http://localhost/api/v1")
         tests = [asyncio.create_task(client.post("/pipelines/1/test", json={"jobs": jobs(1)})) for _ in range(50)]
         while len(running) < 3:
             await asyncio.sleep(0.01)

@@ -12,7 +12,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from pipeline_studio.web.api.v1 import make_v1
+from pipeline_studio.web.api import make_api
 from tests.support.studio import chain, jobs, liquid
 
 CHECKS = [
@@ -21,7 +21,7 @@ CHECKS = [
     content_type_conformance,
     response_schema_conformance,
 ]
-schema = schemathesis.openapi.from_asgi("/openapi.json", make_v1(), config=schemathesis.Config(seed=1))
+schema = schemathesis.openapi.from_asgi("/openapi.json", make_api(), config=schemathesis.Config(seed=1))
 
 
 @pytest.fixture(autouse=True)

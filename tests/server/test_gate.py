@@ -15,7 +15,8 @@ from fastapi.routing import iter_route_contexts
 from starlette.routing import Mount
 
 from pipeline_studio.web.api import make_api
-from pipeline_studio.web.server.launcher import built_pages
+from pipeline_studio.web.server.page_builds import built_pages
+from pipeline_studio.web.server.routes import make_routes
 from tests.support.servers import PASSWORD, Dashboard, free_port, wait_until
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -37,7 +38,7 @@ def every_path():
 
     pages = built_pages() / ".web/build/client"
     files = [f"/{file.relative_to(pages)}" for file in pages.rglob("*") if file.suffix != ".gz"]
-    return {*paths_of(make_api()), *(f"/{each.value}" for each in Endpoint), *files, "/", "/feeds/1", SOCKET}
+    return {*paths_of(make_routes()), *(f"/{each.value}" for each in Endpoint), *files, "/", "/feeds/1", SOCKET}
 
 
 def open_socket(server, path=SOCKET, **headers):
@@ -50,7 +51,7 @@ def cookie_of(client):
 
 def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
     paths = every_path()
-    assert {"/api/uploads", "/api/pipelines/1/draft", "/api/v1/feeds/1/sync", "/_upload", "/index.html"} <= paths
+    assert {"/api/v1/tokens", "/api/v1/pipelines/1/draft", "/api/v1/feeds/1/sync", "/_upload", "/index.html"} <= paths
     with httpx.Client(base_url=server.url) as stranger:
         replies = {(method, path): stranger.request(method, path) for path in paths for method in METHODS}
     assert {route for route, reply in replies.items() if reply.status_code != 401} == {
@@ -60,12 +61,23 @@ def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
     assert "No webhook source" in replies["POST", "/api/webhooks/1"].text
 
     token = {"Authorization": f"Bearer {studio.command('token', 'create', 'ci').stdout.strip()}"}
-    for path, headers in itertools.product([*paths_of(make_api()), SOCKET], [{}, token]):
+    for path, headers in itertools.product([*paths_of(make_routes()), SOCKET], [{}, token]):
         with pytest.raises(simple_websocket.ConnectionError):
             open_socket(server, path, **headers)
     with httpx.Client(base_url=server.url, headers=token) as program:
         opened = {path for path in paths if program.get(path).status_code != 401}
     assert {path for path in opened if not path.startswith("/api/v1/")} == {"/login", "/set-up", "/health", "/metrics"}
+    documented = {re.sub("{.*?}", "1", f"/api/v1{path}") for path in make_api().openapi()["paths"]}
+    with httpx.Client(base_url=server.url, headers=token) as program:
+        private = [path for path in paths_of(make_api(), "/api/v1") if path not in documented]
+        admitted = {
+            path
+            for path in private
+            for method in METHODS
+            if program.request(method, path).status_code not in (401, 405)
+        }
+    assert "/api/v1/password" in private
+    assert [path for path in admitted if "docs" not in path and "openapi" not in path] == []
     assert "last used" in studio.command("token", "list").stdout
     studio.command("token", "revoke", "ci")
     assert httpx.get(f"{server.url}/api/v1/feeds", headers=token).status_code == 401
@@ -88,16 +100,16 @@ def test_an_ended_session_loses_its_socket(tmp_path, studio, ending):
         connection.send("40/_event,")
         assert connection.connected
         if ending == "logout":
-            server.http.delete("/api/session")
+            server.http.delete("/api/v1/session")
         elif ending == "change":
-            assert server.http.put("/api/password", json={"current": PASSWORD, "new": "a newer password"}).is_success
+            assert server.http.put("/api/v1/password", json={"current": PASSWORD, "new": "a newer password"}).is_success
         else:
             command = [sys.executable, "-m", "pipeline_studio", "reset-password"]
             subprocess.run(command, input=b"a newer password\n" * 2, check=True, start_new_session=True)
         wait_until(lambda: not connection.connected, 10)
         assert connection.close_reason == 1008
-        assert httpx.get(f"{server.url}/api/session", headers={"Cookie": cookie}).status_code == 401
-        assert server.http.get("/api/session").is_success == (ending == "change")
+        assert httpx.get(f"{server.url}/api/v1/session", headers={"Cookie": cookie}).status_code == 401
+        assert server.http.get("/api/v1/session").is_success == (ending == "change")
         assert server.http.post("/login", data={"password": PASSWORD}).is_redirect == (ending == "logout")
     assert "Traceback" not in server.log.read_text()
 
@@ -126,9 +138,9 @@ def test_a_new_password_in_the_environment_ends_sessions(tmp_path):
         server = Dashboard(tmp_path, password=password)
         with server.running():
             cookies.append(cookie_of(server.http))
-            reply = httpx.get(f"{server.url}/api/session", headers={"Cookie": cookies[0]})
+            reply = httpx.get(f"{server.url}/api/v1/session", headers={"Cookie": cookies[0]})
             assert reply.is_success == (password == PASSWORD)
-            refusal = server.http.put("/api/password", json={"current": password, "new": "yet another one"})
+            refusal = server.http.put("/api/v1/password", json={"current": password, "new": "yet another one"})
             assert "comes from PIPELINE_STUDIO_PASSWORD" in refusal.json()["error"]
     stored = b"".join(file.read_bytes() for file in (tmp_path / "home").glob("studio.sqlite*"))
     assert b"$argon2id$" in stored

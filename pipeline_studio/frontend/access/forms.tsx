@@ -1,30 +1,31 @@
-// These go over HTTP, so that no password or token ever enters a page's state on the server.
 import { Button, TextField } from "@radix-ui/themes";
 import { BookOpen, Copy } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId, useState } from "react";
 import { toast } from "sonner";
-import { apiUrl, call } from "../api";
+import { api, serverUrl } from "../api";
+import { useAction } from "../page/actions";
+import { Notice } from "../page/Summary";
 
 interface FormProps {
   className: string;
   /** Its result is shown under the form. */
-  send: (values: Record<string, unknown>) => Promise<ReactNode>;
+  send: (values: Record<string, string>) => Promise<ReactNode>;
   submitLabel: string;
   children: ReactNode;
 }
 
 function Form({ className, send, submitLabel, children }: FormProps) {
   const [outcome, setOutcome] = useState<{ content: ReactNode; isError?: boolean }>();
-  const [isBusy, setBusy] = useState(false);
+  const { isBusy, run } = useAction();
   async function submit(form: HTMLFormElement) {
-    setBusy(true);
     try {
-      setOutcome({ content: await send(Object.fromEntries(new FormData(form))) });
+      const content = await run(() => send(Object.fromEntries(new FormData(form)) as Record<string, string>));
+      if (!content) return;
+      setOutcome({ content });
       form.reset();
     } catch (error) {
       setOutcome({ content: `${(error as Error).message}.`, isError: true });
     }
-    setBusy(false);
   }
   return (
     <>
@@ -36,19 +37,11 @@ function Form({ className, send, submitLabel, children }: FormProps) {
         }}
       >
         {children}
-        <Button type="submit" loading={isBusy}>
+        <Button type="submit" loading={isBusy} disabled={isBusy}>
           {submitLabel}
         </Button>
       </form>
-      {outcome && (
-        <div
-          className="notice"
-          data-accent-color={outcome.isError ? "red" : "green"}
-          role={outcome.isError ? "alert" : "status"}
-        >
-          {outcome.content}
-        </div>
-      )}
+      {outcome && <Notice color={outcome.isError ? "red" : "green"}>{outcome.content}</Notice>}
     </>
   );
 }
@@ -64,9 +57,9 @@ function Field({ label, ...input }: { label: string } & ComponentProps<typeof Te
 }
 
 export function PasswordForm() {
-  async function change({ again, ...passwords }: Record<string, unknown>) {
-    if (again !== passwords.new) throw new Error("The two new passwords differ");
-    await call("PUT", "/password", passwords);
+  async function change({ again, current, new: chosen }: Record<string, string>) {
+    if (again !== chosen) throw new Error("The two new passwords differ");
+    await api("put", "/password", { body: { current, new: chosen } });
     return "The password is changed, and every other browser is logged out.";
   }
   return (
@@ -78,10 +71,9 @@ export function PasswordForm() {
   );
 }
 
-export function NewToken({ onCreated }: { onCreated: () => void }) {
-  async function create(values: Record<string, unknown>) {
-    const { token } = await call<{ token: string }>("POST", "/tokens", values);
-    onCreated();
+export function NewToken() {
+  async function create({ name }: Record<string, string>) {
+    const { token } = await api("post", "/tokens", { params: { name } });
     const copy = () => navigator.clipboard.writeText(token).then(() => toast.success("Copied."));
     return (
       <>
@@ -104,7 +96,7 @@ export function NewToken({ onCreated }: { onCreated: () => void }) {
 
 export function ApiDocsLink() {
   return (
-    <Button variant="soft" onClick={() => open(apiUrl("/api/v1/docs"))}>
+    <Button variant="soft" onClick={() => open(serverUrl("/api/v1/docs"))}>
       <BookOpen size={16} /> API reference
     </Button>
   );

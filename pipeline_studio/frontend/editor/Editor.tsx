@@ -1,11 +1,13 @@
 import { ReactFlowProvider } from "@xyflow/react";
-import { Children, type ReactNode, useEffect, useMemo, useState } from "react";
+import { Children, type ReactNode, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { Link, useParams } from "react-router";
-import { call } from "../api";
+import { api, type Schemas } from "../api";
+import { useReply } from "../api/useReply";
+import { Autosave } from "./autosave";
 import { Canvas } from "./canvas/Canvas";
 import { Palette } from "./canvas/Palette";
 import { ShortcutSheet } from "./canvas/ShortcutSheet";
-import { isEnd } from "./edits";
+import { isEnd, withDrawableEdges } from "./edits";
 import { Header } from "./Header";
 import { Inspector, Overview } from "./Inspector";
 import { History } from "./publishing/History";
@@ -13,65 +15,58 @@ import { Publish } from "./publishing/Publish";
 import { PASTE, PINNED } from "./testing/JobPicker";
 import { TestPanel } from "./testing/TestPanel";
 import { useTrial } from "./testing/useTrial";
-import type { Graph, Opened, Subject } from "./types";
-import { startingPoint, useAutosave } from "./useAutosave";
+import type { Graph, Subject } from "./types";
 import { useCommands } from "./useCommands";
 import { useHistory } from "./useHistory";
 
+type Opened = Schemas["Opened"];
+
 /** The children are the node types' icons, in palette order. */
 export function Editor({ children }: { children: ReactNode }) {
-  const pipeline = useParams().pipeline_id!;
-  const [opened, setOpened] = useState<Opened & { pipeline: string }>();
-  const [error, setError] = useState("");
-
-  useEffect(() => {
-    const icons = Children.toArray(children);
-    call<Opened>("GET", `/pipelines/${pipeline}`).then(
-      ({ graph, nodeTypes, ...rest }) =>
-        setOpened({
-          ...rest,
-          pipeline,
-          graph: { ...graph, edges: graph.edges ?? [] },
-          nodeTypes: nodeTypes.map((kind, index) => ({ ...kind, icon: icons[index] })),
-        }),
-      (failure) => setError(failure.message),
-    );
-  }, [pipeline]);
-
+  const params = { pipeline_id: Number(useParams().pipeline_id) };
+  const { reply, error, isCurrent } = useReply(String(params.pipeline_id), (signal) =>
+    api("get", "/editor/pipelines/{pipeline_id}", { params, signal }),
+  );
+  const [icons] = useState(() => Children.toArray(children));
   if (error) {
     return (
       <main className="empty">
-        <h1>{error}</h1>
+        <h1>{error.message}</h1>
         <Link to="/pipelines">Go to the pipelines</Link>
       </main>
     );
   }
-  return opened ? (
-    <ReactFlowProvider key={opened.pipeline}>
-      <Workspace pipeline={opened.pipeline} opened={opened} />
+  return reply && isCurrent ? (
+    <ReactFlowProvider key={reply.pipeline.id}>
+      <Workspace opened={reply} icons={icons} />
     </ReactFlowProvider>
   ) : null;
 }
 
-function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
-  const kinds = useMemo(() => Object.fromEntries(opened.nodeTypes.map((kind) => [kind.type, kind])), [opened]);
-  const [start] = useState(() => startingPoint(pipeline, opened));
-  const draft = useHistory(start.graph);
+function Workspace({ opened, icons }: { opened: Opened; icons: ReactNode[] }) {
+  const pipeline = opened.pipeline.id;
+  const kinds = useMemo(
+    () => Object.fromEntries(opened.node_types.map((kind, index) => [kind.type, { ...kind, icon: icons[index] }])),
+    [opened, icons],
+  );
+  const [autosave] = useState(() => new Autosave(opened.pipeline));
+  const status = useSyncExternalStore(autosave.open, () => autosave.status);
+  const draft = useHistory(() => withDrawableEdges(autosave.graph, kinds));
   const { graph, edit } = draft;
-  const autosave = useAutosave(pipeline, graph, opened, start.revision);
+  useEffect(() => autosave.setGraph(graph), [autosave, graph]);
 
   const [selected, select] = useState<string[]>([]);
   const selectedNodes = graph.nodes.filter((each) => selected.includes(each.id));
   const node = selectedNodes.length === 1 ? selectedNodes[0] : undefined;
   const openNode = (id: string) => select([id]);
   const commands = useCommands(draft, kinds, selected, select);
-  const addable = opened.nodeTypes.filter(
+  const addable = Object.values(kinds).filter(
     ({ type }) => !isEnd(type) || !graph.nodes.some((each) => each.type === type),
   );
 
   const [subject, setSubject] = useState(() => firstSubject(opened));
   const [showsSurvey, setShowsSurvey] = useState(false);
-  const testing = useTrial(graph, subject, node?.id, Boolean(autosave.failure));
+  const testing = useTrial(graph, subject, node?.id);
 
   function restore(version: Graph) {
     edit(() => version);
@@ -86,11 +81,12 @@ function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
 
   return (
     <div className="editor">
-      <Header pipeline={pipeline} autosave={autosave}>
+      <Header autosave={autosave} status={status}>
         <History pipeline={pipeline} onRestore={restore} />
         <Publish
-          pipeline={pipeline}
           autosave={autosave}
+          status={status}
+          scope={subject.scope}
           problems={testing.problems}
           onOpenNode={openNode}
           onOpenPin={openPin}
@@ -112,7 +108,7 @@ function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
             key={node.id}
             {...{ graph, node, testing, commands, edit }}
             kind={kinds[node.type]}
-            liquidFilters={opened.liquidFilters}
+            liquidFilters={opened.liquid_filters}
             onOpenNode={openNode}
           />
         ) : (
@@ -128,11 +124,11 @@ function Workspace({ pipeline, opened }: { pipeline: string; opened: Opened }) {
   );
 }
 
-function firstSubject({ graph, scopes, firstJob }: Opened): Subject {
+function firstSubject({ pipeline, scopes, first_job }: Opened): Subject {
   const asked = new URLSearchParams(location.search);
   const scope = scopes.find((each) => each.key === asked.get("scope"));
   if (scope) return { scope: scope.key, choice: { job: Number(asked.get("job")) || undefined } };
-  const isManual = graph.nodes.some((node) => node.type === "input" && node.config?.source === "manual");
+  const isManual = pipeline.draft.nodes.some((node) => node.type === "input" && node.config?.source === "manual");
   if (isManual || !scopes.length) return { scope: PASTE, choice: {} };
-  return { scope: scopes[0].key, choice: { job: firstJob ?? undefined } };
+  return { scope: scopes[0].key, choice: { job: first_job ?? undefined } };
 }

@@ -1,54 +1,50 @@
 import { Badge, Button } from "@radix-ui/themes";
 import { ChevronLeft } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Link } from "react-router";
 import { SessionNotice } from "../access/session";
-import { call } from "../api";
-import type { Autosave } from "./useAutosave";
+import { api } from "../api";
+import { showError, useAction } from "../page/actions";
+import { type Autosave, abandonedEdits, type SaveStatus } from "./autosave";
 
 export function Header({
-  pipeline,
   autosave,
+  status,
   children,
 }: {
-  pipeline: string;
   autosave: Autosave;
+  status: SaveStatus;
   children: ReactNode;
 }) {
-  const { status, setStatus, isSaved, failure } = autosave;
-  const [renameError, setRenameError] = useState("");
+  const { pipeline, isSaved, failure } = status;
+  const isLive = pipeline.version && !pipeline.has_unpublished_changes;
+  const [hasOtherEdits, setHasOtherEdits] = useState(false);
+  useEffect(() => {
+    const look = () => setHasOtherEdits(isSaved && Boolean(abandonedEdits(pipeline)));
+    look();
+    addEventListener("storage", look);
+    return () => removeEventListener("storage", look);
+  }, [pipeline, isSaved]);
 
-  async function rename(name: string) {
-    setRenameError("");
-    if (name === status.name) return;
-    try {
-      const renamed = await call<{ name: string }>("PUT", `/pipelines/${pipeline}/name`, { name });
-      setStatus((status) => ({ ...status, ...renamed }));
-    } catch (error) {
-      setRenameError((error as Error).message);
-    }
-  }
-
-  const isLive = status.version && !status.hasUnpublishedChanges;
   return (
     <header className="editor-header">
       <div className="editor-bar">
         <Link to="/pipelines" className="crumb">
           <ChevronLeft size={14} /> Pipelines
         </Link>
-        <h1 className="visually-hidden">{status.name}</h1>
+        <h1 className="visually-hidden">{pipeline.name}</h1>
         <input
           className="pipeline-name"
           aria-label="Pipeline name"
-          defaultValue={status.name}
-          onBlur={(event) => rename(event.target.value)}
+          defaultValue={autosave.name}
+          onBlur={(event) => autosave.rename(event.target.value)}
           onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
         />
-        <Badge highContrast color={isLive ? "green" : status.version ? "amber" : "gray"}>
+        <Badge highContrast color={isLive ? "green" : pipeline.version ? "amber" : "gray"}>
           {isLive
-            ? `Version ${status.version} is live`
-            : status.version
-              ? `Changed since version ${status.version}`
+            ? `Version ${pipeline.version} is live`
+            : pipeline.version
+              ? `Changed since version ${pipeline.version}`
               : "Draft"}
         </Badge>
         <span className="muted small save-state" role="status">
@@ -57,26 +53,49 @@ export function Header({
         {children}
       </div>
       <SessionNotice>Your edits are kept here, and are saved once you have logged in.</SessionNotice>
-      {renameError && <Banner>{renameError}</Banner>}
-      {failure?.status === 409 ? (
+      {failure && failure.status !== 401 && <SaveFailure autosave={autosave} failure={failure} />}
+      {hasOtherEdits && (
         <Banner>
-          {failure.message}. Your edits are still on screen, but not saved.
-          <Button size="1" variant="surface" onClick={autosave.reload}>
-            Load the newer draft
-          </Button>
-          <Button size="1" variant="surface" onClick={autosave.overwrite}>
-            Replace it with mine
-          </Button>
+          A tab that is now closed has edits that were never saved.
+          <Choice onClick={() => location.reload()}>Show them</Choice>
         </Banner>
-      ) : (
-        failure &&
-        failure.status !== 401 && (
-          <Banner>{failure.message}. Your edits are kept here, and are saved as soon as that is possible.</Banner>
-        )
       )}
     </header>
   );
 }
+
+function SaveFailure({ autosave, failure }: { autosave: Autosave; failure: NonNullable<SaveStatus["failure"]> }) {
+  const { run } = useAction();
+
+  function leaveFor(path: string) {
+    autosave.discard();
+    location.assign(path);
+  }
+
+  async function keepCopy() {
+    const body = { name: autosave.name, ...autosave.graph };
+    const copy = await run(() => api("post", "/pipelines", { body })).catch(showError);
+    if (copy) leaveFor(`/pipelines/${copy.id}`);
+  }
+
+  const isConflict = failure.status === 409;
+  if (!isConflict && failure.status !== 404) {
+    const kept = " Your edits are kept here, and are saved as soon as that is possible.";
+    return <Banner>{`${failure.message}.${failure.isPassing ? kept : ""}`}</Banner>;
+  }
+  return (
+    <Banner>
+      {failure.message}. Your edits are still on screen, but not saved.
+      {isConflict && <Choice onClick={() => leaveFor(location.pathname)}>Load the newer draft</Choice>}
+      {isConflict && <Choice onClick={() => autosave.overwrite().catch(showError)}>Replace it with mine</Choice>}
+      <Choice onClick={keepCopy}>Keep mine as a new pipeline</Choice>
+    </Banner>
+  );
+}
+
+const Choice = (props: { onClick: () => void; children: ReactNode }) => (
+  <Button size="1" variant="surface" highContrast {...props} />
+);
 
 function Banner({ children }: { children: ReactNode }) {
   return (

@@ -7,7 +7,7 @@ import { Fields } from "../form/Fields";
 import { simplified, type Values } from "../form/schema";
 import { ToolButton } from "../ToolButton";
 import { TypeIcon } from "./canvas/NodeCard";
-import { isEnd, refusal, renamed, withChanged, withEdge } from "./edits";
+import { canDelete, isEnd, refusal, renamed, withChanged, withEdge } from "./edits";
 import { MappingProposal } from "./MappingProposal";
 import type { Testing } from "./testing/useTrial";
 import type { Edit, Graph, GraphNode, NodeType, Problem } from "./types";
@@ -26,16 +26,16 @@ interface Props {
 
 /** The config panel of the selected node. */
 export function Inspector({ graph, node, kind, testing, liquidFilters, commands, edit, onOpenNode }: Props) {
-  const schema = useMemo(() => simplified(kind.schema), [kind]);
+  const schema = useMemo(() => simplified(kind.layout), [kind]);
   const problems = useMemo(
     () => testing.problems.filter((problem) => problem.node === node.id),
     [testing.problems, node.id],
   );
-  const failure = testing.trial.reports[node.id]?.status === "failed" ? testing.trial.reports[node.id].reason : "";
-  const marks = useMemo(() => {
-    const failed = { line: Number(/^line (\d+)/.exec(failure)?.[1]), message: failure, blocks: true };
-    return [...problems, failed].filter((each) => each.line) as Mark[];
-  }, [problems, failure]);
+  const { line, reason } = testing.trial.reports[node.id] ?? {};
+  const marks = useMemo(
+    () => [...problems, { line, message: reason, blocks: true }].filter((each) => each.line) as Mark[],
+    [problems, line, reason],
+  );
   const configure = (config: Values, gesture?: string) =>
     edit((graph) => withChanged(graph, node.id, { config }), gesture);
 
@@ -50,16 +50,16 @@ export function Inspector({ graph, node, kind, testing, liquidFilters, commands,
         <TypeIcon kind={kind} />
         <h2>{kind.label}</h2>
         <NodeName graph={graph} id={node.id} onRename={rename} />
-        {!isEnd(node.type) && (
+        {canDelete(graph, node) && (
           <div className="row-actions">
-            <ToolButton label="Duplicate node" icon={Copy} onClick={commands.duplicate} />
+            {!isEnd(node.type) && <ToolButton label="Duplicate node" icon={Copy} onClick={commands.duplicate} />}
             <ToolButton label="Delete node" icon={Trash2} onClick={commands.remove} />
           </div>
         )}
       </header>
       <p className="help">{kind.help}</p>
-      {node.type === "ai" && testing.trial.lacksKey && <NoKey />}
-      {node.type === "field_mapper" && (
+      {kind.calls_model && testing.trial.lacks_key && <NoKey />}
+      {kind.proposes_mappings && (
         <MappingProposal request={testing.request} onPropose={(mappings) => configure({ ...node.config, mappings })} />
       )}
       <ArrivalsContext
@@ -150,12 +150,12 @@ function NoKey() {
 }
 
 export function ProblemNotice({ problem, onOpen }: { problem: Problem; onOpen?: (node: string) => void }) {
-  const { node, message, blocks } = problem;
+  const { node, message, blocks = true } = problem;
   return (
     <div className="notice" data-accent-color={blocks ? "red" : "amber"}>
       <p>
         {onOpen && node && (
-          <button className="text-button" onClick={() => onOpen(node)}>
+          <button type="button" className="text-button" onClick={() => onOpen(node)}>
             {node}:
           </button>
         )}{" "}
@@ -186,7 +186,7 @@ export function Overview({
             : "Add one with the buttons above the canvas: click it, or drag it onto an edge. Your draft saves itself."}
         </p>
       </div>
-      {testing.trial.lacksKey && <NoKey />}
+      {testing.trial.lacks_key && <NoKey />}
       {testing.problems.map((problem) => (
         <ProblemNotice key={`${problem.node} ${problem.message}`} problem={problem} onOpen={onOpen} />
       ))}

@@ -2,27 +2,30 @@ import { Button, Dialog } from "@radix-ui/themes";
 import { WandSparkles } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
-import { call } from "../api";
+import { api, type Schemas } from "../api";
 import { CodeEditor } from "../CodeEditor";
 import type { Values } from "../form/schema";
-import { Sheet } from "../Sheet";
+import { keepOpen, Sheet } from "../Sheet";
 
 const HOW =
   "Paste a document as you want it, such as one from your index. Its fields are matched with those that arrive " +
   "here, by name and by value. The proposal replaces the mappings; Undo brings them back.";
 
 /** `request` is the trial's: the graph, the jobs and this node. */
-export function MappingProposal({ request, onPropose }: { request: object; onPropose: (mappings: Values[]) => void }) {
+export function MappingProposal({
+  request,
+  onPropose,
+}: {
+  request: Schemas["DraftTest"];
+  onPropose: (mappings: Values[]) => void;
+}) {
   const [isOpen, setOpen] = useState(false);
   const [example, setExample] = useState("");
   const [error, setError] = useState("");
 
   async function propose() {
     try {
-      const { mappings, unmatched } = await call<{ mappings: Values[]; unmatched: string[] }>("POST", "/mappings", {
-        ...request,
-        example,
-      });
+      const { mappings, unmatched } = await api("post", "/editor/mappings", { body: { ...request, example } });
       onPropose(mappings);
       setOpen(false);
       if (unmatched.length)
@@ -33,13 +36,13 @@ export function MappingProposal({ request, onPropose }: { request: object; onPro
   }
 
   return (
-    <Dialog.Root open={isOpen} onOpenChange={(isOpen) => (setOpen(isOpen), setError(""))}>
+    <Dialog.Root open={isOpen} onOpenChange={setOpen}>
       <Dialog.Trigger>
         <Button size="1" variant="soft" className="view-switch">
           <WandSparkles size={14} /> Propose from an example
         </Button>
       </Dialog.Trigger>
-      <Dialog.Content maxWidth="560px">
+      <Dialog.Content maxWidth="560px" {...keepOpen}>
         <Sheet
           title="Propose mappings"
           description={HOW}
@@ -51,7 +54,10 @@ export function MappingProposal({ request, onPropose }: { request: object; onPro
             label="Example document"
             placeholder='{"jobTitle": "Welder", "employer": "Oakum & Tar", "posted": 1767225600}'
             value={example}
-            onChange={setExample}
+            onChange={(text) => {
+              setExample(text);
+              setError("");
+            }}
           />
           {error && <p className="error-text">{error}</p>}
         </Sheet>

@@ -8,6 +8,14 @@ export const ROW = 120;
 export const edgeId = (edge: GraphEdge) => JSON.stringify([edge.source, edge.target, edge.targetHandle ?? null]);
 export const isEnd = (type: string) => type === "input" || type === "output";
 
+/** A pipeline needs one Input and one Output. A second of either, as a file may bring, can be deleted. */
+export const canDelete = (graph: Graph, { type }: GraphNode) =>
+  !isEnd(type) || graph.nodes.filter((node) => node.type === type).length > 1;
+
+/** Whether the nodes are still where a layout put them. */
+export const isOnGrid = (graph: Graph) =>
+  graph.nodes.every(({ position: { x, y } }) => x % COLUMN === 0 && y % ROW === 0);
+
 function freeId(taken: { id: string }[], wanted: string): string {
   let id = wanted;
   for (let number = 2; taken.some((node) => node.id === id); number++) id = `${wanted.replace(/_\d+$/, "")}_${number}`;
@@ -38,6 +46,21 @@ export function withEdge(graph: Graph, { source, target, targetHandle }: GraphEd
   return { ...graph, edges: [...others, { source, target, ...(targetHandle && { targetHandle }) }] };
 }
 
+/** A file may have edges that fit no input. The canvas cannot draw them, so each takes a free input, or goes. */
+export function withDrawableEdges(graph: Graph, kinds: Kinds): Graph {
+  const typeOf = (id: string) => graph.nodes.find((node) => node.id === id)?.type ?? "";
+  const handlesOf = (edge: GraphEdge) => (typeOf(edge.source) === "output" ? [] : kinds[typeOf(edge.target)].handles);
+  const fits = (edge: GraphEdge) => handlesOf(edge).includes(edge.targetHandle ?? null);
+  if (graph.edges.every(fits)) return graph;
+  let repaired = { ...graph, edges: graph.edges.filter(fits) };
+  for (const edge of graph.edges.filter((edge) => !fits(edge))) {
+    const taken = repaired.edges.filter((each) => each.target === edge.target).map((each) => each.targetHandle ?? null);
+    const free = handlesOf(edge).find((handle) => !taken.includes(handle));
+    if (free !== undefined) repaired = withEdge(repaired, { ...edge, targetHandle: free });
+  }
+  return repaired;
+}
+
 export function fromHereOn(graph: Graph, id: string): Set<string> {
   const found = new Set([id]);
   for (const each of found) for (const edge of graph.edges) if (edge.source === each) found.add(edge.target);
@@ -50,28 +73,41 @@ export function refusal(graph: Graph, source: string, target: string): string | 
   if (fromHereOn(graph, target).has(source)) return `That would make a loop: “${target}” already leads to “${source}”`;
 }
 
-/** The node put on the edge, by its first input. What follows moves right if there is no room. */
+/**
+ * The node put on the edge. What follows moves right if there is no room. A node with two inputs combines the result
+ * before it with what went into that: after Liquid, a merge takes the job as its base and Liquid as its patch.
+ */
 export function spliced(graph: Graph, id: string, kind: NodeType, edge: GraphEdge): Graph {
-  const at = (id: string) => graph.nodes.find((node) => node.id === id)!.position;
+  const at = (id: string) => graph.nodes.find((node) => node.id === id)?.position ?? { x: 0, y: 0 };
   const x = Math.max(at(id).x, at(edge.source).x + COLUMN);
   const shift = Math.max(0, x + COLUMN - at(edge.target).x);
   const later = fromHereOn(graph, edge.target);
   const moved = (node: GraphNode) => (node.id === id ? x : node.position.x + (later.has(node.id) ? shift : 0));
   const nodes = graph.nodes.map((node) => ({ ...node, position: { ...node.position, x: moved(node) } }));
-  const fed = withEdge({ ...graph, nodes }, { source: edge.source, target: id, targetHandle: kind.handles[0] });
-  return withEdge(fed, { ...edge, source: id });
+  const earlier = kind.handles.length > 1 && graph.edges.find((each) => each.target === edge.source);
+  const sources = earlier ? [earlier.source, edge.source] : [edge.source];
+  let result = withEdge({ ...graph, nodes }, { ...edge, source: id });
+  for (const [index, source] of sources.entries()) {
+    result = withEdge(result, { source, target: id, targetHandle: kind.handles[index] });
+  }
+  const isInTheWay = earlier && at(earlier.source).y === at(edge.source).y;
+  return isInTheWay
+    ? withChanged(result, edge.source, { position: { ...at(edge.source), y: at(edge.source).y + ROW } })
+    : result;
 }
 
 /** Where a node is taken out of a line, what fed it (its first input) feeds what it fed. */
 export function without(graph: Graph, kinds: Kinds, nodeIds: string[], edgeIds: string[] = []): Graph {
   let { nodes, edges } = graph;
-  for (const { id, type } of graph.nodes.filter((node) => nodeIds.includes(node.id) && !isEnd(node.type))) {
+  for (const node of graph.nodes.filter((node) => nodeIds.includes(node.id))) {
+    if (!canDelete({ nodes, edges }, node)) continue;
+    const { id, type } = node;
     const feeding = edges.find((edge) => edge.target === id && (edge.targetHandle ?? null) === kinds[type].handles[0]);
-    const healed = edges
-      .filter((edge) => feeding && edge.source === id)
-      .map((edge) => ({ ...edge, source: feeding!.source }));
+    const healed = edges.flatMap((edge) =>
+      feeding && edge.source === id ? [{ ...edge, source: feeding.source }] : [],
+    );
     edges = [...edges.filter((edge) => edge.source !== id && edge.target !== id), ...healed];
-    nodes = nodes.filter((node) => node.id !== id);
+    nodes = nodes.filter((each) => each !== node);
   }
   return { nodes, edges: edges.filter((edge) => !edgeIds.includes(edgeId(edge))) };
 }

@@ -1,13 +1,27 @@
 // Everything that can be done to the graph from a button or a key.
 import { useReactFlow } from "@xyflow/react";
-import { useEffect, useRef, useState } from "react";
-import { toast } from "sonner";
-import { call, fromJson, toJson } from "../api";
-import { bottomOf, COLUMN, fitted, isEnd, newNode, part, spliced, withNode, without } from "./edits";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { api, fromJson, toJson } from "../api";
+import { showError } from "../page/actions";
+import {
+  bottomOf,
+  COLUMN,
+  canDelete,
+  fitted,
+  isEnd,
+  isOnGrid,
+  newNode,
+  part,
+  spliced,
+  withNode,
+  without,
+} from "./edits";
 import type { Graph, GraphEdge, Kinds, Point } from "./types";
 import type { Draft } from "./useHistory";
 
 export const FIT = { padding: 0.1, maxZoom: 1 };
+const ON_CANVAS_ONLY = ["delete", "backspace"];
+const MAX_COLUMNS = 5; // a longer line is too small to read, so the layout wraps it
 const CLIPBOARD_KEY = "pipelineStudioNodes";
 
 export function useCommands(draft: Draft, kinds: Kinds, selected: string[], select: (ids: string[]) => void) {
@@ -19,11 +33,14 @@ export function useCommands(draft: Draft, kinds: Kinds, selected: string[], sele
 
   function addAt(type: string, position: Point, edge?: GraphEdge) {
     const node = newNode(graph, kinds[type], position);
-    edit((graph) =>
-      edge && !isEnd(type) ? spliced(withNode(graph, node), node.id, kinds[type], edge) : withNode(graph, node),
-    );
+    const added =
+      edge && !isEnd(type) ? spliced(withNode(graph, node), node.id, kinds[type], edge) : withNode(graph, node);
+    edit(() => added, `add ${node.id}`);
     select([node.id]);
-    if (edge) fitOnceDrawn();
+    const isWide =
+      added.nodes.some((each) => each.position.x >= MAX_COLUMNS * COLUMN) || added.nodes.length > MAX_COLUMNS + 1;
+    if (edge && isWide && isOnGrid(added)) tidy(added, `add ${node.id}`);
+    else if (edge) fitOnceDrawn();
   }
 
   /** After the selected node, or else just before Output. */
@@ -49,17 +66,22 @@ export function useCommands(draft: Draft, kinds: Kinds, selected: string[], sele
     fitOnceDrawn();
   }
 
-  async function layOut() {
+  const layOut = () => tidy(graph);
+
+  async function tidy(body: Graph, gesture?: string) {
     try {
-      const { nodes } = await call<Graph>("POST", "/layout", graph);
+      const { nodes } = await api("post", "/editor/layout", { body });
       const positionOf = (id: string) => nodes.find((node) => node.id === id)?.position;
-      edit((graph) => ({
-        ...graph,
-        nodes: graph.nodes.map((node) => ({ ...node, position: positionOf(node.id) ?? node.position })),
-      }));
+      edit(
+        (graph) => ({
+          ...graph,
+          nodes: graph.nodes.map((node) => ({ ...node, position: positionOf(node.id) ?? node.position })),
+        }),
+        gesture,
+      );
       fitOnceDrawn();
     } catch (error) {
-      toast.error((error as Error).message);
+      showError(error as Error);
     }
   }
 
@@ -68,7 +90,8 @@ export function useCommands(draft: Draft, kinds: Kinds, selected: string[], sele
       .getEdges()
       .filter((edge) => edge.selected)
       .map((edge) => edge.id);
-    if (edgeIds.length || part(graph, selected).nodes.length) edit((graph) => without(graph, kinds, selected, edgeIds));
+    const hasNodes = graph.nodes.some((node) => selected.includes(node.id) && canDelete(graph, node));
+    if (edgeIds.length || hasNodes) edit((graph) => without(graph, kinds, selected, edgeIds));
   }
 
   function copy(event: ClipboardEvent) {
@@ -82,7 +105,7 @@ export function useCommands(draft: Draft, kinds: Kinds, selected: string[], sele
   function paste(event: ClipboardEvent) {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (!text.startsWith(`{"${CLIPBOARD_KEY}"`)) return;
-    const copied: Graph = fromJson(text)[CLIPBOARD_KEY];
+    const copied = fromJson<Record<string, Graph>>(text)[CLIPBOARD_KEY];
     insert(
       part(
         copied,
@@ -109,28 +132,44 @@ export function useCommands(draft: Draft, kinds: Kinds, selected: string[], sele
 
   function press(event: KeyboardEvent) {
     const modifier = event.ctrlKey || event.metaKey ? (event.shiftKey ? "mod+shift+" : "mod+") : "";
-    const command = event.altKey ? undefined : keys[modifier + event.key.toLowerCase()];
-    if (!command) return;
+    const key = modifier + event.key.toLowerCase();
+    const command = event.altKey ? undefined : keys[key];
+    const isTypeAhead = !modifier && document.activeElement?.role === "combobox";
+    if (!command || isTypeAhead || (ON_CANVAS_ONLY.includes(key) && !isOnCanvas.current)) return;
     event.preventDefault();
     command();
   }
 
-  useOutsideFields({ keydown: press, copy, cut: copy, paste });
+  // A button that removes itself leaves the focus nowhere, so the last click or focus decides.
+  const isOnCanvas = useRef(true);
+  const noteArea = (event: Event) => {
+    isOnCanvas.current = event.target instanceof Element && Boolean(event.target.closest(".canvas"));
+  };
+  usePageEvent("pointerdown", noteArea);
+  usePageEvent("focusin", noteArea);
+  usePageEvent("keydown", outsideText(press));
+  usePageEvent("copy", outsideText(copy));
+  usePageEvent(
+    "cut",
+    outsideText((event) => isOnCanvas.current && copy(event)),
+  );
+  usePageEvent("paste", outsideText(paste));
   return { add, addAt, duplicate, remove, layOut, fit, fitOnceDrawn, isHelpOpen, setHelpOpen };
 }
 
 export type Commands = ReturnType<typeof useCommands>;
 
-/** Listens on the whole page, except where text is typed or a dialog or menu is open. */
-function useOutsideFields(handlers: Record<string, (event: any) => void>) {
-  const latest = useRef(handlers);
-  latest.current = handlers;
+/** The handler, except where text is typed or a dialog or menu is open. */
+function outsideText<E extends Event>(handler: (event: E) => void) {
+  const owners = "input, textarea, .cm-editor, [role=dialog], [role=alertdialog], [role=listbox]";
+  return (event: E) => document.activeElement?.closest(owners) || event.defaultPrevented || handler(event);
+}
+
+function usePageEvent<K extends keyof DocumentEventMap>(type: K, handler: (event: DocumentEventMap[K]) => void) {
+  const onEvent = useEffectEvent(handler);
   useEffect(() => {
-    const owners = "input, textarea, .cm-editor, [role=dialog], [role=listbox], [role=combobox]";
-    const listener = (event: Event) =>
-      document.activeElement?.closest(owners) || event.defaultPrevented || latest.current[event.type](event);
-    const types = Object.keys(latest.current);
-    types.forEach((type) => document.addEventListener(type, listener));
-    return () => types.forEach((type) => document.removeEventListener(type, listener));
-  }, []);
+    const listening = new AbortController();
+    document.addEventListener(type, (event) => onEvent(event), listening);
+    return () => listening.abort();
+  }, [type]);
 }

@@ -13,20 +13,20 @@ interface History {
 }
 
 /** The draft, with undo and redo. */
-export function useHistory(start: Graph) {
-  const [{ graph, past, future }, setHistory] = useState<History>({ graph: start, past: [], future: [] });
+export function useHistory(start: () => Graph) {
+  const [{ graph, past, future }, setHistory] = useState<History>(() => ({ graph: start(), past: [], future: [] }));
 
   const edit: Edit = useCallback((change, gesture) => {
     const editedAt = Date.now();
     setHistory((history) => {
-      const goesOn = gesture && gesture === history.gesture && editedAt - history.editedAt! < GESTURE_MS;
+      const goesOn = gesture && gesture === history.gesture && editedAt - (history.editedAt ?? 0) < GESTURE_MS;
       const past = goesOn ? history.past : [...history.past.slice(1 - STEPS_KEPT), history.graph];
       return { graph: change(history.graph), past, future: [], gesture, editedAt };
     });
   }, []);
 
   const undo = () =>
-    past.length && setHistory({ graph: past.at(-1)!, past: past.slice(0, -1), future: [graph, ...future] });
+    past.length && setHistory({ graph: past[past.length - 1], past: past.slice(0, -1), future: [graph, ...future] });
   const redo = () => future.length && setHistory({ graph: future[0], past: [...past, graph], future: future.slice(1) });
   return { graph, edit, undo, redo, canUndo: past.length > 0, canRedo: future.length > 0 };
 }

@@ -1,7 +1,7 @@
 import { TextField } from "@radix-ui/themes";
 import { type KeyboardEvent, useEffect, useState } from "react";
 
-const MOST_SHOWN = 60;
+const MAX_SHOWN = 60;
 
 export interface Suggestion {
   value: string;
@@ -15,16 +15,19 @@ interface Props {
   id: string;
   value: string;
   suggestions: Suggestion[];
+  /** Then a suggestion completes the last of several values, which commas separate. */
+  isList?: boolean;
   onChange: (value: string) => void;
+  onFocus?: () => void;
 }
 
 /** Free text, with a searchable list of suggestions. */
-export function Combobox({ id, value, suggestions, onChange }: Props) {
+export function Combobox({ id, value, suggestions, isList, onChange, onFocus }: Props) {
   const [query, setQuery] = useState<string>(); // undefined while the list is closed
   const [active, setActive] = useState(-1);
-  const words = query?.toLowerCase().split(/\s+/) ?? [];
+  const words = (isList ? query?.split(",").at(-1) : query)?.toLowerCase().split(/\s+/) ?? [];
   const matches = ({ value, detail }: Suggestion) =>
-    words.every((word) => `${value} ${detail}`.toLowerCase().includes(word));
+    words.every((word) => `${value} ${detail ?? ""}`.toLowerCase().includes(word));
   const byName = ({ value }: Suggestion) => Number(!words.every((word) => value.toLowerCase().includes(word)));
   const shown =
     query === undefined
@@ -32,7 +35,7 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
       : suggestions
           .filter(matches)
           .sort((a, b) => byName(a) - byName(b))
-          .slice(0, MOST_SHOWN);
+          .slice(0, MAX_SHOWN);
 
   useEffect(() => {
     document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
@@ -44,7 +47,13 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
   }
 
   function pick(suggestion: Suggestion) {
-    onChange(suggestion.value);
+    const earlier = isList
+      ? value
+          .split(",")
+          .slice(0, query ? -1 : undefined)
+          .map((each) => each.trim())
+      : [];
+    onChange([...earlier.filter(Boolean), suggestion.value].join(", "));
     search(undefined);
   }
 
@@ -71,6 +80,7 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
         spellCheck={false}
         value={value}
         onClick={() => search("")}
+        onFocus={onFocus}
         onBlur={() => search(undefined)}
         onKeyDown={onKeyDown}
         onChange={(event) => {
@@ -87,6 +97,7 @@ export function Combobox({ id, value, suggestions, onChange }: Props) {
           onMouseDown={(event) => event.preventDefault()}
         >
           {shown.map((each, index) => (
+            // biome-ignore lint/a11y: the focus stays in the text field, whose arrow keys choose an option
             <li
               key={each.value}
               id={`${id}-${index}`}

@@ -11,9 +11,9 @@ const TAGS =
 
 function complete(context: CompletionContext, { fields, liquidFilters }: Arrivals): CompletionResult | null {
   const before = context.state.sliceDoc(Math.max(0, context.pos - 500), context.pos);
-  const markup = /\{[{%](?:(?!\}\}|%\}|\{[{%])[^])*$/.exec(before)?.[0];
-  const word = context.matchBefore(/[\w.[\]-]*/)!;
-  if (!markup) return null;
+  const markup = /\{[{%](?:(?!\}\}|%\}|\{[{%]).)*$/s.exec(before)?.[0];
+  const word = context.matchBefore(/[\w.[\]-]*/);
+  if (!markup || !word) return null;
   const lead = markup.slice(0, markup.length - word.text.length).trimEnd();
   const words = (list: string[], type: string) => ({
     from: word.from,
@@ -22,10 +22,12 @@ function complete(context: CompletionContext, { fields, liquidFilters }: Arrival
   if (lead.endsWith("|")) return words(liquidFilters, "function");
   if (!word.text && !context.explicit) return null;
   if (/^\{%-?$/.test(lead)) return words(TAGS.split(" "), "keyword");
-  const options = fields.map(({ path, sample, percent }) => ({
-    label: liquidPath(path),
-    detail: `${percent}% · ${sample}`,
-  }));
+  const options = fields
+    .filter(({ path }) => !path.includes("[*]"))
+    .map(({ path, sample, percent }) => ({
+      label: liquidPath(path),
+      detail: `${percent}% · ${sample}`,
+    }));
   return { from: word.from, options };
 }
 
@@ -33,7 +35,12 @@ function underline(text: Text, { line: number, token, message, blocks }: Mark): 
   const line = text.line(Math.min(number, text.lines));
   const at = token ? line.text.indexOf(token) : -1;
   const from = line.from + (at < 0 ? line.text.length - line.text.trimStart().length : at);
-  return { from, to: at < 0 ? line.to : from + token!.length, message, severity: blocks ? "error" : "warning" };
+  return {
+    from,
+    to: token && at >= 0 ? from + token.length : line.to,
+    message,
+    severity: blocks ? "error" : "warning",
+  };
 }
 
 export function LiquidEditor({ schema, value, onChange }: ControlProps) {
@@ -58,7 +65,7 @@ export function LiquidEditor({ schema, value, onChange }: ControlProps) {
   return (
     <CodeEditor
       language="liquid"
-      label={schema.title!}
+      label={schema.title ?? ""}
       value={String(value ?? "")}
       onChange={onChange}
       extensions={completion}

@@ -1,27 +1,20 @@
 // A mapping's lookup table, with a row for each value that really arrives.
 import { Button, Dialog, Spinner, Table, TextField } from "@radix-ui/themes";
 import { Table2 } from "lucide-react";
-import { useContext, useEffect, useId, useState } from "react";
-import { call } from "../api";
+import { useContext, useId, useState } from "react";
+import { api, type Schemas } from "../api";
+import { useReply } from "../api/useReply";
 import { Sheet } from "../Sheet";
 import { counted, digits } from "../wording";
 import { ArrivalsContext } from "./arrivals";
 import { Value } from "./controls";
 import type { ControlProps, Values } from "./schema";
 
-interface Found {
-  values: [string, number][];
-  distinct: number;
-  arrived: number;
-  read: number;
-  stored: number;
-}
-
 const keyOf = (text: string) => text.trim().toLowerCase();
 
-export function LookupTable({ id, value, siblings, onChange }: ControlProps) {
+export function LookupTable({ id, value, siblings = {}, onChange }: ControlProps) {
   const size = Object.keys(value ?? {}).length;
-  const others = siblings!.default === undefined ? "stays as it is" : "becomes the mapping’s default";
+  const others = siblings.default === undefined ? "stays as it is" : "becomes the mapping’s default";
   return (
     <Dialog.Root>
       <Dialog.Trigger>
@@ -37,11 +30,11 @@ export function LookupTable({ id, value, siblings, onChange }: ControlProps) {
       </Dialog.Trigger>
       <Dialog.Content maxWidth="600px">
         <Sheet
-          title={`Lookup table for ${siblings!.from}`}
+          title={`Lookup table for ${siblings.from}`}
           description={`Write what each value becomes, or null to drop it. A value left blank ${others}.`}
           close="Done"
         >
-          <Rows table={value ?? {}} mapping={siblings!} onChange={onChange} />
+          <Rows table={value ?? {}} mapping={siblings} onChange={onChange} />
         </Sheet>
       </Dialog.Content>
     </Dialog.Root>
@@ -50,14 +43,13 @@ export function LookupTable({ id, value, siblings, onChange }: ControlProps) {
 
 function Rows({ table, mapping, onChange }: { table: Values; mapping: Values; onChange: (table?: Values) => void }) {
   const { request } = useContext(ArrivalsContext);
-  const [found, setFound] = useState<Found>();
-  const [error, setError] = useState("");
+  const params = { field: mapping.from, is_list: mapping.type === "list" };
+  const counting = useReply(mapping.from, (signal) =>
+    api("post", "/editor/field-values", { params, body: request, signal }),
+  );
+  const [found, error] = [counting.reply, counting.error?.message];
   const [listed, setListed] = useState(Object.keys(table)); // a row stays while its result is retyped
   const [added, setAdded] = useState("");
-  useEffect(() => {
-    const question = { ...request, field: mapping.from, is_list: mapping.type === "list" };
-    call<Found>("POST", "/field-values", question).then(setFound, (failure: Error) => setError(failure.message));
-  }, []);
   if (!found && !error) {
     return (
       <div className="actions muted">
@@ -82,7 +74,7 @@ function Rows({ table, mapping, onChange }: { table: Values; mapping: Values; on
   return (
     <>
       <p className={error ? "error-text" : "help"} role="status">
-        {error || provenance(found!)}
+        {error || (found && provenance(found))}
       </p>
       {rows.size > 0 && (
         <Table.Root size="1" variant="surface" layout="fixed" style={{ height: rows.size > 8 ? 370 : undefined }}>
@@ -135,10 +127,10 @@ function Row(props: { text: string; jobs: number; result: unknown; onChange: (re
   );
 }
 
-function provenance({ values, distinct, arrived, read, stored }: Found): string {
+function provenance({ values, distinct, arrived, read, stored }: Schemas["FieldValues"]): string {
   if (!stored) return "No jobs are stored to count values in. Pick a feed or source in the test panel.";
   const jobs = read < stored ? `a sample of ${digits(read)} of the` : "all";
   const reach = arrived < read ? `, of which ${digits(arrived)} reach this node` : "";
-  const shown = values.length < distinct ? ` The ${values.length} commonest are shown.` : "";
+  const shown = values.length < distinct ? ` The ${values.length} most common are shown.` : "";
   return `${counted(distinct, "value")} in ${jobs} ${counted(stored, "stored job")}${reach}.${shown}`;
 }

@@ -1,21 +1,11 @@
-import { useEffect, useState } from "react";
-import { call } from "../api";
+import { api } from "../api";
+import { useReply } from "../api/useReply";
 import { Combobox } from "./Combobox";
 import type { ControlProps } from "./schema";
 
-interface Model {
-  id: string;
-  name: string;
-  price: string;
-  warning: string;
-}
-
 export function ModelPicker({ id, value = "", onChange }: ControlProps) {
-  const [models, setModels] = useState<Model[]>();
-  useEffect(() => {
-    call<Model[]>("GET", "/models").then(setModels, () => setModels([]));
-  }, []);
-
+  const { reply, error } = useReply("models", (signal) => api("get", "/editor/models", { signal }));
+  const models = error ? [] : reply;
   const chosen = models?.find((each) => each.id === value) ?? models?.find((each) => each.id === value.split(":")[0]);
   const warning =
     chosen?.warning ??

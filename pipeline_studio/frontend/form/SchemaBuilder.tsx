@@ -46,7 +46,13 @@ export function SchemaBuilder(props: ControlProps) {
           onChange={(object) => onChange(Object.keys(object.properties).length ? object : undefined)}
         />
       ) : (
-        <Json {...props} onChange={(schema) => (setView("JSON"), onChange(schema))} />
+        <Json
+          {...props}
+          onChange={(schema) => {
+            setView("JSON");
+            onChange(schema);
+          }}
+        />
       )}
     </>
   );
@@ -107,7 +113,7 @@ function FieldRow({
 }) {
   const { name, field, isRequired } = entry;
   const id = useId();
-  const [typedName, setTypedName] = useState<string>(); // while it is empty or another field's
+  const [typedName, setTypedName] = useState<string>(); // while it is not a name that can be kept
   const setField = (field: Values) => onChange({ ...entry, field });
   const kind = kindOf(field);
   const [choices, setChoices] = useText(
@@ -121,7 +127,8 @@ function FieldRow({
   );
 
   function rename(text: string) {
-    const isFree = text && (text === name || !isTaken(text));
+    // An object keeps keys of only digits in front, which would move this row while its name is being typed.
+    const isFree = /\D/.test(text) && (text === name || !isTaken(text));
     setTypedName(isFree ? undefined : text);
     if (isFree) onChange({ ...entry, name: text });
   }

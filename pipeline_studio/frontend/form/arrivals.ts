@@ -1,27 +1,22 @@
 // What the editor knows of a node's input, for the controls of its form.
 import { createContext, type DragEvent } from "react";
 
-export interface ArrivingField {
-  path: string;
-  sample: string;
-  /** Of the sampled jobs, how many have it filled. */
-  percent: number;
-}
+import type { Schemas } from "../api";
 
 export interface Mark {
   line: number;
   token?: string | null;
   message: string;
-  blocks: boolean;
+  blocks?: boolean;
 }
 
 export interface Arrivals {
-  fields: ArrivingField[];
+  fields: Schemas["ArrivingField"][];
   /** What to underline in a template. */
   marks: Mark[];
   liquidFilters: string[];
   /** The trial's: the graph, the jobs and this node. */
-  request?: object;
+  request?: Schemas["DraftTest"];
 }
 
 export const ArrivalsContext = createContext<Arrivals>({ fields: [], marks: [], liquidFilters: [] });

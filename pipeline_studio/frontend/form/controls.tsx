@@ -2,9 +2,10 @@
 import { Checkbox, Select, Spinner, TextArea, TextField } from "@radix-ui/themes";
 import { FileCheck, Upload } from "lucide-react";
 import { type ComponentType, createContext, useContext, useRef, useState } from "react";
-import { call, fromJson, toJson } from "../api";
+import { api, fromJson, toJson } from "../api";
 import { CodeEditor } from "../CodeEditor";
-import { type ControlProps, optionsOf } from "./schema";
+import { takeFile } from "../page/files";
+import { type ControlProps, optionsOf, type Value as Setting } from "./schema";
 
 /** Lets an upload hold back its form's submit button. */
 export const UploadingContext = createContext<(isUploading: boolean) => void>(() => {});
@@ -12,7 +13,7 @@ export const UploadingContext = createContext<(isUploading: boolean) => void>(()
 /** Text that stands for a value. What is typed stays as typed, unless the value changes from elsewhere. */
 export function useText(
   { value, onChange }: Pick<ControlProps, "value" | "onChange">,
-  show: (value: any) => string,
+  show: (value: Setting) => string,
   read: (text: string) => unknown,
 ) {
   const [typed, setTyped] = useState<{ text: string; value: string }>();
@@ -33,8 +34,19 @@ function jsonOrText(text: string): unknown {
   }
 }
 
+/** A number stays text if reading it would change its spelling, as with the version 3.10. */
+function readValue(text: string): unknown {
+  const value = jsonOrText(text);
+  return typeof value === "number" && toJson(value) !== text.trim() ? text : value;
+}
+
 const showValue = (value: unknown) =>
-  typeof value === "string" && value && jsonOrText(value) === value ? value : toJson(value);
+  typeof value === "string" && value && readValue(value) === value ? value : toJson(value);
+
+export function useValueText(props: ControlProps) {
+  const isNumber = props.schema.type === "number" || props.schema.type === "integer";
+  return useText(props, showValue, isNumber ? jsonOrText : readValue);
+}
 
 export function Text({ id, schema, value, onChange }: ControlProps) {
   const isSecret = schema.format === "password";
@@ -54,7 +66,7 @@ export function Text({ id, schema, value, onChange }: ControlProps) {
 
 /** Any JSON value: `42` is a number, `true` a boolean, and what is not JSON is text. */
 export function Value(props: ControlProps) {
-  const [text, setText] = useText(props, showValue, jsonOrText);
+  const [text, setText] = useValueText(props);
   const placeholder = props.schema.placeholder ?? (props.schema.default == null ? "" : toJson(props.schema.default));
   return (
     <TextField.Root
@@ -78,7 +90,7 @@ export function Lines(props: ControlProps) {
       .map((line) => line.trim())
       .filter(Boolean);
   const [text, setText] = useText(props, show, read);
-  const placeholder = props.schema.placeholder ?? (show(props.schema.default ?? []) || "One a line");
+  const placeholder = props.schema.placeholder ?? (show(props.schema.default ?? []) || "One per line");
   return (
     <TextArea
       id={props.id}
@@ -93,16 +105,19 @@ export function Lines(props: ControlProps) {
 /** Text that is not JSON is kept as text, so the draft holds it and validation points at it. */
 export function Json(props: ControlProps) {
   const [text, setText] = useText(props, (value) => (typeof value === "string" ? value : toJson(value, 2)), jsonOrText);
-  return <CodeEditor language="json" label={props.schema.title!} placeholder="{}" value={text} onChange={setText} />;
+  return (
+    <CodeEditor language="json" label={props.schema.title ?? ""} placeholder="{}" value={text} onChange={setText} />
+  );
 }
 
 function Prompt({ schema, value, onChange }: ControlProps) {
-  return <CodeEditor language="text" label={schema.title!} value={String(value ?? "")} onChange={onChange} />;
+  return <CodeEditor language="text" label={schema.title ?? ""} value={String(value ?? "")} onChange={onChange} />;
 }
 
 export function Choice({ id, schema, value, onChange }: ControlProps) {
-  const options = optionsOf(schema)!;
-  const chosen = options.findIndex((option) => (option.value ?? null) === (value ?? schema.default ?? null));
+  const options = optionsOf(schema) ?? [];
+  const current = value === undefined ? schema.default : value; // null is a choice of its own
+  const chosen = options.findIndex((option) => (option.value ?? null) === (current ?? null));
   return (
     <Select.Root
       disabled={schema.disabled}
@@ -112,7 +127,7 @@ export function Choice({ id, schema, value, onChange }: ControlProps) {
       <Select.Trigger id={id} placeholder={String(value ?? "Choose")} />
       <Select.Content position="popper">
         {options.map((option, index) => (
-          <Select.Item key={index} value={String(index)} disabled={option.disabled}>
+          <Select.Item key={option.label} value={String(index)} disabled={option.disabled}>
             {option.label}
           </Select.Item>
         ))}
@@ -121,18 +136,39 @@ export function Choice({ id, schema, value, onChange }: ControlProps) {
   );
 }
 
+const LONG_LIST = 8;
+
 function Checkboxes({ id, schema, value = [], onChange }: ControlProps) {
+  const [query, setQuery] = useState("");
+  const [first] = useState<unknown[]>(value); // a long list starts with those that were ticked
+  const options = schema.options ?? [];
+  const isLong = options.length > LONG_LIST;
+  const shown = options
+    .filter((option) => option.label.toLowerCase().includes(query.toLowerCase()))
+    .sort((a, b) => (isLong ? Number(first.includes(b.value)) - Number(first.includes(a.value)) : 0));
   const toggle = (item: unknown, isOn: unknown) =>
     onChange(isOn ? [...value, item] : value.filter((each: unknown) => each !== item));
   return (
-    <div id={id} role="group" aria-label={schema.title} className="checkboxes">
-      {schema.options!.map((option) => (
-        <label key={option.label}>
-          <Checkbox checked={value.includes(option.value)} onCheckedChange={(isOn) => toggle(option.value, isOn)} />
-          {option.label}
-        </label>
-      ))}
-    </div>
+    <>
+      {isLong && (
+        <TextField.Root
+          aria-label={`Find in ${schema.title}`}
+          placeholder={`${value.length} of ${options.length} chosen. Type to find one`}
+          value={query}
+          onChange={(event) => setQuery(event.target.value)}
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+        />
+      )}
+      <fieldset id={id} aria-label={schema.title} className="checkboxes" data-long={isLong}>
+        {shown.map((option) => (
+          <label key={option.label}>
+            <Checkbox checked={value.includes(option.value)} onCheckedChange={(isOn) => toggle(option.value, isOn)} />
+            {option.label}
+          </label>
+        ))}
+      </fieldset>
+      {!options.length && <p className="help">There are none yet.</p>}
+    </>
   );
 }
 
@@ -150,7 +186,7 @@ function FileUpload({ id, value, onChange }: ControlProps) {
     let token: string | undefined,
       error = "";
     try {
-      ({ token } = await call<{ token: string }>("PUT", `/uploads?name=${encodeURIComponent(file.name)}`, file));
+      token = (await api("put", "/uploads", { params: { name: file.name }, body: file })).upload;
     } catch (failure) {
       error = (failure as Error).message;
     }
@@ -163,9 +199,9 @@ function FileUpload({ id, value, onChange }: ControlProps) {
     <div className="dropzone" data-filled={Boolean(value)}>
       {state.isBusy ? <Spinner /> : value ? <FileCheck size={20} /> : <Upload size={20} />}
       <span className={state.error && "error-text"}>
-        {state.error || state.name || "Drop a file here, or click to choose one"}
+        {state.error || state.name || (value && "A file is chosen") || "Drop a file here, or click to choose one"}
       </span>
-      <input id={id} type="file" disabled={state.isBusy} onChange={(event) => send(event.target.files?.[0])} />
+      <input id={id} type="file" disabled={state.isBusy} onChange={(event) => send(takeFile(event.target))} />
     </div>
   );
 }

@@ -1,5 +1,9 @@
-// The JSON Schema that pydantic makes of a config model, with the hints of `engine.settings.widget`.
-export type Values = Record<string, any>;
+// The JSON Schema that pydantic makes of a config model, with the hints of `common.settings.widget`.
+import { toJson } from "../api";
+
+// biome-ignore lint/suspicious/noExplicitAny: only the schema, as the page runs, knows a setting's type
+export type Value = any;
+export type Values = Record<string, Value>;
 
 export interface Option {
   value: unknown;
@@ -28,6 +32,7 @@ export interface Schema {
   /** By the type of the form's destination, why this choice cannot be made. */
   refusals?: Record<string, string>;
   disabled?: boolean;
+  advanced?: boolean;
   shown_with?: string;
   shown_without?: string;
 }
@@ -35,17 +40,17 @@ export interface Schema {
 export interface ControlProps {
   id: string;
   schema: Schema;
-  value: any;
+  value: Value;
   /** The values of all the fields around this one. */
   siblings?: Values;
   /** `undefined` leaves the setting out, so that its default applies. */
-  onChange: (value: any) => void;
+  onChange: (value: Value) => void;
 }
 
 /** The schema with references followed, and "this or null" turned into `nullable`. */
 export function simplified(schema: Schema, definitions = schema.$defs ?? {}): Schema {
   const { $ref, anyOf, ...own } = schema;
-  const inner = $ref ? definitions[$ref.split("/").pop()!] : anyOf?.find((each) => each.type !== "null");
+  const inner = $ref ? definitions[$ref.slice($ref.lastIndexOf("/") + 1)] : anyOf?.find((each) => each.type !== "null");
   const whole = { ...(inner && simplified(inner, definitions)), ...own };
   if (anyOf?.some((each) => each.type === "null")) whole.nullable = true;
   if (own.items) whole.items = simplified(own.items, definitions);
@@ -67,9 +72,21 @@ export const refusalOf = (field: Schema, values: Values): string | undefined =>
 
 export function optionsOf(schema: Schema): Option[] | undefined {
   const unset = schema.nullable ? [{ value: undefined, label: schema.placeholder ?? "Any" }] : [];
+  if (schema.options) return schema.options;
   if (schema.enum) return [...unset, ...schema.enum.map((value) => ({ value, label: value.replaceAll("_", " ") }))];
   if (schema.type === "boolean" && schema.nullable) {
     return [...unset, { value: true, label: "Yes" }, { value: false, label: "No" }];
   }
-  return schema.options;
+}
+
+export const isObject = (value: unknown): value is Values =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** `theirs`, with what the user changed between `base` and `mine`. */
+export function rebased(base: Value, mine: Value, theirs: Value): Value {
+  if (toJson(base) === toJson(mine)) return theirs;
+  if (![base, mine, theirs].every((each) => isObject(each) && each.type === mine?.type)) return mine;
+  const names = Object.keys({ ...theirs, ...mine });
+  const entries = names.map((name) => [name, rebased(base[name], mine[name], theirs[name])]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }

@@ -1,25 +1,19 @@
 // A source's first jobs, a field a row, with a tick for each field that makes the id.
 import { Badge, Checkbox, Table } from "@radix-ui/themes";
-
-export interface Preview {
-  message: string;
-  warnings: string[];
-  fields: { path: string; values: string[]; is_id: boolean; is_unique: boolean }[];
-  can_pick_ids: boolean;
-}
+import type { Schemas } from "../api";
 
 interface Props {
-  preview: Preview;
+  preview: Schemas["Preview"];
   isBusy?: boolean;
   onPick: (paths: string[]) => void;
 }
 
-export function PreviewTable({ preview: { fields, can_pick_ids }, isBusy, onPick }: Props) {
+export function PreviewTable({ preview: { fields = [], can_pick_ids }, isBusy, onPick }: Props) {
   const toggle = (path: string) =>
     onPick(fields.filter((field) => field.is_id !== (field.path === path)).map((field) => field.path));
   return (
     <div className="field">
-      <label>First jobs</label>
+      <strong className="small">First jobs</strong>
       {can_pick_ids && <p className="help">Tick the field, or the fields together, that tell one job from another.</p>}
       <Table.Root size="1" variant="surface" layout="fixed" style={{ height: fields.length > 6 ? 250 : undefined }}>
         <Table.Header>

@@ -1,11 +1,19 @@
 // A webhook source's address, and requests to try it with.
 import { Check, Copy } from "lucide-react";
 import { useState } from "react";
-import { apiUrl } from "../api";
+import { api, serverUrl } from "../api";
+import { useReply } from "../api/useReply";
 import { ToolButton } from "../ToolButton";
 
-export function WebhookGuide({ path, secret }: { path: string; secret: string }) {
-  const url = apiUrl(path);
+export function WebhookGuide({ sourceId, secret }: { sourceId: number; secret: string }) {
+  const params = { source_id: sourceId };
+  const { reply, error } = useReply(String(sourceId), (signal) =>
+    api("get", "/sources/{source_id}", { params, signal }),
+  );
+  if (!reply) return <p className="muted">{error?.message}</p>;
+  // A shell would take these, which encodeURIComponent leaves, for its own.
+  const name = encodeURIComponent(reply.name).replace(/[!'()*]/g, (each) => `%${each.charCodeAt(0).toString(16)}`);
+  const url = serverUrl(`/api/webhooks/${name}`);
   const curl = (body: string) =>
     [
       `curl ${url}`,
@@ -38,8 +46,8 @@ function Snippet({ label, text }: { label: string; text: string }) {
   const [isCopied, setCopied] = useState(false);
   const copy = () => navigator.clipboard.writeText(text).then(() => setCopied(true));
   return (
-    <div className="field" role="group" aria-label={label}>
-      <label>{label}</label>
+    <fieldset className="field" aria-label={label}>
+      <strong className="small">{label}</strong>
       <div className="row spread">
         <pre className="code" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
           {text}
@@ -48,6 +56,6 @@ function Snippet({ label, text }: { label: string; text: string }) {
           <ToolButton size="1" label={`Copy: ${label}`} icon={isCopied ? Check : Copy} onClick={copy} />
         )}
       </div>
-    </div>
+    </fieldset>
   );
 }

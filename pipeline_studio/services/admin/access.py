@@ -13,21 +13,22 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlmodel import Session, col, delete, or_, select, update
 
-from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.errors import NotFound, UserError
 from pipeline_studio.common.settings import parse_settings
+from pipeline_studio.services.consent import UNASKED, Consent
 from pipeline_studio.services.specs import Renaming
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.settings import read_setting, write_setting
 from pipeline_studio.store.tables import Credential, now
 
 PASSWORD_VARIABLE = "PIPELINE_STUDIO_PASSWORD"
-SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 200
-SESSION_LIFE = timedelta(days=30)
+MIN_PASSWORD_LENGTH, MAX_PASSWORD_LENGTH = 10, 200
+SESSION_LIFETIME = timedelta(days=30)
 
 Kind = Literal["session", "token", "set-up"]
 
 _SETTING = "password"
-_LIVES: dict[Kind, timedelta] = {"session": SESSION_LIFE, "set-up": timedelta(days=1)}
+_LIFETIMES: dict[Kind, timedelta] = {"session": SESSION_LIFETIME, "set-up": timedelta(days=1)}
 _USE_NOTED_EVERY = timedelta(minutes=1)
 _hasher = PasswordHasher()
 _hashing = threading.Lock()  # each hash takes 64 MB
@@ -41,7 +42,7 @@ class WrongPassword(UserError):
 
 def password_from_environment() -> str:
     if password := os.environ.get(PASSWORD_VARIABLE, ""):
-        _require_fit(password, PASSWORD_VARIABLE)
+        _require_length(password, PASSWORD_VARIABLE)
     return password
 
 
@@ -119,8 +120,8 @@ def list_tokens() -> list[Credential]:
 
 
 def create_token(name: str) -> str:
-    """Returns the token, which cannot be had again."""
-    name = parse_settings(Renaming, {"name": name}, "Token").name
+    """Returns the token, which is never shown again."""
+    name = parse_settings(Renaming, {"name": name}, "Token", by_label=True).name
     with writing() as session:
         if any(each.name == name for each in _tokens(session)):
             raise UserError(f"There is already a token named “{name}”. Revoke it, or choose another name")
@@ -129,7 +130,15 @@ def create_token(name: str) -> str:
     return token
 
 
-def revoke_token(name: str) -> None:
+def token_name(token_id: int) -> str:
+    for token in list_tokens():
+        if token.id == token_id:
+            return token.name
+    raise NotFound("This token has been revoked already")
+
+
+def revoke_token(name: str, consent: Consent = UNASKED) -> None:
+    consent.confirm_deletion(name, "Programs that use this token are refused from now on.", "Revoke")
     with writing() as session:
         named = delete(Credential).where(col(Credential.kind) == "token", col(Credential.name) == name)
         if not session.exec(named).rowcount:
@@ -143,7 +152,7 @@ def _tokens(session: Session) -> list[Credential]:
 
 def _issue(session: Session, kind: Kind, name: str = "") -> str:
     session.exec(delete(Credential).where(col(Credential.expires_at) <= now()))
-    secret, life = f"pls_{secrets.token_urlsafe(32)}", _LIVES.get(kind)
+    secret, life = f"pls_{secrets.token_urlsafe(32)}", _LIFETIMES.get(kind)
     session.add(Credential(kind=kind, name=name, digest=_digest(secret), expires_at=now() + life if life else None))
     return secret
 
@@ -170,13 +179,13 @@ def _matches(stored: str | None, password: str) -> bool:
     return False
 
 
-def _require_fit(password: str, owner: str) -> None:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise UserError(f"{owner} must have from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+def _require_length(password: str, owner: str) -> None:
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
+        raise UserError(f"{owner} must have from {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters")
 
 
 def _hash(password: str) -> str:
-    _require_fit(password, "The password")
+    _require_length(password, "The password")
     with _hashing:
         return _hasher.hash(password)
 

@@ -1,15 +1,20 @@
 """The demo that a newcomer finds at the first start."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from pipeline_studio.common.documents import encode
 from pipeline_studio.common.errors import UserError
+from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.services.admin.sample_jobs import sample_jobs
+from pipeline_studio.services.consent import UNASKED, Answer, Consent, Question
 from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds.feed_specs import put_feed
 from pipeline_studio.services.pipelines import drafts
 from pipeline_studio.services.pipelines.starters import starters
-from pipeline_studio.services.sources import source_setup, uploads
-from pipeline_studio.services.specs import AdapterSpec, FeedSpec, PipelineSpec, SourceSpec
+from pipeline_studio.services.sources import uploads
+from pipeline_studio.services.sources.source_setup import delete_source, put_source
+from pipeline_studio.services.specs import DestinationSpec, FeedSpec, PipelineSpec, SourceSpec
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.settings import read_setting, write_setting
@@ -17,6 +22,7 @@ from pipeline_studio.store.tables import Feed, Pipeline, SourceRow, now
 from pipeline_studio.sync.feed_sync import sync_feed
 
 _SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo deleted
+_FEED_NAME, _FILE_NAME = "Demo", "invented-sample-jobs.ndjson"
 _INDEX = {
     "type": "builtin",
     "index": "demo",
@@ -31,39 +37,46 @@ def create_demo_once() -> None:
             return
         ids = {}
         if not any(catalog.every(session, table) for table in (SourceRow, Pipeline, Feed)):  # type: ignore[type-var]
-            _, file = uploads.new_upload("invented-sample-jobs.ndjson")
+            upload, file = uploads.new_upload(_FILE_NAME)
             file.write_bytes(b"".join(encode(job) + b"\n" for job in sample_jobs(now())))
-            source_spec = SourceSpec.model_validate({"name": "Sample jobs", "type": "file", "path": str(file)})
-            source = source_setup.put_source(session, source_spec, {}, None)
+            source = put_source(session, SourceSpec(name="Sample jobs", type="file", upload=upload), None)
             graph = starters()["seo-slug"].graph.as_data()
             version = drafts.put_pipeline(session, PipelineSpec(name="Demo pipeline", **graph))
             spec = FeedSpec(
-                name="Demo",
+                name=_FEED_NAME,
                 source=[source.name],
                 pipeline="Demo pipeline",
                 every_minutes=None,
-                destination=AdapterSpec.model_validate(_INDEX),
+                destination=DestinationSpec.model_validate(_INDEX),
             )
-            ids = {
-                "source": source.id,
-                "pipeline": version.pipeline_id,
-                "feed": feed_setup.put_feed(session, spec, {}, None).id,
-            }
+            ids = {"source": source.id, "pipeline": version.pipeline_id, "feed": put_feed(session, spec, None).id}
         write_setting(session, _SETTING, ids)
     if ids:
         sync_feed(ids["feed"])
 
 
-def demo_ids() -> dict[str, int]:
+def demo_feed() -> Feed | None:
+    """None once the user has deleted it, or made it their own."""
     with reading() as session:
-        return read_setting(session, _SETTING) or {}
+        ids = read_setting(session, _SETTING)
+        feed = session.get(Feed, ids["feed"]) if ids else None
+        if not feed or feed.name != _FEED_NAME or not DESTINATION_TYPES[feed.destination_type].is_built_in:
+            return None
+        files = [Path(source.settings.get("path", "")).name for source in catalog.sources_of(session, feed.id)]
+    return feed if files == [_FILE_NAME] else None
 
 
-def delete_demo() -> None:
-    """The demo's pipeline and source stay if another feed has come to use them."""
-    ids = demo_ids()
+def delete_demo(consent: Consent = UNASKED) -> None:
+    if not demo_feed():
+        raise UserError("The demo's feed has been changed or deleted, so nothing was deleted")
+    text = "Its feed, index and sample jobs are deleted. So is its pipeline, unless you edited it or use it elsewhere."
+    answers = [Answer(label="Delete", is_destructive=True)]
+    consent.require(Question(topic="delete", title="Delete the demo?", text=text, answers=answers))
+    with reading() as session:
+        ids = read_setting(session, _SETTING)
     feed_setup.delete_feed(ids["feed"])
+    with suppress(UserError):  # it is gone, or in use
+        if drafts.get_pipeline(ids["pipeline"]).revision == 1:
+            drafts.delete_pipeline(ids["pipeline"])
     with suppress(UserError):
-        drafts.delete_pipeline(ids["pipeline"])
-    with suppress(UserError):
-        source_setup.delete_source(ids["source"])
+        delete_source(ids["source"])

@@ -18,11 +18,6 @@ _OUTCOMES = ("read", "unchanged", "filtered", "written", "removed", "failed")
 _Sample = tuple[tuple[str, ...], float | datetime | None]
 
 
-def read_database() -> None:
-    with reading() as session:
-        session.exec(select(Feed.id).limit(1)).first()
-
-
 class StoredMetrics(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         with reading() as session:

@@ -11,7 +11,7 @@ from pipeline_studio.sync.fetch.source import fetch
 from pipeline_studio.sync.plan import configured_destination
 
 
-class DestinationFault(UserError):
+class DestinationError(UserError):
     pass
 
 
@@ -21,7 +21,7 @@ def connected(feed: Feed) -> Iterator[Connection]:
         with closing(configured_destination(feed).connect()) as connection:
             yield connection
     except (StopSync, TryAgain, JobError) as error:
-        raise DestinationFault(str(error)) from None
+        raise DestinationError(str(error)) from None
 
 
 def read_if_free(source: SourceRow) -> None:

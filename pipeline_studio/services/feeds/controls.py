@@ -15,15 +15,17 @@ from pipeline_studio.store.tables import Feed, Hidden, Job, LedgerRow, Run, now
 from pipeline_studio.sync.deliver.existing_documents import follow_address
 from pipeline_studio.sync.deliver.removals import pull_hidden
 from pipeline_studio.sync.plan import Plan, configured_destination
+from pipeline_studio.sync.requests import request_delivery, request_jobs
 from pipeline_studio.sync.schedule import timing
 
 
 def cancel_sync(feed_id: int) -> None:
-    """Stop the running sync, in whichever process, or call off one that was asked for."""
+    """Stop the running sync, in whichever process, or cancel one that was asked for."""
     with writing() as session:
         feed = catalog.by_id(session, Feed, feed_id)
         if timing.is_due(feed):
             feed.next_run_at = timing.next_regular_run(feed)
+        feed.deliver_at, feed.delivers_all = None, False
         running = update(Run).where(col(Run.feed_id) == feed_id, col(Run.status) == "running")
         session.exec(running.values(is_cancel_requested=True))
 
@@ -38,7 +40,9 @@ def pause(feed_id: int) -> None:
 def resume(feed_id: int) -> None:
     with writing() as session:
         feed = catalog.by_id(session, Feed, feed_id)
-        feed.is_paused_by_user, feed.next_run_at = False, now()
+        feed.is_paused_by_user = False
+        if feed.every_minutes:
+            feed.next_run_at = now()
 
 
 def hide(feed_id: int, key: str) -> None:
@@ -57,7 +61,8 @@ def hide(feed_id: int, key: str) -> None:
                 _suspect_document(session, plan, key)
             pull_hidden(plan.ledger, configured_destination(feed), set())
     except (AlreadySyncing, TryAgain, StopSync):
-        sync_soon(feed_id)
+        with writing() as session:
+            request_jobs(session, catalog.by_id(session, Feed, feed_id), [key])
 
 
 def _suspect_document(session: Session, plan: Plan, key: str) -> None:
@@ -68,18 +73,24 @@ def _suspect_document(session: Session, plan: Plan, key: str) -> None:
 
 def unhide(feed_id: int, key: str) -> None:
     with writing() as session:
-        catalog.by_id(session, Feed, feed_id)
+        feed = catalog.by_id(session, Feed, feed_id)
         if not (hidden := session.get(Hidden, (feed_id, without_nul(key)))):
             raise NotFound(f"The job “{key}” is not hidden")
         session.delete(hidden)
         changes.note(session, catalog.sources_of(session, feed_id)[0].id, [key])
-    sync_soon(feed_id)
+        request_jobs(session, feed, [key])
 
 
 def sync_soon(feed_id: int) -> None:
-    """For a change that has to reach the destination. Unlike a user's request, it lifts no stop."""
+    """Unlike a user's request, it lifts no stop."""
     with suppress(NotFound), writing() as session:
         catalog.by_id(session, Feed, feed_id).next_run_at = now()
+
+
+def deliver_soon(feed_id: int) -> None:
+    """For a change in the job store that has to reach the destination. No source is read."""
+    with suppress(NotFound), writing() as session:
+        request_delivery(catalog.by_id(session, Feed, feed_id))
 
 
 def _title(session: Session, plan: Plan, key: str) -> str:

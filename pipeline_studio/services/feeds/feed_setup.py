@@ -1,111 +1,38 @@
-"""Creating, changing and deleting feeds, and asking for their syncs."""
+"""Asking for syncs, and deleting feeds."""
 
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session
 
 from pipeline_studio.common.errors import StopSync, TryAgain, UserError
-from pipeline_studio.common.text.slugs import slugify
-from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.destinations.base import Destination
-from pipeline_studio.destinations.builtin import BuiltinDestination
-from pipeline_studio.services import adapters
+from pipeline_studio.services.consent import UNASKED, Answer, Consent
 from pipeline_studio.services.feeds import rebuilds
 from pipeline_studio.services.feeds.controls import cancel_sync, sync_soon
-from pipeline_studio.services.feeds.feed_status import id_of
-from pipeline_studio.services.names import available_name
-from pipeline_studio.services.specs import FeedSpec
+from pipeline_studio.services.feeds.feed_status import get_feed, id_of
 from pipeline_studio.store import catalog, pruning
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.ledger import removals
 from pipeline_studio.store.locks import feed_lock
-from pipeline_studio.store.secrets import sealed
-from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, Run, SourceRow, now
-from pipeline_studio.sync.deliver.rebuild import drop_state
+from pipeline_studio.store.tables import Feed, Run, now
 from pipeline_studio.sync.feed_sync import sync_feed
 from pipeline_studio.sync.fetch import lost_fields
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.report import Watcher
-from pipeline_studio.sync.schedule import timing
+from pipeline_studio.sync.requests import request_delivery, request_full_resync, request_rerun
 
 _SECONDS_TO_CANCEL = 15
 
 
-def put_feed(session: Session, spec: FeedSpec, placeholders: dict[str, str], feed: Feed | None) -> Feed:
-    """Create a feed, or update the given one."""
-    name = available_name(session, Feed, spec.name, feed.id if feed else None)
-    sources = [catalog.by_name(session, SourceRow, each) for each in dict.fromkeys(spec.source)]
-    pipeline_id = _attachable(session, spec.pipeline) if spec.pipeline else None
-    destination = destination_of(session, spec, feed)
-    address, filters = destination.address(), spec.filters.model_dump(exclude_defaults=True)
-    _require_unclaimed(session, address, feed)
-    if pipeline_id and destination.pipeline_refusal:
-        raise UserError(f"Feed “{name}” cannot have a pipeline. {destination.pipeline_refusal.rstrip('.')}")
-    if feed and feed.rebuild and feed.address != address:
-        if feed.rebuild["stage"] != "discarding":
-            raise UserError(
-                f"The index of “{name}” is being rebuilt. Cancel that, or let it end, before moving the feed"
-            )
-        drop_state(session, feed)
-
-    if feed is None:
-        feed = Feed(name=name, destination_type=spec.destination.type, destination={}, address=address)
-    elif (feed.pipeline_id, feed.filters, feed.max_age_days, feed.address) != (
-        pipeline_id,
-        filters,
-        spec.max_age_days,
-        address,
-    ):
-        feed.generation += 1
-    if feed.every_minutes != spec.every_minutes:
-        feed.every_minutes = spec.every_minutes
-        feed.next_run_at = timing.next_regular_run(feed)
-    feed.ai_budget, feed.max_age_days = spec.ai_budget, spec.max_age_days
-    feed.name, feed.pipeline_id, feed.filters, feed.address = name, pipeline_id, filters, address
-    feed.destination_type, feed.destination = spec.destination.type, sealed(destination)
-    feed.placeholders = adapters.storable_placeholders(placeholders, feed.destination)
-    session.add(feed)
-    session.flush()
-    session.exec(delete(FeedSource).where(col(FeedSource.feed_id) == feed.id))
-    session.add_all(FeedSource(feed_id=feed.id, source_id=each.id, position=at) for at, each in enumerate(sources))
-    return feed
-
-
-def _attachable(session: Session, pipeline_name: str) -> int:
-    pipeline = catalog.by_name(session, Pipeline, pipeline_name)
-    if not catalog.latest_version(session, pipeline.id):
-        raise UserError(f"“{pipeline.name}” has never been published. Publish it in the editor first")
-    return pipeline.id
-
-
-def destination_of(session: Session, spec: FeedSpec, feed: Feed | None) -> Destination:
-    owner = f"Feed “{spec.name}”, destination"
-    destination = adapters.parse_adapter(DESTINATION_TYPES, spec.destination.type, spec.destination.settings, owner)
-    if not isinstance(destination, BuiltinDestination) or destination.index:
-        return destination
-    if feed and feed.destination_type == "builtin":
-        return destination.model_copy(update={"index": feed.destination["index"]})
-    stem, number = slugify(spec.name)[:80] or "jobs", 1
-    destination = destination.model_copy(update={"index": stem})
-    while _claimant(session, destination.address(), feed):
-        number += 1
-        destination = destination.model_copy(update={"index": f"{stem}-{number}"})
-    return destination
-
-
-def _claimant(session: Session, address: str, besides: Feed | None) -> Feed | None:
-    claimant = session.exec(select(Feed).where(Feed.address == address)).first()
-    return None if claimant is besides else claimant
-
-
-def _require_unclaimed(session: Session, address: str, feed: Feed | None) -> None:
-    if other := _claimant(session, address, feed):
-        raise UserError(f"The feed “{other.name}” already writes to {address}. Each feed needs a place of its own")
-
-
-def delete_feed(feed_id: int) -> None:
-    """Cancels its sync first. Documents at another service stay there; a built-in index goes with its feed."""
+def delete_feed(feed_id: int, consent: Consent = UNASKED) -> None:
+    """Cancels its sync first."""
+    view = get_feed(feed_id)
+    consent.confirm_deletion(
+        view.feed.name,
+        "Its built-in index and push log go with it."
+        if view.destination.is_built_in
+        else "Its push log goes with it. The documents at the destination stay there.",
+    )
     cancel_sync(feed_id)
     with feed_lock(feed_id, _SECONDS_TO_CANCEL):
         with writing() as session:
@@ -123,7 +50,9 @@ class ExtraWork(NamedTuple):
     full: bool = False
     fresh_answers: bool = False  # a full resync that reuses no AI answer from before now
     retry_failed: bool = False
-    accept_lost_fields: bool = False
+    accept_lost_fields: bool | list[str] = False  # all, or those that the user was shown
+    rerun: bool = False  # run every job, and send only the documents that change
+    allow_ai_calls: bool = False  # for jobs that a change of their conversion made new to the model
 
 
 def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int | None = None) -> None:
@@ -133,7 +62,50 @@ def request_sync(feed_id: int, extra: ExtraWork | None = None, confirm_run: int 
         _add_work(session, feed, extra or ExtraWork())
         if confirm_run:
             removals.confirm(session, feed_id, confirm_run)
-        feed.next_run_at = now()
+        if confirm_run or (extra and extra.rerun):  # what the user was shown was about the stored jobs
+            request_delivery(feed)
+        else:
+            feed.next_run_at = now()
+
+
+def start_sync(feed_id: int, extra: ExtraWork, confirm_run: int | None = None, consent: Consent = UNASKED) -> int:
+    """A person sees the price first. The sync will be the first run with a higher id than the one returned."""
+    view = get_feed(feed_id)
+    if view.feed.is_paused_by_user:
+        raise UserError(f"“{view.feed.name}” is paused. Resume it first")
+    if consent.answers is not None:
+        extra = _agreed_work(feed_id, extra, consent)
+        consent.require_not_cancelled()
+    request_sync(feed_id, extra, confirm_run)
+    return view.runs[0].id if view.runs else 0
+
+
+def _agreed_work(feed_id: int, extra: ExtraWork, consent: Consent) -> ExtraWork:
+    from pipeline_studio.services.preview import estimates, prices  # the `sync` command starts faster without them
+
+    answer = consent.answer("pay")
+    if answer in ("yes", "fresh"):
+        return extra._replace(fresh_answers=answer == "fresh")
+    if answer == "quote-fresh" and (cost := estimates.estimate_feed(feed_id, fresh=True)):
+        text = "Every job is run and written again. The saved answers are not reused."
+        consent.require(
+            prices.price_question(cost, "Pay for fresh answers?", text, Answer(label="Pay and resync", value="fresh"))
+        )
+    elif extra.full and (cost := estimates.estimate_feed(feed_id)):
+        answers = Answer(label="Get fresh answers…", value="quote-fresh"), Answer(label="Resync")
+        consent.require(
+            prices.price_question(cost, "Full resync", "Every job is run and written again, in place.", *answers)
+        )
+    elif extra.rerun and (cost := estimates.estimate_feed(feed_id)) and not cost.is_free:
+        text = "Every job is run again. Only the documents that change are sent."
+        consent.require(prices.price_question(cost, "Rerun", text, Answer(label="Rerun")))
+    elif extra.retry_failed and (cost := estimates.estimate_waiting(feed_id, with_failed=True)) and not cost.is_free:
+        text = "The failed jobs are run again, along with any that are waiting."
+        consent.require(prices.price_question(cost, "Retry failed", text, Answer(label="Retry")))
+    elif extra.allow_ai_calls and (cost := estimates.estimate_waiting(feed_id)) and not cost.is_free:
+        text = "These jobs are now converted differently, so their saved answers no longer fit."
+        consent.require(prices.price_question(cost, "Pay for new answers?", text, Answer(label="Pay and sync")))
+    return extra
 
 
 def sync_now(name: str, extra: ExtraWork, rebuild: bool, allow_removals: bool, watcher: Watcher | None) -> Run:
@@ -159,9 +131,14 @@ def _add_work(session: Session, feed: Feed, extra: ExtraWork) -> None:
     if feed.ai_history:  # a model that was given up on gets another try
         feed.ai_history = feed.ai_history | {"wasted": {}}
     if extra.accept_lost_fields:
-        lost_fields.accept(session, Plan.of(session, feed).ledger.source_ids)
+        fields = None if extra.accept_lost_fields is True else extra.accept_lost_fields
+        lost_fields.accept(session, Plan.of(session, feed).ledger.source_ids, fields)
+    if extra.allow_ai_calls:
+        feed.ai_needs_approval = False
     if extra.full or extra.fresh_answers:
-        feed.generation += 1
+        request_full_resync(feed)
+    elif extra.rerun:
+        request_rerun(feed)
     if extra.fresh_answers:
         feed.fresh_after = now()
     if extra.retry_failed:

@@ -6,11 +6,15 @@ from sqlalchemy import true
 from sqlmodel import Session, col, select
 
 from pipeline_studio.common.errors import NotFound
-from pipeline_studio.store import catalog, fill_rates
+from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.destinations.base import Destination
+from pipeline_studio.services.views import FailedJob, FailureGroup
+from pipeline_studio.store import catalog, fill_rates, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import Standing
-from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run
+from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run, Spent
 from pipeline_studio.sync.plan import Plan
+from pipeline_studio.sync.schedule import timing
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,22 @@ class FeedView:
     @property
     def feed(self) -> Feed:
         return self.plan.feed
+
+    @property
+    def destination(self) -> type[Destination]:
+        return DESTINATION_TYPES[self.feed.destination_type]
+
+    @property
+    def is_due(self) -> bool:
+        return timing.due_scope(self.feed) is not None and not self.feed.is_paused_by_user
+
+    @property
+    def is_out_of_retries(self) -> bool:
+        return timing.is_paused(self.feed)
+
+    def spending(self) -> dict[str, Spent]:
+        """This month's, by node."""
+        return spending.by_node(self.feed.id)
 
     @property
     def still_to_run(self) -> int | None:
@@ -61,18 +81,12 @@ def _view(session: Session, feed: Feed, runs: int) -> FeedView:
     return FeedView(Plan.of(session, feed), pipeline.name if pipeline else None, list(latest))
 
 
-def failures_of(run_id: int, limit: int, offset: int = 0, cause: int | None = None) -> list[Failure]:
+def failures_of(run_id: int, limit: int, offset: int = 0, cause: int | None = None) -> list[FailedJob]:
     query = select(Failure).where(Failure.run_id == run_id, true() if cause is None else Failure.cause == cause)
     with reading() as session:
-        return list(session.exec(query.order_by(col(Failure.id)).offset(offset).limit(limit)))
-
-
-@dataclass(frozen=True)
-class FailureGroup:
-    node: str
-    reason: str  # the first job's
-    count: int
-    jobs: list[Failure]  # the first few; none once the run is old
+        return [
+            *map(FailedJob.model_validate, session.exec(query.order_by(col(Failure.id)).offset(offset).limit(limit)))
+        ]
 
 
 def failure_groups(run_id: int, jobs_each: int) -> list[FailureGroup]:
@@ -82,7 +96,7 @@ def failure_groups(run_id: int, jobs_each: int) -> list[FailureGroup]:
     if not run:
         raise NotFound("This run is no longer in the push log")
     groups = (
-        FailureGroup(node, reason, count, failures_of(run_id, jobs_each, cause=place))
+        FailureGroup(node=node, reason=reason, count=count, jobs=failures_of(run_id, jobs_each, cause=place))
         for place, (node, reason, count) in enumerate(run.causes)
     )
     return sorted(groups, key=lambda group: -group.count)

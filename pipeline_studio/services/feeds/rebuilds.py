@@ -4,7 +4,9 @@ import secrets
 
 from pipeline_studio.common.errors import StopSync, TryAgain, UserError
 from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.services.consent import Answer, Consent, NeedsAnswer, Question
 from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.views import Summary
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.tables import Feed
@@ -20,6 +22,25 @@ def foreign_documents(feed_id: int) -> int:
     except (StopSync, TryAgain) as error:
         raise UserError(str(error)) from None
     return max(live - view.plan.ledger.standing(None).documents, 0)
+
+
+def ask_about_rebuild(feed_id: int, consent: Consent) -> int:
+    """Returns how many documents of others the person agreed to drop."""
+    from pipeline_studio.services.preview import estimates, prices  # the `sync` command starts faster without them
+
+    if (answer := consent.answer("rebuild")).isdecimal():
+        return int(answer)
+    foreign, cost = foreign_documents(feed_id), estimates.estimate_feed(feed_id)
+    raise NeedsAnswer(
+        Question(
+            topic="rebuild",
+            title="Rebuild the index?",
+            text="Every job goes into a fresh index with this one's settings, which then takes its place with no "
+            f"downtime. Documents that this feed did not write are dropped: there are {foreign:,}.",
+            summary=prices.summary_of(cost) if cost else Summary(),
+            answers=[Answer(label="Rebuild", value=str(foreign), is_destructive=bool(foreign))],
+        )
+    )
 
 
 def start_rebuild(feed_id: int, allowed_foreign: int = 0) -> None:

@@ -9,19 +9,18 @@ from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.shared.search_fields import ROLES, SearchFields, leaves, values_at
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.services import adapters
-from pipeline_studio.services.feeds.connections import DestinationFault, connected, read_if_free
+from pipeline_studio.services.feeds.connections import DestinationError, connected, read_if_free
 from pipeline_studio.services.preview import samples
 from pipeline_studio.services.preview.trial import run_draft
+from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock
-from pipeline_studio.store.secrets import sealed, unsealed
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.plan import Plan
 
 _SAMPLE = 300
-_MOST_FIELDS = 300
+_MAX_FIELDS = 300
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def choices(feed_id: int) -> Choices:
     in_use = SearchFields.of(chosen).roles_by_path()
     documents = _sample_documents(plan)
     paths = dict.fromkeys([*in_use, *(path for document in documents for path, _ in leaves(document))])
-    fields = [_output_field(path, documents) for path in list(paths)[:_MOST_FIELDS]]
+    fields = [_output_field(path, documents) for path in list(paths)[:_MAX_FIELDS]]
     fields.sort(key=lambda field: (field.path not in in_use, not field.filled))
     settings = DESTINATION_TYPES[plan.feed.destination_type].model_fields
     return Choices(len(documents), fields, chosen, {role: settings[role].description or "" for role in ROLES})
@@ -59,21 +58,21 @@ def choose(feed_id: int, lists: dict[str, list[str]]) -> str:
     """Saves the given lists and applies them to the index. No job is run again. Returns what is left to do, if any."""
     with writing() as session:
         feed = _feed_with_fields(catalog.by_id(session, Feed, feed_id))
-        settings = unsealed(feed.destination) | lists
-        feed.destination = sealed(
-            adapters.parse_adapter(DESTINATION_TYPES, feed.destination_type, settings, f"Feed “{feed.name}”")
-        )
+        kind, stored = DESTINATION_TYPES[feed.destination_type], StoredSettings.of(feed)
+        _, new = stored.updated(kind, stored.shown() | lists, "Search fields")
+        if new != stored:
+            feed.destination, feed.revision = new.sealed, feed.revision + 1
     try:
         with feed_lock(feed_id), connected(feed) as index:
             index.configure()
     except AlreadySyncing:
-        return "A sync is running, so the index follows at the next one"
-    except DestinationFault as fault:
-        return f"The index has not followed yet. {fault}"
+        return "A sync is running, so the index gets them at the next one"
+    except DestinationError as fault:
+        return f"The index does not have them yet. {fault}"
     return ""
 
 
-def harm_to_fields(fields: SearchFields, pairs: Sequence[tuple[Document, Document]]) -> Iterator[str]:
+def field_warnings(fields: SearchFields, pairs: Sequence[tuple[Document, Document]]) -> Iterator[str]:
     """A warning for each field in use that is dropped or retyped, between each job's document before and after."""
     for path, roles in fields.roles_by_path().items():
         found = [(values_at(before, path), values_at(after, path)) for before, after in pairs]

@@ -16,7 +16,9 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import SharedIndex
 from pipeline_studio.destinations.shared.search_fields import SearchFields
+from pipeline_studio.services.consent import Answer, Question
 from pipeline_studio.services.feeds.connections import connected, read_if_free
+from pipeline_studio.services.views import Summary
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.store import bookmarks, catalog
 from pipeline_studio.store.database import reading, writing
@@ -44,6 +46,20 @@ class Takeover:
     obstacle: str  # why the leftovers cannot be removed now, if they cannot
     consent: str  # stands for exactly these leftovers; `remove_leftovers` takes it
 
+    def text(self) -> str:
+        documents = counted(self.documents, "document")
+        return f"The index holds {documents}. Its primary key, “{self.primary_key}”, holds each job's id."
+
+    def summary(self) -> Summary:
+        own = {"This feed's": self.own} if self.own else {}
+        counts = own | {"Replaced": self.replaced, "Added": self.added, "Left over": self.leftovers}
+        return Summary(
+            figures={name: f"{count:,}" for name, count in counts.items()},
+            notes=["Leftovers are documents that belong to no job. No sync touches them."] if self.leftovers else [],
+            examples=self.examples,
+            warnings=[*self.notes, f"{self.obstacle}."] if self.obstacle else self.notes,
+        )
+
 
 def preview(feed_id: int) -> Takeover:
     """Reads the feed's free sources and the index's ids, and writes nothing to the index. No model is called."""
@@ -60,21 +76,33 @@ def preview_if_filled(plan: Plan) -> Takeover | None:
         return _preview(plan, index) if index.count() else None
 
 
+def leftovers_question(feed_id: int) -> Question:
+    found, answers = preview(feed_id), []
+    if found.leftovers and not found.obstacle:
+        answers.append(
+            Answer(label=f"Remove {found.leftovers:,} from the index", value=found.consent, is_destructive=True)
+        )
+    text = (
+        f"{found.text()} {'Removing the leftovers cannot be undone.' if found.leftovers else 'Nothing is left over.'}"
+    )
+    return Question(topic="leftovers", title="Leftovers", text=text, summary=found.summary(), answers=answers)
+
+
 def remove_leftovers(feed_id: int, consent: str) -> int:
     """Removes the leftovers of the preview that gave `consent`, or none if they are no longer the same."""
     with feed_lock(feed_id):
         plan = _plan_of(feed_id)
-        with _index_of(plan.feed) as index, closing(_Census(plan, index)) as census:
+        with _index_of(plan.feed) as index, closing(_Inventory(plan, index)) as inventory:
             if obstacle := _obstacle(plan):
                 raise UserError(obstacle)
-            if census.consent() != consent:
+            if inventory.consent() != consent:
                 raise UserError("The leftovers are no longer those that were shown, so none was removed. Look again")
-            leftovers, limits = census.leftovers(), DESTINATION_TYPES[plan.feed.destination_type].limits
+            leftovers, limits = inventory.leftovers(), DESTINATION_TYPES[plan.feed.destination_type].limits
             while some := list(itertools.islice(leftovers, limits.batch_documents)):
                 index.remove_ids(some)
             with writing() as session:
                 plan.ledger.forget_leftovers(session)
-            return census.fates()["leftover"]
+            return inventory.outcomes()["leftover"]
 
 
 def _plan_of(feed_id: int) -> Plan:
@@ -94,20 +122,20 @@ def _index_of(feed: Feed) -> Iterator[SharedIndex]:
 def _preview(plan: Plan, index: SharedIndex) -> Takeover:
     for source in plan.sources:
         read_if_free(source)
-    with closing(_Census(plan, index)) as census:
-        fates = census.fates()
+    with closing(_Inventory(plan, index)) as inventory:
+        outcomes = inventory.outcomes()
         return Takeover(
             primary_key=index.primary_key,
-            documents=fates.total(),
-            own=fates["own"],
-            replaced=fates["replaced"],
-            kept=fates["kept"],
-            leftovers=fates["leftover"],
-            added=census.added,
-            examples=[_example(index, each) for each in itertools.islice(census.leftovers(), _EXAMPLES)],
-            notes=list(_notes(plan, census, fates)),
+            documents=outcomes.total(),
+            own=outcomes["own"],
+            replaced=outcomes["replaced"],
+            kept=outcomes["kept"],
+            leftovers=outcomes["leftover"],
+            added=inventory.added,
+            examples=[_example(index, each) for each in itertools.islice(inventory.leftovers(), _EXAMPLES)],
+            notes=list(_notes(plan, inventory, outcomes)),
             obstacle=_obstacle(plan),
-            consent=census.consent(),
+            consent=inventory.consent(),
         )
 
 
@@ -116,23 +144,23 @@ def _example(index: SharedIndex, document_id: str) -> str:
     return f"{title} ({document_id})" if title else document_id
 
 
-def _notes(plan: Plan, census: "_Census", fates: Counter[str]) -> Iterator[str]:
-    if census.added and 0 < fates["leftover"] == fates.total():
+def _notes(plan: Plan, inventory: "_Inventory", outcomes: Counter[str]) -> Iterator[str]:
+    if inventory.added and 0 < outcomes["leftover"] == outcomes.total():
         yield (
-            f"No job has the id of a document: the jobs' ids look like “{census.an_added_id}”. If these are the same "
-            "jobs, each would be there twice. Set the source's id_fields and id_prefix to give the index's ids."
+            f"No job has the id of a document: the jobs' ids look like “{inventory.an_added_id}”. If these are the "
+            "same jobs, each would be there twice. Set the source's id_fields and id_prefix to give the index's ids."
         )
     for source in plan.sources:
-        if twins := len(plan.ledger.shadowed(source.id)):
+        if clashes := len(plan.ledger.shadowed(source.id)):
             yield (
-                f"“{source.name}” has {counted(twins, 'job')} with an id that an earlier source has too, and those "
+                f"“{source.name}” has {counted(clashes, 'job')} with an id that an earlier source has too, and those "
                 "are left out. Give it an id_prefix."
             )
-    if fates["kept"]:
-        yield f"Failed jobs keep their documents as they are: {fates['kept']:,}."
+    if outcomes["kept"]:
+        yield f"Failed jobs keep their documents as they are: {outcomes['kept']:,}."
     if (lists := SearchFields.of(plan.feed.destination).given()) and plan.feed.ledger_address != plan.feed.address:
         yield f"The feed's {' and '.join(lists)} fields will take the place of the index's own."
-    if census.skipped_pipeline:
+    if inventory.skipped_pipeline:
         yield "The pipeline asks a model, so it was not run: jobs that it would filter count as replaced or added."
 
 
@@ -158,15 +186,15 @@ def _has_been_read(source: SourceRow) -> bool:
     return bool(bookmark.get("watermark") and not bookmark.get("question"))
 
 
-class _Census:
-    """The fate of each id in the index. It is kept in a temporary file, so memory stays flat."""
+class _Inventory:
+    """The outcome of each id in the index. It is kept in a temporary file, so memory stays flat."""
 
     def __init__(self, plan: Plan, index: SharedIndex) -> None:
         self._index, self._address = index, plan.feed.address
         self.added, self.an_added_id = 0, ""
         self.skipped_pipeline = transformer(plan.recipe).waits
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE document (id TEXT PRIMARY KEY, fate TEXT) WITHOUT ROWID")
+        self._database.execute("CREATE TABLE document (id TEXT PRIMARY KEY, outcome TEXT) WITHOUT ROWID")
         for ids in index.ids():
             self._database.executemany("INSERT OR IGNORE INTO document VALUES (?, 'leftover')", zip(ids))
         if plan.feed.ledger_address == plan.feed.address:
@@ -175,12 +203,12 @@ class _Census:
                     self._claim(key, "own" if is_present else "kept")
         self._run_waiting_jobs(plan)
 
-    def fates(self) -> Counter[str]:
-        return Counter(dict(self._database.execute("SELECT fate, count(*) FROM document GROUP BY fate")))
+    def outcomes(self) -> Counter[str]:
+        return Counter(dict(self._database.execute("SELECT outcome, count(*) FROM document GROUP BY outcome")))
 
     def leftovers(self) -> Iterator[str]:
         return (
-            each for (each,) in self._database.execute("SELECT id FROM document WHERE fate = 'leftover' ORDER BY id")
+            each for (each,) in self._database.execute("SELECT id FROM document WHERE outcome = 'leftover' ORDER BY id")
         )
 
     def consent(self) -> str:
@@ -196,8 +224,8 @@ class _Census:
         recipe = plan.recipe._replace(graph=None) if self.skipped_pipeline else plan.recipe
         pages = map(plan.ledger.work, plan.ledger.pending())
         chunks = (Chunk([each.key for each in work], bodies) for work, bodies in pages)
-        with closing(map_chunks(partial(transform_stored, recipe), chunks)) as outcomes:
-            for keys, results in outcomes:
+        with closing(map_chunks(partial(transform_stored, recipe), chunks)) as done:
+            for keys, results in done:
                 for key, result in zip(keys, results, strict=True):
                     if result.body is not None:
                         if not self._claim(key, "replaced"):
@@ -205,7 +233,7 @@ class _Census:
                     elif result.status == "failed":
                         self._claim(key, "kept")
 
-    def _claim(self, key: str, fate: str) -> bool:
+    def _claim(self, key: str, outcome: str) -> bool:
         """Whether the index has this job's document."""
-        claim = "UPDATE document SET fate = iif(fate = 'own', fate, ?) WHERE id = ?"
-        return bool(self._database.execute(claim, (fate, self._index.id_of(key))).rowcount)
+        claim = "UPDATE document SET outcome = iif(outcome = 'own', outcome, ?) WHERE id = ?"
+        return bool(self._database.execute(claim, (outcome, self._index.id_of(key))).rowcount)

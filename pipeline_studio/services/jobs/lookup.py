@@ -25,7 +25,7 @@ Listed = Literal["filtered", "failed", "hidden"]
 
 
 @dataclass(frozen=True)
-class Whereabouts:
+class JobStatus:
     key: str
     title: str
     state: State
@@ -37,7 +37,7 @@ class Whereabouts:
     job_id: int | None = None  # in the job store
 
 
-def find(feed_id: int, text: str, limit: int = 20, only: Listed | None = None, offset: int = 0) -> list[Whereabouts]:
+def find(feed_id: int, text: str, limit: int = 20, only: Listed | None = None, offset: int = 0) -> list[JobStatus]:
     """The job with this very id, or else those with each word of the text in their title or id."""
     with reading() as session:
         plan, connection = Plan.of(session, catalog.by_id(session, Feed, feed_id)), session.connection()
@@ -66,7 +66,7 @@ def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElem
         yield LEDGER, and_(ledger.mine, row.state == only), [row.id]
 
 
-def _locate(connection: Connection, plan: Plan, key: str) -> Whereabouts | None:
+def _locate(connection: Connection, plan: Plan, key: str) -> JobStatus | None:
     def latest_in(table: Table, order: Any) -> Any:
         query = select(table).where(table.c.feed_id == plan.feed.id, table.c.key == key)
         return connection.execute(query.order_by(order.desc()).limit(1)).first()
@@ -81,20 +81,20 @@ def _locate(connection: Connection, plan: Plan, key: str) -> Whereabouts | None:
     has_document = bool(entry and (entry.present_since or entry.is_inherited))
     known: dict[str, Any] = {"has_document": has_document, "job_id": stored and stored.id}
     if hidden := latest_in(HIDDEN, HIDDEN.c.hidden_at):
-        return Whereabouts(key, hidden.title, "hidden", since=hidden.hidden_at, **known)
+        return JobStatus(key, hidden.title, "hidden", since=hidden.hidden_at, **known)
     if stored and (stored.differs or not entry):
         reason = "it, or the feed, has changed since it was last run"
         reason = reason if entry and entry.job_hash else "it has not been run yet"
-        return Whereabouts(key, stored.title, "waiting", reason=reason, **known)
+        return JobStatus(key, stored.title, "waiting", reason=reason, **known)
     if stored and entry:
         version = connection.scalar(select(col(Version.number)).filter_by(id=entry.version_id))
-        return Whereabouts(key, stored.title, entry.state, entry.node, entry.error, version=version, **known)
+        return JobStatus(key, stored.title, entry.state, entry.node, entry.error, version=version, **known)
     if entry:
         until = "you allow its removal" if entry.held_by and not entry.removal_confirmed else "the next sync"
         reason = f"it has left its source, and waits for {until}"
-        return Whereabouts(key, entry.title, "waiting", reason=reason, **known)
+        return JobStatus(key, entry.title, "waiting", reason=reason, **known)
     if gone := latest_in(DEPARTURES, DEPARTURES.c.id):
-        return Whereabouts(key, gone.title, "removed", reason="it left its source", since=gone.removed_at)
+        return JobStatus(key, gone.title, "removed", reason="it left its source", since=gone.removed_at)
     return None
 
 

@@ -11,19 +11,17 @@ from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.text.wording import listed
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.validation import require_drawable, require_valid
-from pipeline_studio.services import adapters
+from pipeline_studio.engine.validation import Problem, find_problems, require_drawable, require_valid
+from pipeline_studio.services.consent import UNASKED, Consent
 from pipeline_studio.services.feeds.feed_setup import ExtraWork, request_sync
 from pipeline_studio.services.names import available_name, fresh_name
+from pipeline_studio.services.pipelines.pins import add_pins
 from pipeline_studio.services.project.file_format import positions
-from pipeline_studio.services.specs import PipelineSpec
+from pipeline_studio.services.specs import PipelineSpec, require_revision
+from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import Feed, Pipeline, Version, now
-
-
-class StaleDraft(UserError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,10 @@ class PipelineView:
     version: int | None
     has_unpublished_changes: bool
     feeds: list[Feed]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return find_problems(self.draft)
 
 
 def list_pipelines() -> list[PipelineView]:
@@ -64,8 +66,8 @@ def _view(session: Session, pipeline: Pipeline) -> PipelineView:
 
 def size_limit(view: PipelineView) -> tuple[str, int] | None:
     """The strictest destination's label and largest document: of its feeds, else of the `type` that Output names."""
-    settings = [(feed.destination_type, adapters.for_form(feed.destination)) for feed in view.feeds]
-    presets = [node.config.get("config") for node in view.draft.nodes if node.type == "output"]
+    settings = [(feed.destination_type, StoredSettings.of(feed).masked()) for feed in view.feeds]
+    presets = [view.draft.output.config.get("config")] if view.draft.output else []
     settings = settings or [(str(each.get("type")), each) for each in presets if isinstance(each, dict)]
     destinations = (
         DESTINATION_TYPES[kind].model_construct(**values) for kind, values in settings if kind in DESTINATION_TYPES
@@ -74,10 +76,14 @@ def size_limit(view: PipelineView) -> tuple[str, int] | None:
     return min(limits, key=lambda limit: limit[1], default=None)
 
 
-def create_pipeline(wanted_name: str, graph: Graph) -> int:
+def create_pipeline(spec: PipelineSpec) -> int:
+    """As a draft. A name that is taken gets a number."""
+    require_drawable(spec)
     with writing() as session:
-        pipeline = Pipeline(name=fresh_name(session, Pipeline, wanted_name), draft=graph.as_data())
+        pipeline = Pipeline(name=fresh_name(session, Pipeline, spec.name), draft=spec.as_data())
         session.add(pipeline)
+        session.flush()
+        add_pins(session, pipeline.id, spec.pinned_jobs)
     return pipeline.id
 
 
@@ -92,19 +98,20 @@ def save_draft(pipeline_id: int, graph: Graph, based_on_revision: int) -> Pipeli
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
         if not _is_draft(pipeline, graph):  # it is, when a save is repeated because its reply was lost
-            _require_revision(pipeline, based_on_revision)
+            require_revision(based_on_revision, pipeline.revision, "pipeline")
         _set_draft(pipeline, graph)
         return _view(session, pipeline)
 
 
-def publish(pipeline_id: int, revision: int, resync: bool = False) -> PipelineView:
+def publish(pipeline_id: int, revision: int, then: ExtraWork | None = None) -> PipelineView:
+    """`then` is asked of each of its feeds."""
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
-        _require_revision(pipeline, revision)
+        require_revision(revision, pipeline.revision, "pipeline")
         _publish(session, pipeline)
         view = _view(session, pipeline)
-    for feed in view.feeds if resync else ():
-        request_sync(feed.id, ExtraWork(full=True))
+    for feed in view.feeds if then else ():
+        request_sync(feed.id, then)
     return view
 
 
@@ -113,6 +120,7 @@ def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
     pipeline = catalog.find(session, Pipeline, spec.name) or Pipeline(name=spec.name, draft=spec.as_data())
     session.add(pipeline)
     session.flush()
+    add_pins(session, pipeline.id, spec.pinned_jobs)
     # Applying what is already live leaves a draft in progress alone.
     version = catalog.latest_version(session, pipeline.id)
     if version and _is_published(spec, version):
@@ -124,11 +132,12 @@ def put_pipeline(session: Session, spec: PipelineSpec) -> Version:
     return _publish(session, pipeline)
 
 
-def delete_pipeline(pipeline_id: int) -> None:
+def delete_pipeline(pipeline_id: int, consent: Consent = UNASKED) -> None:
     with writing() as session:
         pipeline = catalog.by_id(session, Pipeline, pipeline_id)
         if feeds := [feed.name for feed in catalog.feeds_running(session, pipeline_id)]:
             raise UserError(f"“{pipeline.name}” is attached to {listed(feeds)}. Detach it in the feed's settings first")
+        consent.confirm_deletion(pipeline.name, "Its draft and every published version go with it.")
         session.delete(pipeline)
 
 
@@ -140,11 +149,6 @@ def _set_draft(pipeline: Pipeline, graph: Graph) -> None:
 
 def _is_draft(pipeline: Pipeline, graph: Graph) -> bool:
     return content_hash(pipeline.draft) == content_hash(graph.as_data())
-
-
-def _require_revision(pipeline: Pipeline, revision: int) -> None:
-    if pipeline.revision != revision:
-        raise StaleDraft("This pipeline was changed in another tab or by apply")
 
 
 def _publish(session: Session, pipeline: Pipeline) -> Version:

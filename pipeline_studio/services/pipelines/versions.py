@@ -35,7 +35,7 @@ def history(pipeline_id: int) -> list[PastVersion]:
         versions = session.exec(latest.limit(_VERSIONS_SHOWN + 1)).all()
     graphs = [*(Graph.model_validate(version.graph) for version in versions), Graph(nodes=[])]
     return [
-        PastVersion(version.number, version.published_at, graphs[at], changes(graphs[at + 1], graphs[at]))
+        PastVersion(version.number, version.published_at, graphs[at].laid_out(), changes(graphs[at + 1], graphs[at]))
         for at, version in enumerate(versions[:_VERSIONS_SHOWN])
     ]
 

@@ -1,4 +1,4 @@
-"""What running a feed's jobs through a pipeline would cost, worked out on a sample and without a call."""
+"""What running a feed's jobs through a pipeline would cost, calculated on a sample and without a call."""
 
 import asyncio
 import math
@@ -17,6 +17,7 @@ from pipeline_studio.engine.ai.endpoint import Model, catalogue, find_model
 from pipeline_studio.engine.ai.questions import JobAiContext, JobWaits, Usage
 from pipeline_studio.engine.ai.service import ATTEMPTS
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.ai import Ai
 from pipeline_studio.engine.validation import require_valid, runnable_part
 from pipeline_studio.services.preview.trial import SavedAnswersOnly, within_time_limit
@@ -30,7 +31,7 @@ from pipeline_studio.sync.transform import Recipe, Transformer
 
 SAMPLE = 1_000
 _BYTES_PER_TOKEN = 4
-_UNTRIED = Usage(completion_tokens=300, seconds=3.0)  # assumed of a node that has no saved answer yet
+_ASSUMED_USAGE = Usage(completion_tokens=300, seconds=3.0)  # assumed of a node that has no saved answer yet
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Estimate:
         return self.sampled == self.jobs and not self.is_upper_bound
 
     @property
+    def is_free(self) -> bool:
+        return self.is_exact and not self.calls
+
+    @property
     def ceiling(self) -> float:
         """Never passed, even if every call is repeated. Where the calls are not all known, that is the budget."""
         if self.worst_case is None or not self.is_exact:
@@ -60,7 +65,7 @@ class Estimate:
 
 
 def ai_nodes(graph: Graph) -> dict[str, Ai]:
-    return {node.id: Ai.model_validate(node.config) for node in graph.nodes if node.type == "ai"}
+    return {node.id: Ai.model_validate(node.config) for node in graph.nodes if NODE_TYPES[node.type].calls_model}
 
 
 def estimate_feed(feed_id: int, draft: Graph | None = None, fresh: bool = False) -> Estimate | None:
@@ -135,7 +140,7 @@ class _Tally:
             _prices(node, find_model(self._endpoint, listed, node.model), self._prompts[name], typical[name])
             for name, node in nodes.items()
         ]
-        seconds = {name: (usage or _UNTRIED).seconds for name, usage in typical.items()}
+        seconds = {name: (usage or _ASSUMED_USAGE).seconds for name, usage in typical.items()}
         busy_seconds = sum(len(self._prompts[name]) * scale * seconds[name] for name in nodes)
         return Estimate(
             jobs=jobs,
@@ -181,7 +186,7 @@ def _prices(node: Ai, model: Model, prompts: list[_Prompt], typical: Usage | Non
     """The likely cost, and the worst case."""
     if not model.price:
         return typical.cost * len(prompts) if typical and typical.cost else None, None
-    completion = min((typical or _UNTRIED).completion_tokens, node.max_tokens)
+    completion = min((typical or _ASSUMED_USAGE).completion_tokens, node.max_tokens)
     schema_bytes = len(encode(node.output_schema))
     likely = sum(model.price.of((each.size + schema_bytes) / _BYTES_PER_TOKEN, completion) for each in prompts)
     return likely, sum(model.price.of(each.most_tokens, node.max_tokens) for each in prompts)

@@ -13,8 +13,8 @@ from pipeline_studio.services.preview import samples
 from pipeline_studio.services.preview.trial import input_of, run_draft
 
 MOST_JOBS = 5_000
-_MOST_VALUES = 200
-_LONGEST_VALUE = 200
+_MAX_VALUES = 200
+_MAX_VALUE_LENGTH = 200
 _JOBS_AT_ONCE = 250
 
 
@@ -42,11 +42,11 @@ def field_values(graph: Graph, node_id: str, scope: str, field: str, is_list: bo
             value = read_path(document, path)
             items = as_list(value) if is_list or isinstance(value, list) else [value]
             texts = (as_text(each).strip() for each in items if not is_empty(each))
-            found = {lookup_key(text): text for text in texts if len(text) <= _LONGEST_VALUE}
+            found = {lookup_key(text): text for text in texts if len(text) <= _MAX_VALUE_LENGTH}
             counts.update(found.keys())
             spellings.update(found)
             arrived += 1
-    values = [(spellings[key], count) for key, count in counts.most_common(_MOST_VALUES)]
+    values = [(spellings[key], count) for key, count in counts.most_common(_MAX_VALUES)]
     return FieldValues(values, len(counts), arrived, min(stored, MOST_JOBS), stored)
 
 

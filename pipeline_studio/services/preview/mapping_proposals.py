@@ -14,8 +14,8 @@ from pipeline_studio.common.paths import joined
 from pipeline_studio.common.values import as_boolean, as_number
 from pipeline_studio.jobs.dates import is_date
 
-_LEAST_LIKENESS = 0.6
-_MOST_MAPPINGS = 200
+_MIN_SIMILARITY = 0.6
+_MAX_MAPPINGS = 200
 _FILLER = {"job", "is", "at", "on", "the", "of", "name", "date", "type", "extra", "0"}
 _SYNONYMS = (
     "title headline role position",
@@ -47,10 +47,10 @@ def propose_mappings(example_text: str, inputs: list[Any]) -> tuple[list[Documen
     fields = {path: use for path, use in fields_of(inputs).items() if not isinstance(use.sample, dict)}
     mappings: list[Document] = []
     unmatched = []
-    for to, wanted in list(_leaves(example, ""))[:_MOST_MAPPINGS]:
+    for to, wanted in list(_leaves(example, ""))[:_MAX_MAPPINGS]:
         scores = {path: _fit(to, wanted, path, use) for path, use in fields.items()}
         best = max(scores, key=scores.__getitem__, default=None)
-        if best is None or scores[best] < _LEAST_LIKENESS:
+        if best is None or scores[best] < _MIN_SIMILARITY:
             mappings.append({"value": None, "to": to})
             unmatched.append(to)
         else:
@@ -79,10 +79,10 @@ def _fit(to: str, wanted: Any, path: str, use: FieldUse) -> float:
     by_meaning = (2 * shared / len(meant) + shared / len(offered)) / 3 if shared else 0
     by_spelling = difflib.SequenceMatcher(None, "".join(ours), "".join(theirs)).ratio()
     score = max(by_meaning, by_spelling if by_spelling > 0.8 else 0) + by_spelling / 20 + bool(use.filled) / 10
-    is_telling = isinstance(wanted, str | list) and len(wanted) > 1
+    is_distinctive = isinstance(wanted, str | list) and len(wanted) > 1
     return (
         score
-        + (is_telling and wanted == use.sample)
+        + (is_distinctive and wanted == use.sample)
         - (_conversion(use.sample, wanted) is None)
         - path.startswith("extra") / 10
     )

@@ -4,20 +4,18 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqlmodel import col, delete, select
-
-from pipeline_studio.common.documents import Document, decode, encode, title_of
+from pipeline_studio.common.documents import Document, decode, encode
 from pipeline_studio.common.errors import JobError, UserError
 from pipeline_studio.common.settings import Settings
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.runner import Outcome
 from pipeline_studio.sources.formats.records import parse_job
 from pipeline_studio.store import catalog, jobs, sampling
-from pipeline_studio.store.database import reading, writing
+from pipeline_studio.store.database import reading
 from pipeline_studio.store.jobs import StoredJob
-from pipeline_studio.store.tables import Feed, Pin, Pipeline, SourceRow
+from pipeline_studio.store.tables import Feed, Pin, SourceRow
 from pipeline_studio.sync.transform import Recipe, transformer
 
-MOST_PINS = 50
 _JOBS_OFFERED = 100
 
 
@@ -33,7 +31,7 @@ def scopes(pipeline_id: int, draft: Graph) -> list[Scope]:
     """The likeliest first: the pipeline's own feeds, sources of its Input's kind, the newest sources, other feeds."""
     with reading() as session:
         feeds, sources = catalog.every(session, Feed), catalog.every(session, SourceRow)
-    wanted = [node.config.get("source") for node in draft.nodes if node.type == "input"]
+    wanted = [draft.input.config.get("source")] if draft.input else []
     sources.sort(key=lambda source: (source.type not in wanted, not source.job_count, -source.id))
     return [
         *(Scope(f"feed-{feed.id}", f"Feed: {feed.name}") for feed in feeds if feed.pipeline_id == pipeline_id),
@@ -45,7 +43,7 @@ def scopes(pipeline_id: int, draft: Graph) -> list[Scope]:
 def _resolved(scope: str) -> tuple[list[int], Recipe]:
     """A scope's sources, and what stands between them and the pipeline."""
     kind, _, number = scope.partition("-")
-    if not number.isdecimal():
+    if not (number.isdecimal() and len(number) < 10):
         return [], Recipe(None)
     if kind == "source":
         return [int(number)], Recipe(None)
@@ -107,25 +105,10 @@ class JobChoice(Settings):
             raise UserError(f"This job cannot be used: {error}") from None
 
 
-def pins(pipeline_id: int) -> list[Pin]:
-    with reading() as session:
-        return list(session.exec(select(Pin).where(Pin.pipeline_id == pipeline_id).order_by(col(Pin.id))))
-
-
-def pin(pipeline_id: int, choice: JobChoice) -> None:
-    """Keeps a copy, so the job stays a test after it has left its source."""
-    job, pinned = choice.document(), pins(pipeline_id)
-    if job is None:
-        raise UserError("Pick or paste a job first")
-    if encode(job) in (each.body for each in pinned):
-        return
-    if len(pinned) >= MOST_PINS:
-        raise UserError(f"A pipeline can have {MOST_PINS} pinned jobs. Unpin one first")
-    with writing() as session:
-        catalog.by_id(session, Pipeline, pipeline_id)
-        session.add(Pin(pipeline_id=pipeline_id, title=title_of(job) or "Job with no title", body=encode(job)))
-
-
-def unpin(pipeline_id: int, pin_id: int) -> None:
-    with writing() as session:
-        session.exec(delete(Pin).where(col(Pin.id) == pin_id, col(Pin.pipeline_id) == pipeline_id))
+def as_job(record: Document) -> Document | Outcome:
+    """A record as a source would store it, or else why no pipeline would get it."""
+    try:
+        job = parse_job(encode(record))
+    except JobError as error:
+        return Outcome("failed", None, "source", str(error))
+    return Outcome("filtered", None, "source", "its publisher has unlisted it") if job is None else job

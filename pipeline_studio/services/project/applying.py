@@ -9,14 +9,16 @@ from sqlmodel import Session
 
 from pipeline_studio.common.differences import differences
 from pipeline_studio.common.documents import Document
-from pipeline_studio.services import adapters
-from pipeline_studio.services.feeds.feed_setup import put_feed
+from pipeline_studio.common.text.wording import counted
+from pipeline_studio.services.feeds.feed_specs import put_feed
 from pipeline_studio.services.pipelines import versions
 from pipeline_studio.services.pipelines.drafts import put_pipeline
+from pipeline_studio.services.pipelines.pins import pinned_jobs
 from pipeline_studio.services.project.exporting import exported_feed, exported_source, live_graph
 from pipeline_studio.services.project.file_format import positions, read_project
 from pipeline_studio.services.sources.source_setup import put_source
-from pipeline_studio.services.specs import AdapterSpec, FeedSpec, PipelineSpec, SourceSpec
+from pipeline_studio.services.specs import FeedSpec, PipelineSpec, SourceSpec
+from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.tables import Feed, Pipeline, SourceRow, now
@@ -37,10 +39,8 @@ def apply(path: Path, dry_run: bool = False) -> list[Applied]:
     with writing() as session:
         for section in ("sources", "pipelines", "feeds"):
             for index, spec in enumerate(getattr(file.project, section)):
-                with file.blaming(section, index), session.begin_nested() as savepoint:
+                with file.locating_errors(section, index):
                     report.append(_apply_one(session, spec, folder))
-                    if report[-1].outcome == "unchanged":
-                        savepoint.rollback()  # which keeps its secrets from being sealed anew
         if dry_run:
             session.rollback()
     return report
@@ -54,27 +54,25 @@ def _apply_one(session: Session, spec: SourceSpec | PipelineSpec | FeedSpec, fol
 
 def _apply_source(session: Session, spec: SourceSpec, folder: Path) -> Applied:
     row = catalog.find(session, SourceRow, spec.name)
-    before = (exported_source(row), adapters.withheld(row)) if row else None
-    settings, placeholders = _resolved(spec, folder, row if row and row.type == spec.type else None)
-    row = put_source(session, SourceSpec.model_validate(settings), placeholders, row)
+    before = (exported_source(row), StoredSettings.of(row).withheld()) if row else None
+    row = put_source(session, spec, row, folder)
     if not before:
         return Applied("source", spec.name, "created")
-    details = list(_changed_fields(*before, exported_source(row), adapters.withheld(row)))
+    details = list(_changed_fields(*before, exported_source(row), StoredSettings.of(row).withheld()))
     return Applied("source", spec.name, "updated" if details else "unchanged", details)
 
 
 def _apply_feed(session: Session, spec: FeedSpec, folder: Path) -> Applied:
     feed = catalog.find(session, Feed, spec.name)
-    before = (exported_feed(session, feed), adapters.withheld(feed)) if feed else None
+    before = (exported_feed(session, feed), StoredSettings.of(feed).withheld()) if feed else None
     generation = feed.generation if feed else None
-    alike = feed if feed and feed.destination_type == spec.destination.type else None
-    settings, placeholders = _resolved(spec.destination, folder, alike)
-    spec = spec.model_copy(update={"destination": AdapterSpec.model_validate(settings)})
-    feed = put_feed(session, spec, placeholders, feed)
+    feed = put_feed(session, spec, feed, folder)
     if not before:
         feed.next_run_at = now() if feed.every_minutes else None
         return Applied("feed", spec.name, "created")
-    details = list(_changed_fields(*before, exported_feed(session, feed), adapters.withheld(feed), "destination."))
+    details = list(
+        _changed_fields(*before, exported_feed(session, feed), StoredSettings.of(feed).withheld(), "destination.")
+    )
     if feed.generation != generation:
         details.append("The next sync runs every job again")
     return Applied("feed", spec.name, "updated" if details else "unchanged", details)
@@ -85,6 +83,7 @@ def _apply_pipeline(session: Session, spec: PipelineSpec) -> Applied:
     if not pipeline:
         return Applied("pipeline", spec.name, "created", version=put_pipeline(session, spec).number)
     before, draft = live_graph(session, pipeline), pipeline.draft
+    pinned = len(pinned_jobs(session, pipeline.id))
     number = put_pipeline(session, spec).number
     after = live_graph(session, pipeline) or spec
     details = [] if before else ["Published for the first time"]
@@ -95,16 +94,11 @@ def _apply_pipeline(session: Session, spec: PipelineSpec) -> Applied:
             details.append("Line endings in its settings changed")
         elif positions(before) != positions(after):
             details.append("Nodes moved")
+    if added := len(pinned_jobs(session, pipeline.id)) - pinned:
+        details.append(f"{counted(added, 'job')} pinned")
     if pipeline.draft != draft and (not before or draft != before.as_data()):
         details.append("Its draft had unpublished changes, which this replaces")
     return Applied("pipeline", spec.name, "updated" if details else "unchanged", details, number)
-
-
-def _resolved(spec: AdapterSpec, folder: Path, row: SourceRow | Feed | None) -> tuple[Document, dict[str, str]]:
-    settings, placeholders = adapters.from_file(spec.settings, row)
-    if isinstance(settings.get("path"), str) and settings["path"]:
-        settings["path"] = str(folder / Path(settings["path"]).expanduser())
-    return spec.model_dump() | settings, placeholders
 
 
 def _changed_fields(

@@ -7,26 +7,32 @@ from sqlmodel import Session
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.services import adapters
-from pipeline_studio.services.project.file_format import graph_data, write_project
+from pipeline_studio.services.feeds.feed_specs import spec_of
+from pipeline_studio.services.pipelines.pins import pinned_jobs
+from pipeline_studio.services.project.file_format import pipeline_data, write_project
+from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.store import catalog
 from pipeline_studio.store.catalog import Named
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Feed, Pipeline, SourceRow
 
+_FEED_ORDER = ("name", "source", "pipeline", "filters")
+
 
 def export(folder: Path | None = None) -> tuple[str, list[str]]:
     """The text of a file in that folder, and the names of the pipelines left out as never published."""
     with reading() as session:
-        pipelines = {each.name: live_graph(session, each) for each in _by_name(session, Pipeline)}
+        pipelines = [(each, live_graph(session, each)) for each in _by_name(session, Pipeline)]
+        published = [
+            pipeline_data(each.name, graph, pinned_jobs(session, each.id)) for each, graph in pipelines if graph
+        ]
         sources = [exported_source(row) for row in _by_name(session, SourceRow)]
         feeds = [exported_feed(session, feed) for feed in _by_name(session, Feed)]
     for settings in (*sources, *(feed["destination"] for feed in feeds)):
         if folder and (path := Path(settings.get("path", ""))).is_relative_to(folder):
             settings["path"] = path.relative_to(folder).as_posix()
-    published = [{"name": name, **graph_data(graph)} for name, graph in pipelines.items() if graph]
     text = write_project({"format": 1, "sources": sources, "pipelines": published, "feeds": feeds})
-    return text, [name for name, graph in pipelines.items() if not graph]
+    return text, [each.name for each, graph in pipelines if not graph]
 
 
 def _by_name(session: Session, table: type[Named]) -> list[Named]:
@@ -42,24 +48,16 @@ def live_graph(session: Session, pipeline: Pipeline) -> Graph | None:
 
 
 def exported_source(row: SourceRow) -> Document:
-    return {"name": row.name, "type": row.type} | adapters.for_export(row)
+    return {"name": row.name, "type": row.type} | StoredSettings.of(row).shown(for_file=True)
 
 
 def exported_feed(session: Session, feed: Feed) -> Document:
-    destination = adapters.for_export(feed)
-    if feed.destination_type == "file" and "path" not in feed.placeholders:
-        destination["path"] = feed.address  # a relative path would mean something else in a file
-    return feed_settings(session, feed) | {"destination": {"type": feed.destination_type} | destination}
-
-
-def feed_settings(session: Session, feed: Feed) -> Document:
-    """A feed as a file describes it, less the destination."""
-    sources = [source.name for source in catalog.sources_of(session, feed.id)]
-    settings: Document = {"name": feed.name, "source": sources[0] if len(sources) == 1 else sources}
-    if feed.pipeline_id:
-        settings["pipeline"] = catalog.by_id(session, Pipeline, feed.pipeline_id).name
-    if feed.filters:
-        settings["filters"] = feed.filters
-    if feed.max_age_days:
-        settings["max_age_days"] = feed.max_age_days
-    return settings | {"every_minutes": feed.every_minutes, "ai_budget": feed.ai_budget}
+    spec = spec_of(session, feed, for_file=True)
+    data = spec.model_dump(exclude_defaults=True, exclude={"revision"})
+    data["source"] = spec.source[0] if len(spec.source) == 1 else spec.source
+    last = spec.model_dump(include={"every_minutes", "ai_budget"}) | {"destination": data["destination"]}
+    return (
+        {name: data[name] for name in _FEED_ORDER if name in data}
+        | {name: each for name, each in data.items() if name not in last}
+        | last
+    )

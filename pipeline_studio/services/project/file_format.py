@@ -20,7 +20,7 @@ from pipeline_studio.common.settings import Place, describe, explain
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.services.specs import Project
 
-_MOST_VALUES = 1_000_000  # a few aliases can stand for billions
+_MAX_VALUES = 1_000_000  # a few aliases can stand for billions
 
 
 class _JsonConstructor(SafeConstructor):
@@ -55,7 +55,7 @@ class ProjectFile:
     _tree: Node
 
     @contextmanager
-    def blaming(self, *place: str | int) -> Iterator[None]:
+    def locating_errors(self, *place: str | int) -> Iterator[None]:
         """Put this file's name and the place's line before any UserError raised inside."""
         try:
             yield
@@ -76,8 +76,8 @@ def parse_project(content: bytes, name: str) -> ProjectFile:
     yaml.Constructor = _JsonConstructor
     try:
         tree = yaml.compose(content)
-        if tree is None or _count_values(tree, {}) > _MOST_VALUES:
-            raise UserError(f"{name} is empty" if tree is None else f"{name} has more than {_MOST_VALUES:,} values")
+        if tree is None or _count_values(tree, {}) > _MAX_VALUES:
+            raise UserError(f"{name} is empty" if tree is None else f"{name} has more than {_MAX_VALUES:,} values")
         return ProjectFile(name, Project.model_validate(yaml.constructor.construct_document(tree)), tree)
     except YAMLError as error:
         # The library's own message quotes the line, which may hold a secret.
@@ -101,6 +101,10 @@ def write_project(data: dict[str, Any]) -> str:
     yaml.width = 1_000_000
     yaml.dump(data, text := io.StringIO())
     return text.getvalue()
+
+
+def pipeline_data(name: str, graph: Graph, pinned_jobs: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"name": name, **graph_data(graph)} | ({"pinned_jobs": pinned_jobs} if pinned_jobs else {})
 
 
 def graph_data(graph: Graph) -> dict[str, Any]:

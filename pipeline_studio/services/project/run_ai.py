@@ -19,17 +19,17 @@ from pipeline_studio.sync.transform import Recipe, RunOutput, transform_record_a
 def run_file_async(
     pipeline: Graph, jobs_file: Path, budget: float, on_spent: Callable[[Spent], None]
 ) -> Generator[RunOutput]:
-    recipe, broke_off = Recipe(encode(pipeline.as_data())), RunOutput()
+    recipe, read_error = Recipe(encode(pipeline.as_data())), RunOutput()
 
     def records() -> Iterator[Record]:
         try:
             yield from read_file(jobs_file)
         except Unreadable as error:
-            broke_off.unreadable.append(str(error))
+            read_error.unreadable.append(str(error))
 
     payer = Payer(budget=budget, budget_advice="Run again with a higher --budget; the answers so far are saved")
     with ExitStack() as after_the_last_call, ai_session(payer) as session:
         after_the_last_call.callback(lambda: on_spent(session.accounts.total))
         yield from session.in_order(partial(transform_record_async, recipe, session.service), records())
     session.raise_fault()
-    yield broke_off
+    yield read_error

@@ -7,6 +7,7 @@ from pathlib import Path
 from pipeline_studio.common.documents import encode
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.settings import suggestion
+from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.validation import find_problems, require_valid
 from pipeline_studio.services.project.file_format import read_project
 from pipeline_studio.services.specs import PipelineSpec
@@ -32,22 +33,26 @@ def load_pipeline(path: Path, name: str | None) -> tuple[PipelineSpec, list[str]
         raise UserError(f"{path.name} has no pipeline “{name}”. {suggestion(name, names)}")
     index = names.index(name) if name else 0
     pipeline = file.project.pipelines[index]
-    with file.blaming("pipelines", index):
+    with file.locating_errors("pipelines", index):
         require_valid(pipeline, pipeline.name)
     return pipeline, [str(hint) for hint in find_problems(pipeline)]
 
 
+def calls_model(pipeline: PipelineSpec) -> bool:
+    return any(NODE_TYPES[node.type].calls_model for node in pipeline.nodes)
+
+
 def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Generator[RunOutput]:
     """The results in input order. If the file breaks off, the last one says so."""
-    broke_off: list[str] = []
+    read_error: list[str] = []
 
     def chunks() -> Iterator[Chunk[None]]:
         try:
             for records in in_chunks(read_file(jobs_file), _CHUNK_RECORDS, _CHUNK_BYTES):
                 yield Chunk(None, list(map(tuple, records)))  # plain tuples travel faster
         except Unreadable as error:
-            broke_off.append(str(error))
+            read_error.append(str(error))
 
-    for _, printout in map_chunks(partial(transform_records, Recipe(encode(pipeline.as_data()))), chunks()):
-        yield printout
-    yield RunOutput(unreadable=broke_off)
+    for _, output in map_chunks(partial(transform_records, Recipe(encode(pipeline.as_data()))), chunks()):
+        yield output
+    yield RunOutput(unreadable=read_error)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.services.feeds.controls import sync_soon
+from pipeline_studio.services.feeds.controls import deliver_soon
 from pipeline_studio.store import catalog, jobs
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import SourceRow, now
@@ -38,7 +38,7 @@ def remove_jobs(source_id: int, part: str) -> None:
         jobs.remove(session, source_id, jobs.job.part == part)
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
-        sync_soon(feed.id)
+        deliver_soon(feed.id)
 
 
 def _gone(source: SourceRow) -> Iterator[tuple[str, datetime]]:

@@ -11,7 +11,8 @@ from pipeline_studio.common.fields import fields_of
 from pipeline_studio.common.paths import parse_path, read_path
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.common.values import as_text, is_empty
-from pipeline_studio.services.sources.source_forms import FilledForm
+from pipeline_studio.services.sources.source_setup import get_source, source_of
+from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.sources.base import Part, Source
 from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
@@ -39,8 +40,8 @@ class Preview:
     can_pick_ids: bool = False
 
 
-def preview_source(source_id: int | None, form: Document) -> Preview:
-    source = FilledForm.of(source_id, form).source()
+def preview_source(source_id: int | None, spec: SourceSpec) -> Preview:
+    source, _ = source_of(spec, get_source(source_id).row if source_id else None)
     try:
         if found := source.check():
             return Preview(found)
@@ -87,7 +88,8 @@ def _id_faults(source: Source, sample: list[tuple[str, Document]]) -> list[str]:
             identities.append(source.identity(job, prefix))
     fields, faults = " and ".join(source.id_fields), []
     if missing := len(sample) - len(identities):
-        faults.append(f"{counted(missing, 'job')} would fail for want of a usable {fields}. Tick a field that all have")
+        verb = "has" if missing == 1 else "have"
+        faults.append(f"{counted(missing, 'job')} {verb} no {fields}. Tick a field that every job has")
     if repeats := len(identities) - len(set(identities)):
         faults.append(f"{counted(repeats, 'job')} would replace an earlier one with the same {fields}")
     return faults
@@ -103,14 +105,14 @@ def _fields(source: Source, jobs: list[Document]) -> list[FieldPreview]:
         texts = ["" if is_empty(value) else as_text(value) for value in values]
         shown = [text[:_CHARACTERS_SHOWN] for text in texts[:_JOBS_SHOWN]]
         is_unique = all(texts) and 1 < len(set(texts)) == len(texts)
-        name = _plainest(path)
+        name = _short_name(path)
         fields.append(FieldPreview(name, shown, not chosen.isdisjoint([path.casefold(), name.casefold()]), is_unique))
         if len(fields) == _FIELDS_SHOWN:
             break
     return fields
 
 
-def _plainest(path: str) -> str:
+def _short_name(path: str) -> str:
     """A column's own name where it will do: Ref no, not ["Ref no"]."""
     first, *inner = parse_path(path)
     return first if isinstance(first, str) and re.fullmatch(r"\w[^.\[\]]*\w", first) and not inner else path

@@ -4,6 +4,7 @@ from pipeline_studio.common.documents import Document, content_hash, encode, tit
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.feeds.controls import sync_soon
+from pipeline_studio.sources.webhook import MAX_BODY_BYTES as MAX_BODY_BYTES
 from pipeline_studio.sources.webhook import PART, WebhookSource
 from pipeline_studio.store import catalog, jobs
 from pipeline_studio.store.database import reading, writing

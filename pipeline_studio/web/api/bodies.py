@@ -9,10 +9,10 @@ class TooLarge(UserError):
     pass
 
 
-async def body_within(request: Request, most_bytes: int) -> bytes:
+async def body_within(request: Request, max_bytes: int) -> bytes:
     body = bytearray()
     async for block in request.stream():
         body += block
-        if len(body) > most_bytes:
-            raise TooLarge(f"The body is larger than the limit of {most_bytes / 10**6:g} MB. Split it")
+        if len(body) > max_bytes:
+            raise TooLarge(f"The body is larger than the limit of {max_bytes / 10**6:g} MB. Split it")
     return bytes(body)

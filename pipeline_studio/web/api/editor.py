@@ -1,98 +1,90 @@
-"""The editor keeps its draft in the browser, and asks these routes to open, save and publish it."""
+"""What only the editor needs. It opens, saves and publishes its draft through the public routes."""
 
-import inspect
-from dataclasses import asdict
-from functools import cache
+from pipeline_studio.services.admin import ai_settings
+from pipeline_studio.services.pipelines import drafts, files, node_types, pins
+from pipeline_studio.services.pipelines.node_types import NodeTypeView
+from pipeline_studio.services.preview import publishing, samples
+from pipeline_studio.services.types import Graph
+from pipeline_studio.services.views import View
+from pipeline_studio.web.api.common import Id, new_router
+from pipeline_studio.web.api.pipelines import Pipeline, get_pipeline
+from pipeline_studio.web.api.queueing import few_at_once
 
-from fastapi import APIRouter
-from pydantic import BaseModel
-
-from pipeline_studio.common.documents import Document
-from pipeline_studio.engine.graph import Graph
-from pipeline_studio.engine.liquid.environment import StudioEnvironment
-from pipeline_studio.engine.nodes import NODE_TYPES
-from pipeline_studio.services.pipelines import drafts
-from pipeline_studio.services.preview import samples
-from pipeline_studio.web.api import models, pipeline_routes, trials
-
-router = APIRouter()
-for part in (models, pipeline_routes, trials):
-    router.include_router(part.router)
+dashboard = new_router()
 
 
-@cache
-def node_types() -> list[Document]:
-    """What the palette and the forms are made from."""
-    kinds = sorted(NODE_TYPES.items(), key=lambda named: named[1].palette_order)
-    return [
-        {
-            "type": name,
-            "label": kind.label,
-            "help": inspect.getdoc(kind),
-            "handles": kind.handles,
-            "example": kind.example,
-            "schema": kind.model_json_schema(),
-        }
-        for name, kind in kinds
-    ]
+class SizeLimit(View):
+    destination: str
+    max_bytes: int
 
 
-def _status(view: drafts.PipelineView) -> Document:
-    return {
-        "name": view.name,
-        "revision": view.revision,
-        "version": view.version,
-        "hasUnpublishedChanges": view.has_unpublished_changes,
-        "feeds": [{"id": feed.id, "name": feed.name} for feed in view.feeds],
-    }
+class Opened(View):
+    pipeline: Pipeline  # each node has a position
+    node_types: list[NodeTypeView]
+    liquid_filters: list[str]
+    scopes: list[samples.Scope]
+    first_job: int | None  # of the first scope
+    size_limit: SizeLimit | None
 
 
-@router.get("/pipelines/{pipeline_id}")
-def open_pipeline(pipeline_id: int) -> Document:
+@dashboard.get("/editor/pipelines/{pipeline_id}")
+def open_pipeline(pipeline_id: Id) -> Opened:
     view = drafts.get_pipeline(pipeline_id)
-    scopes = samples.scopes(pipeline_id, view.draft)
+    scopes, limit = samples.scopes(pipeline_id, view.draft), drafts.size_limit(view)
     first_jobs = samples.find_jobs(scopes[0].key, "") if scopes else []
-    return {
-        "status": _status(view),
-        "graph": view.draft.laid_out().as_data(),
-        "nodeTypes": node_types(),
-        "scopes": [asdict(scope) for scope in scopes],
-        "firstJob": first_jobs[0].id if first_jobs else None,
-        "sizeLimit": drafts.size_limit(view),
-        "liquidFilters": sorted(StudioEnvironment().filters),
-    }
+    return Opened(
+        pipeline=Pipeline.model_validate(view).model_copy(update={"draft": view.draft.laid_out()}),
+        node_types=list(node_types.node_types().values()),
+        liquid_filters=node_types.liquid_filters(),
+        scopes=scopes,
+        first_job=first_jobs[0].id if first_jobs else None,
+        size_limit=SizeLimit(destination=limit[0], max_bytes=limit[1]) if limit else None,
+    )
 
 
-class Draft(BaseModel):
-    graph: Graph
-    revision: int
+@dashboard.get("/editor/pipelines/{pipeline_id}/preview", dependencies=[few_at_once()])
+def preview_publishing(pipeline_id: Id, scope: str = "") -> publishing.PublishPreview:
+    return publishing.preview(pipeline_id, scope)
 
 
-@router.put("/pipelines/{pipeline_id}/draft")
-def save_draft(pipeline_id: int, draft: Draft) -> Document:
-    return _status(drafts.save_draft(pipeline_id, draft.graph, draft.revision))
+class ListedJob(View):
+    id: int
+    title: str
+    key: str = ""
 
 
-class NewName(BaseModel):
-    name: str
+@dashboard.get("/editor/jobs")
+def find_test_jobs(scope: str, text: str = "") -> list[ListedJob]:
+    return [ListedJob.model_validate(job) for job in samples.find_jobs(scope, text)]
 
 
-@router.put("/pipelines/{pipeline_id}/name")
-def rename(pipeline_id: int, new: NewName) -> Document:
-    drafts.rename_pipeline(pipeline_id, new.name)
-    return {"name": drafts.get_pipeline(pipeline_id).name}
+@dashboard.get("/editor/pipelines/{pipeline_id}/pins")
+def list_pins(pipeline_id: Id) -> list[ListedJob]:
+    return [ListedJob.model_validate(pin) for pin in pins.list_pins(pipeline_id)]
 
 
-class Publication(BaseModel):
-    revision: int
-    resync: bool = False
+@dashboard.post("/editor/pipelines/{pipeline_id}/pins")
+def pin_job(pipeline_id: Id, choice: samples.JobChoice) -> list[ListedJob]:
+    pins.pin(pipeline_id, choice.document())
+    return list_pins(pipeline_id)
 
 
-@router.post("/pipelines/{pipeline_id}/publish")
-def publish(pipeline_id: int, publication: Publication) -> Document:
-    return _status(drafts.publish(pipeline_id, publication.revision, publication.resync))
+@dashboard.delete("/editor/pipelines/{pipeline_id}/pins/{pin_id}")
+def unpin_job(pipeline_id: Id, pin_id: Id) -> list[ListedJob]:
+    pins.unpin(pipeline_id, pin_id)
+    return list_pins(pipeline_id)
 
 
-@router.post("/layout")
-def lay_out(graph: Graph) -> Document:
-    return graph.laid_out(afresh=True).as_data()
+@dashboard.post("/editor/layout")
+def lay_out(graph: Graph) -> Graph:
+    return graph.laid_out(afresh=True)
+
+
+@dashboard.get("/editor/models")
+def list_models() -> list[ai_settings.ModelChoice]:
+    return ai_settings.list_models()
+
+
+@dashboard.post("/starters/{key}")
+def create_from_starter(key: str) -> Pipeline:
+    return get_pipeline(files.create_from_starter(key))

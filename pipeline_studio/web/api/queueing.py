@@ -6,7 +6,7 @@ from typing import Any
 import anyio
 from fastapi import Depends, Request
 
-from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.consent import Cancelled
 
 _AT_ONCE = 3
 
@@ -18,7 +18,7 @@ def few_at_once() -> Any:
     async def take_turn(request: Request) -> AsyncIterator[None]:
         async with turns:
             if await request.is_disconnected():
-                raise UserError("The request was cancelled")
+                raise Cancelled
             yield
 
     return Depends(take_turn)

@@ -5,8 +5,10 @@ from starlette.responses import Response
 
 from pipeline_studio.common.documents import content_hash
 from pipeline_studio.common.home import home_folder
-from pipeline_studio.services.admin.access import SESSION_LIFE
+from pipeline_studio.services.admin.access import SESSION_LIFETIME
 from pipeline_studio.web.server.addresses import public_origin
+
+ASK_HEADER = "x-answers"  # with it, a request comes from a person, who can be asked questions
 
 
 def bearer_token(request: HTTPConnection) -> str:
@@ -24,7 +26,7 @@ def with_session(response: Response, request: HTTPConnection, session: str) -> R
     response.set_cookie(
         _cookie_name(),
         session,
-        max_age=int(SESSION_LIFE.total_seconds()) if session else 0,
+        max_age=int(SESSION_LIFETIME.total_seconds()) if session else 0,
         httponly=True,
         samesite="lax",  # links from other sites work; the gate refuses those sites' other requests
         secure=public_origin().startswith("https:") and not bypasses_the_proxy,

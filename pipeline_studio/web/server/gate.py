@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pipeline_studio.services.admin import access
 from pipeline_studio.web.server import addresses
-from pipeline_studio.web.server.credentials import bearer_token, session_of
+from pipeline_studio.web.server.credentials import ASK_HEADER, bearer_token, session_of
 
 _HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 _LOGIN_ROUTES = {(method, path) for method in ("GET", "POST") for path in ("/login", "/set-up")}
@@ -55,7 +55,7 @@ class Gate:
         if (method, path) in _LOGIN_ROUTES or (method == "POST" and path.startswith("/api/webhooks/")):
             return None
         takes_tokens = method is not None and (path == "/metrics" or path.startswith("/api/v1/"))
-        if takes_tokens and "authorization" in request.headers:
+        if takes_tokens and bearer_token(request):
             if await _is_valid("token", bearer_token(request)):
                 return None
         elif await _is_valid("session", session_of(request)):
@@ -63,7 +63,7 @@ class Gate:
         if method == "GET" and "text/html" in request.headers.get("accept", ""):
             wanted = f"{path}?{request.scope['query_string'].decode('latin-1')}".rstrip("?")
             return RedirectResponse(f"/login?{urlencode({'next': wanted})}", 303)
-        if takes_tokens:
+        if takes_tokens and ASK_HEADER not in request.headers:  # which the dashboard always sends
             advice = "Send a token from the Access page in the header “Authorization: Bearer TOKEN”"
             return JSONResponse({"error": advice}, 401, {"WWW-Authenticate": "Bearer"})
         return JSONResponse({"error": "Your session has ended. Log in again"}, 401)

@@ -11,9 +11,9 @@ from pipeline_studio.common import logs
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.home import home_folder
 from pipeline_studio.services.admin.access import password_from_environment
-from pipeline_studio.store.database import URL_VARIABLE, engine
+from pipeline_studio.services.admin.server import URL_VARIABLE, open_database
 from pipeline_studio.web.server.addresses import HOSTS_VARIABLE, LOOPBACK, public_origin
-from pipeline_studio.web.server.page_builds import built_pages
+from pipeline_studio.web.server.page_builds import use_built_pages
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +27,10 @@ def launch(host: str, port: int, open_browser: bool) -> None:
     os.environ["PIPELINE_STUDIO_HOME"] = str(home_folder())
     if (url := os.environ.get(URL_VARIABLE, "")).startswith("sqlite:///"):
         os.environ[URL_VARIABLE] = f"sqlite:///{Path(url.removeprefix('sqlite:///')).resolve()}"
-    engine()  # a database that cannot be opened is reported here, in one line
-    os.chdir(built_pages())
-    os.environ.update(
-        {"REFLEX_ENV_MODE": "prod", "__REFLEX_SKIP_COMPILE": "true", "__REFLEX_MOUNT_FRONTEND_COMPILED_APP": "true"}
-    )
+    open_database()  # a database that cannot be opened is reported here, in one line
+    use_built_pages()
 
-    from pipeline_studio.web.server.lifespan import greeting  # Reflex reads the variables above as it is imported
+    from pipeline_studio.web.server.lifespan import greeting  # it imports Reflex, which needs the pages
 
     if host not in LOOPBACK:
         os.environ[HOSTS_VARIABLE] = f"{os.environ.get(HOSTS_VARIABLE, '')},{host}"

@@ -4,7 +4,7 @@ import asyncio
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from reflex.config import get_config
@@ -13,7 +13,7 @@ from pipeline_studio.common import logs
 from pipeline_studio.common.home import home_folder
 from pipeline_studio.services.admin import access
 from pipeline_studio.services.admin.demo import create_demo_once
-from pipeline_studio.sync.schedule.scheduler import Scheduler
+from pipeline_studio.services.admin.server import scheduling
 from pipeline_studio.web.server.addresses import public_origin
 
 
@@ -44,9 +44,9 @@ async def background_work() -> AsyncIterator[None]:
     logs.set_up()
     await asyncio.to_thread(create_demo_once)
     greeting.give(await asyncio.to_thread(access.prepare_login))
-    scheduler = Scheduler()
-    scheduler.start()
-    try:
-        yield
-    finally:
-        await asyncio.to_thread(scheduler.stop)
+    with ExitStack() as running:
+        running.enter_context(scheduling())
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(running.close)  # it waits for AI calls in flight

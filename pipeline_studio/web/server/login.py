@@ -1,7 +1,6 @@
 """Setting the password, and logging in and out. Strangers see these pages, so they use nothing of the dashboard's."""
 
 import re
-from contextlib import AbstractContextManager
 from html import escape
 from pathlib import Path
 from string import Template
@@ -9,16 +8,15 @@ from typing import Annotated
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
-from pydantic import BaseModel
+from fastapi.responses import HTMLResponse, RedirectResponse
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.services.admin import access
 from pipeline_studio.web.api.bodies import body_within
 from pipeline_studio.web.api.errors import status_of
 from pipeline_studio.web.server.addresses import development_port
-from pipeline_studio.web.server.credentials import session_of, with_session
-from pipeline_studio.web.server.throttle import Throttle
+from pipeline_studio.web.server.credentials import with_session
+from pipeline_studio.web.server.throttle import password_attempt
 
 router = APIRouter()
 
@@ -27,14 +25,14 @@ _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
 }
-_LARGEST_FORM = 10_000
+_MAX_FORM_BYTES = 10_000
 _RESET = "<code>pipeline-studio reset-password</code>"
 _LOGIN_FORM = f"""<form method="post">
 <label>Password <input name="password" type="password" autocomplete="current-password" required autofocus></label>
 <button>Log in</button></form>
 <p>Forgot it? On the server, run {_RESET}</p>"""
-_NEW_PASSWORD = f'type="password" autocomplete="new-password" minlength="{access.SHORTEST_PASSWORD}" required'
-_SET_UP_FORM = f"""<p>It opens the whole dashboard. Use {access.SHORTEST_PASSWORD} characters or more.</p>
+_NEW_PASSWORD = f'type="password" autocomplete="new-password" minlength="{access.MIN_PASSWORD_LENGTH}" required'
+_SET_UP_FORM = f"""<p>It opens the whole dashboard. Use {access.MIN_PASSWORD_LENGTH} characters or more.</p>
 <form method="post">
 <label>Password <input name="password" {_NEW_PASSWORD} autofocus></label>
 <label>Password again <input name="again" {_NEW_PASSWORD}></label>
@@ -43,7 +41,7 @@ _NO_PASSWORD = f"<p>Open the set-up link that the server printed as it last star
 
 
 async def _read_form(request: Request) -> dict[str, str]:
-    return dict(parse_qsl((await body_within(request, _LARGEST_FORM)).decode(errors="replace")))
+    return dict(parse_qsl((await body_within(request, _MAX_FORM_BYTES)).decode(errors="replace")))
 
 
 Form = Annotated[dict[str, str], Depends(_read_form)]
@@ -54,11 +52,6 @@ def _page(title: str, content: str, error: UserError | None = None) -> Response:
     return HTMLResponse(
         _PAGE.substitute(title=title, content=alert + content), status_of(error) if error else 200, _HEADERS
     )
-
-
-def _attempt(request: Request) -> AbstractContextManager[None]:
-    throttle: Throttle = request.app.state.throttle
-    return throttle.attempt(request.client.host if request.client else "")
 
 
 def _enter(request: Request, session: str) -> Response:
@@ -76,7 +69,7 @@ def login_page() -> Response:
 @router.post("/login")
 def log_in(request: Request, form: Form) -> Response:
     try:
-        with _attempt(request):
+        with password_attempt(request):
             return _enter(request, access.log_in(form.get("password", "")))
     except UserError as error:
         return _page("Log in", _LOGIN_FORM, error)
@@ -99,35 +92,3 @@ def set_up(request: Request, form: Form, code: str = "") -> Response:
         return _enter(request, access.set_first_password(code, form.get("password", "")))
     except UserError as error:
         return _page("Choose a password", _SET_UP_FORM, error)
-
-
-@router.get("/api/session")
-async def confirm_session() -> dict[str, str]:
-    """Only a request with a session gets past the gate to here."""
-    return {}
-
-
-@router.delete("/api/session")
-def log_out(request: Request) -> Response:
-    access.log_out(session_of(request))
-    return with_session(JSONResponse({}), request, "")
-
-
-class PasswordChange(BaseModel):
-    current: str
-    new: str
-
-
-@router.put("/api/password")
-def change_password(request: Request, change: PasswordChange) -> Response:
-    with _attempt(request):
-        return with_session(JSONResponse({}), request, access.change_password(change.current, change.new))
-
-
-class TokenName(BaseModel):
-    name: str
-
-
-@router.post("/api/tokens")
-def create_token(wanted: TokenName) -> dict[str, str]:
-    return {"token": access.create_token(wanted.name)}

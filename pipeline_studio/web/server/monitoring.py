@@ -1,24 +1,18 @@
 """What a load balancer and Prometheus ask."""
 
-import logging
-
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
-from sqlalchemy.exc import SQLAlchemyError
 
-from pipeline_studio.services.admin.metrics import StoredMetrics, read_database
+from pipeline_studio.services.admin.metrics import StoredMetrics
+from pipeline_studio.services.admin.server import can_read_database
 
 router = APIRouter()
-log = logging.getLogger(__name__)
 
 
 @router.api_route("/health", methods=["GET", "HEAD"])
 def health() -> Response:
-    try:
-        read_database()
-    except SQLAlchemyError as error:
-        log.error("The database cannot be read: %s", getattr(error, "orig", error))
+    if not can_read_database():
         return JSONResponse({"status": "the database cannot be read"}, 503)
     return JSONResponse({"status": "ok"})
 

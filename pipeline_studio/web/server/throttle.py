@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from fastapi import Request
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
@@ -38,3 +39,8 @@ class Throttle:
             raise
         self._limiter.clear(_FROM_ONE_ADDRESS, address)
         log.info("A session began from %s", address)
+
+
+def password_attempt(request: Request) -> AbstractContextManager[None]:
+    throttle: Throttle = request.app.state.throttle
+    return throttle.attempt(request.client.host if request.client else "")

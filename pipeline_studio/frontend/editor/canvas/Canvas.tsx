@@ -12,9 +12,9 @@ import {
 import "@xyflow/react/dist/style.css";
 import { type DragEvent, useContext, useLayoutEffect, useState } from "react";
 import { ColorModeContext } from "$/utils/context";
-import { toJson } from "../../api";
+import { type Schemas, toJson } from "../../api";
 import { CARD, edgeId, isEnd, refusal, spliced, withChanged, withEdge } from "../edits";
-import type { Counts, Edit, Graph, Kinds, Problem, Trial } from "../types";
+import type { Counts, Edit, Graph, Kinds, Problem } from "../types";
 import { type Commands, FIT } from "../useCommands";
 import { CountedEdge, type CountedEdgeType } from "./CountedEdge";
 import { type CardNode, NodeCard } from "./NodeCard";
@@ -27,7 +27,7 @@ const MINIMAP = { width: 132, height: 64 };
 interface Props {
   graph: Graph;
   kinds: Kinds;
-  trial: Trial;
+  trial: Schemas["JobTest"];
   problems: Problem[];
   /** By node, while the sample's results are shown. */
   counts?: Record<string, Counts>;

@@ -6,7 +6,7 @@ import type { NodeType, Problem, Report } from "../types";
 export type CardNode = Node<{ kind: NodeType; summary?: string; problems: Problem[]; report?: Report }>;
 
 const SMALLEST_READABLE_ZOOM = 0.65;
-const STATUS_ICONS = { success: Check, filtered: Funnel, failed: X, skipped: CircleMinus };
+const STATUS_ICONS = { success: Check, filtered: Funnel, failed: X, skipped: CircleMinus, unasked: CircleMinus };
 
 function timeText(ms: number): string {
   if (ms < 0.1) return "<0.1 ms";
@@ -18,7 +18,7 @@ function ReportTag({ report }: { report: Report }) {
   return (
     <span className="report-tag" data-status={report.status}>
       <Icon size={12} aria-label={report.status === "success" ? "success" : undefined} />
-      {report.status === "success" ? timeText(report.milliseconds) : report.status}
+      {report.status === "success" ? timeText(report.seconds * 1000) : report.status.replace("unasked", "not asked")}
     </span>
   );
 }

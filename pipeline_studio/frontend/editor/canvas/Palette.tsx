@@ -16,9 +16,10 @@ export function Palette({ kinds, draft, commands }: { kinds: NodeType[]; draft: 
   ];
   return (
     <div className="canvas-bar">
-      <div className="palette" role="group" aria-label="Add a node">
+      <fieldset className="palette" aria-label="Add a node">
         {kinds.map((kind) => (
           <button
+            type="button"
             key={kind.type}
             title={`${kind.help} Click to add it, or drag it onto the canvas or an edge.`}
             draggable
@@ -29,7 +30,7 @@ export function Palette({ kinds, draft, commands }: { kinds: NodeType[]; draft: 
             {kind.label}
           </button>
         ))}
-      </div>
+      </fieldset>
       {tools.map(([label, Icon, onClick, isEnabled]) => (
         <ToolButton key={label} label={label} icon={Icon} disabled={!isEnabled} onClick={onClick} />
       ))}

@@ -2,24 +2,20 @@ import { Button, Dialog } from "@radix-ui/themes";
 import { History as HistoryIcon } from "lucide-react";
 import { useState } from "react";
 import { toast } from "sonner";
-import { call } from "../../api";
+import { api, type Schemas } from "../../api";
+import { showError } from "../../page/actions";
 import { Sheet } from "../../Sheet";
-import type { Graph } from "../types";
+import { drawable, type Graph } from "../types";
 
-interface Version {
-  number: number;
-  published: string;
-  graph: Graph;
-  changes: { title: string; lines: string[] }[];
-}
+type Version = Schemas["PastVersion"];
 
-export function History({ pipeline, onRestore }: { pipeline: string; onRestore: (graph: Graph) => void }) {
+export function History({ pipeline, onRestore }: { pipeline: number; onRestore: (graph: Graph) => void }) {
   const [versions, setVersions] = useState<Version[]>();
   const load = () =>
-    call<Version[]>("GET", `/pipelines/${pipeline}/versions`).then(setVersions, (error) => toast.error(error.message));
+    api("get", "/pipelines/{pipeline_id}/versions", { params: { pipeline_id: pipeline } }).then(setVersions, showError);
 
   function restore({ number, graph }: Version) {
-    onRestore(graph);
+    onRestore(drawable(graph));
     setVersions(undefined);
     toast.success(`Version ${number} is now the draft. Publish it to make it live.`);
   }
@@ -41,7 +37,7 @@ export function History({ pipeline, onRestore }: { pipeline: string; onRestore: 
               <details open={index === 0}>
                 <summary>
                   <strong>Version {version.number}</strong>{" "}
-                  <span className="muted">{`${version.published}${index ? "" : ", live"}`}</span>
+                  <span className="muted">{`${new Date(version.published_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}${index ? "" : ", live"}`}</span>
                 </summary>
                 {version.changes.map(({ title, lines }) => (
                   <div key={title} className="diff">

@@ -1,9 +1,9 @@
-// What publishing would do, as web/api/pipeline_routes.py tells it.
+// What publishing would do.
 import { Badge } from "@radix-ui/themes";
-import { type Estimate, EstimateCard } from "../../EstimateCard";
+import type { Schemas } from "../../api";
+import { Summary } from "../../page/Summary";
 import { counted, digits } from "../../wording";
 import { Differences } from "../testing/ValueView";
-import type { Difference } from "../types";
 
 const KINDS = {
   changed: "Changed",
@@ -14,23 +14,13 @@ const KINDS = {
 };
 type Kind = keyof typeof KINDS;
 
-interface FeedPreview {
-  feed: string;
-  stored: number;
-  compared: number;
-  isSample: boolean;
-  counts: Partial<Record<Kind | "unasked", number>>;
-  examples: { kind: Kind; title: string; reason: string; differences: Difference[] }[];
-  warnings: string[];
-  estimate: Estimate | null;
-}
-
-export interface PreviewData {
-  feeds: FeedPreview[];
-  pins: { id: number; title: string; status: string; reason: string }[];
-}
-
-export function Preview({ preview, onOpenPin }: { preview: PreviewData; onOpenPin: (id: number) => void }) {
+export function Preview({
+  preview,
+  onOpenPin,
+}: {
+  preview: Schemas["PublishPreview"];
+  onOpenPin: (id: number) => void;
+}) {
   const notPassing = preview.pins.filter((pin) => pin.status !== "success");
   const isFailing = notPassing.some((pin) => pin.status === "failed");
   return (
@@ -46,10 +36,12 @@ export function Preview({ preview, onOpenPin }: { preview: PreviewData; onOpenPi
           </strong>
           {notPassing.map((pin) => (
             <p key={pin.id}>
-              <button className="text-button" dir="auto" onClick={() => onOpenPin(pin.id)}>
+              <button type="button" className="text-button" dir="auto" onClick={() => onOpenPin(pin.id)}>
                 {pin.title}
               </button>{" "}
-              {pin.status === "unasked" ? "needs an AI answer" : `is ${pin.status} at ${pin.reason}`}
+              {pin.status === "unasked"
+                ? "needs an AI answer"
+                : `${pin.status === "failed" ? "fails" : "is filtered out"} at ${pin.reason}`}
             </p>
           ))}
         </section>
@@ -61,7 +53,16 @@ export function Preview({ preview, onOpenPin }: { preview: PreviewData; onOpenPi
   );
 }
 
-function Feed({ feed, stored, compared, isSample, counts, examples, warnings, estimate }: FeedPreview) {
+function Feed({
+  feed,
+  stored,
+  compared,
+  is_sample: isSample,
+  counts,
+  examples,
+  warnings,
+  estimate,
+}: Schemas["FeedPreview"]) {
   return (
     <section className="stack tight" aria-label={`Feed ${feed}`}>
       <div className="spread">
@@ -102,7 +103,7 @@ function Feed({ feed, stored, compared, isSample, counts, examples, warnings, es
         >
           <summary>
             <Badge highContrast color={kind === "failing" || kind === "removed" ? "red" : "gray"}>
-              {KINDS[kind]}
+              {KINDS[kind as Kind]}
             </Badge>{" "}
             <bdi>{title}</bdi>
           </summary>
@@ -110,7 +111,7 @@ function Feed({ feed, stored, compared, isSample, counts, examples, warnings, es
         </details>
       ))}
       {estimate && <strong className="small">AI, if every job is run again</strong>}
-      {estimate && <EstimateCard estimate={estimate} />}
+      {estimate && <Summary summary={estimate} />}
     </section>
   );
 }

@@ -1,129 +1,117 @@
 import { Button, Dialog, Spinner } from "@radix-ui/themes";
 import { useState } from "react";
-import { Link } from "react-router";
-import { call } from "../../api";
-import { Sheet } from "../../Sheet";
+import { api, type CallOptions } from "../../api";
+import { useReply } from "../../api/useReply";
+import { useAction } from "../../page/actions";
+import { Notice } from "../../page/Summary";
+import { keepOpen, Sheet } from "../../Sheet";
+import type { Autosave, SaveStatus } from "../autosave";
 import { ProblemNotice } from "../Inspector";
-import type { Problem, Status } from "../types";
-import type { Autosave } from "../useAutosave";
-import { Preview, type PreviewData } from "./Preview";
+import type { Problem } from "../types";
+import { Preview } from "./Preview";
+import { Published } from "./Published";
 
 interface Props {
-  pipeline: string;
   autosave: Autosave;
+  status: SaveStatus;
+  /** The test panel's jobs, on which a pipeline with no feed is checked. */
+  scope: string;
   problems: Problem[];
   onOpenNode: (node: string) => void;
   onOpenPin: (id: number) => void;
 }
 
-export function Publish({ pipeline, autosave, problems, onOpenNode, onOpenPin }: Props) {
-  const [stage, setStage] = useState<"closed" | "asking" | "busy" | "done">("closed");
-  const [preview, setPreview] = useState<PreviewData>();
-  const [error, setError] = useState("");
-  const { version, feeds, hasUnpublishedChanges } = autosave.status;
-  const blocking = problems.filter((problem) => problem.blocks);
-
-  async function attempt(work: (revision: number) => Promise<void>) {
-    try {
-      await work(await autosave.save());
-    } catch (failure) {
-      setError((failure as Error).message);
-      setStage((stage) => (stage === "busy" ? "asking" : stage));
-    }
-  }
-
-  function setOpen(isOpen: boolean) {
-    setStage(isOpen ? "asking" : "closed");
-    if (!isOpen) return;
-    setError("");
-    setPreview(undefined);
-    attempt(async () => setPreview(await call<PreviewData>("GET", `/pipelines/${pipeline}/preview`)));
-  }
-
-  function publish(resync: boolean) {
-    setStage("busy");
-    attempt(async (revision) => {
-      autosave.setStatus(await call<Status>("POST", `/pipelines/${pipeline}/publish`, { revision, resync }));
-      setStage("done");
-    });
-  }
-
+export function Publish(props: Props) {
+  const [isOpen, setOpen] = useState(false);
+  const { isSaved, pipeline } = props.status;
   const closing =
     <T,>(open: (what: T) => void) =>
-    (what: T) => (setOpen(false), open(what));
-
-  function content() {
-    if (stage === "done") return <Published pipeline={pipeline} status={autosave.status} />;
-    if (blocking.length) {
-      return (
-        <Sheet
-          title="Mend these first"
-          description="Your draft is saved, but it cannot be published with these problems."
-          close="Close"
-        >
-          {blocking.map((problem) => (
-            <ProblemNotice key={`${problem.node} ${problem.message}`} problem={problem} onOpen={closing(onOpenNode)} />
-          ))}
-        </Sheet>
-      );
-    }
-    const isReady = stage === "asking" && Boolean(preview);
-    const description = feeds.length
-      ? "It applies to new and changed jobs. To rebuild the documents that are there already, publish and resync."
-      : "A published version never changes, and can be attached to feeds. You keep editing the draft.";
-    const buttons = (
-      <>
-        {feeds.length > 0 && (
-          <Button variant="soft" disabled={!isReady} onClick={() => publish(true)}>
-            Publish and resync
-          </Button>
-        )}
-        <Button disabled={!isReady} onClick={() => publish(false)}>
-          Publish
-        </Button>
-      </>
-    );
-    return (
-      <Sheet title={`Publish version ${(version ?? 0) + 1}`} description={description} close="Cancel" buttons={buttons}>
-        {error && <ProblemNotice problem={{ node: null, message: error, blocks: true }} />}
-        {preview ? <Preview preview={preview} onOpenPin={closing(onOpenPin)} /> : !error && <Spinner />}
-      </Sheet>
-    );
-  }
-
+    (what: T) => {
+      setOpen(false);
+      open(what);
+    };
   return (
-    <Dialog.Root open={stage !== "closed"} onOpenChange={setOpen}>
+    <Dialog.Root open={isOpen} onOpenChange={setOpen}>
       <Dialog.Trigger>
-        <Button disabled={autosave.isSaved && !hasUnpublishedChanges}>Publish</Button>
+        <Button disabled={isSaved && !pipeline.has_unpublished_changes}>Publish</Button>
       </Dialog.Trigger>
-      <Dialog.Content maxWidth={feeds.length && stage !== "done" ? "760px" : "540px"}>{content()}</Dialog.Content>
+      <Dialog.Content maxWidth={pipeline.feeds.length ? "760px" : "540px"} {...keepOpen}>
+        <Steps {...props} onOpenNode={closing(props.onOpenNode)} onOpenPin={closing(props.onOpenPin)} />
+      </Dialog.Content>
     </Dialog.Root>
   );
 }
 
-function Published({ pipeline, status: { version, feeds } }: { pipeline: string; status: Status }) {
+function Steps({ autosave, status: { pipeline }, scope, problems, onOpenNode, onOpenPin }: Props) {
+  const [published, setPublished] = useState<{ lastRuns?: Record<number, number> }>();
+  const [failure, setFailure] = useState("");
+  const { isBusy, run } = useAction();
+  const { feeds } = pipeline;
+  const params = { pipeline_id: pipeline.id };
+  const blocking = problems.filter((problem) => problem.blocks);
+  const { reply, error } = useReply(blocking.length ? null : "preview", async (signal) => {
+    const revision = await autosave.save();
+    const request = { params: { ...params, scope }, signal };
+    return { revision, ...(await api("get", "/editor/pipelines/{pipeline_id}/preview", request)) };
+  });
+
+  async function send(rerun: boolean, options: CallOptions) {
+    const before = rerun
+      ? await Promise.all(feeds.map(({ id }) => api("get", "/feeds/{feed_id}", { params: { feed_id: id } })))
+      : undefined;
+    const body = { revision: reply?.revision, rerun, scope };
+    autosave.setPipeline(await api("post", "/pipelines/{pipeline_id}/publish", { params, body, ...options }));
+    setPublished({ lastRuns: before && Object.fromEntries(before.map((feed) => [feed.id, feed.last_run?.id ?? 0])) });
+  }
+
+  const publish = (rerun: boolean) => () =>
+    run((options) => send(rerun, options)).catch((error: Error) => setFailure(error.message));
+  const listed = (problems: Problem[]) =>
+    problems.map((problem) => (
+      <ProblemNotice key={`${problem.node} ${problem.message}`} problem={problem} onOpen={onOpenNode} />
+    ));
+
+  if (published) return <Published pipeline={pipeline} lastRuns={published.lastRuns} />;
+  if (blocking.length || reply?.refusal) {
+    return (
+      <Sheet
+        title="Fix these errors first"
+        description="Your draft is saved, but it cannot be published yet."
+        close="Close"
+      >
+        {reply?.refusal && <Notice color="red">{reply.refusal}</Notice>}
+        {listed([...blocking, ...(reply?.hints ?? [])])}
+      </Sheet>
+    );
+  }
+
+  const disabled = isBusy || !reply;
+  const isRerunMain = feeds.length > 0 && (reply?.feeds.every((feed) => feed.is_free) ?? true);
+  const buttons = [false, ...(feeds.length ? [true] : [])]
+    .sort((a, b) => Number(a === isRerunMain) - Number(b === isRerunMain))
+    .map((rerun) => (
+      <Button
+        key={String(rerun)}
+        variant={rerun === isRerunMain ? "solid" : "soft"}
+        disabled={disabled}
+        onClick={publish(rerun)}
+      >
+        {rerun ? "Publish and rerun" : "Publish"}
+      </Button>
+    ));
   const description = feeds.length
-    ? "These feeds use it from now on:"
-    : "No feed uses it yet. Pick it in a feed's settings, or make a feed for it.";
-  const create = (
-    <Button asChild>
-      <Link to={`/feeds/new?pipeline=${pipeline}`}>Create a feed from this pipeline</Link>
-    </Button>
-  );
+    ? "Publish applies it to new and changed jobs. A rerun applies it to every job now, and sends only the documents that change."
+    : "A published version never changes, and can be attached to feeds. You keep editing the draft.";
   return (
     <Sheet
-      title={`Version ${version} is live`}
+      title={`Publish version ${(pipeline.version ?? 0) + 1}`}
       description={description}
-      close="Keep editing"
-      buttons={!feeds.length && create}
+      close="Cancel"
+      buttons={buttons}
     >
-      <div className="chips">
-        {feeds.map((feed) => (
-          <Link key={feed.id} className="chip" to={`/feeds/${feed.id}`}>
-            {feed.name}
-          </Link>
-        ))}
-      </div>
+      {(failure || error) && <Notice color="red">{failure || error?.message}</Notice>}
+      {reply ? listed(reply.hints) : !error && <Spinner />}
+      {reply && <Preview preview={reply} onOpenPin={onOpenPin} />}
     </Sheet>
   );
 }

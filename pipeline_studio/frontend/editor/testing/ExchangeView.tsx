@@ -1,8 +1,8 @@
+import type { Schemas } from "../../api";
 import { CodeEditor } from "../../CodeEditor";
-import type { Exchange } from "../types";
 
 /** What an AI node sent and got. */
-export function ExchangeView({ exchange }: { exchange: Exchange }) {
+export function ExchangeView({ exchange }: { exchange: Schemas["AiCall"] }) {
   const texts = { "Rendered prompt": exchange.prompt, "Raw answer": exchange.raw };
   return (
     <div className="exchange small">

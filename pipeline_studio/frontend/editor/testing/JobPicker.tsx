@@ -1,24 +1,23 @@
 import { Button, Popover, TextField } from "@radix-ui/themes";
 import { ChevronLeft, ChevronRight, Pin, PinOff, Search } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { toast } from "sonner";
-import { call } from "../../api";
+import { api, type Schemas } from "../../api";
+import { useReply } from "../../api/useReply";
+import { showError, useAction } from "../../page/actions";
 import { Choice } from "../../form/controls";
 import { ToolButton } from "../../ToolButton";
-import type { Scope, Subject } from "../types";
+import type { Subject } from "../types";
 
 export const PASTE = "paste";
 export const PINNED = "pinned";
+const PINS = "/editor/pipelines/{pipeline_id}/pins";
 
-interface Listed {
-  id: number;
-  key?: string;
-  title: string;
-}
+type Listed = Schemas["ListedJob"];
 
 interface Props {
-  pipeline: string;
-  scopes: Scope[];
+  pipeline: number;
+  scopes: Schemas["Scope"][];
   subject: Subject;
   /** Of the job on screen. */
   title?: string;
@@ -26,46 +25,33 @@ interface Props {
 }
 
 export function JobPicker({ pipeline, scopes, subject: { scope, choice }, title, onChange }: Props) {
-  const [pins, setPins] = useState<Listed[]>([]);
-  const [found, setFound] = useState<Listed[]>([]);
   const [text, setText] = useState("");
-  const pinsPath = `/pipelines/${pipeline}/pins`;
+  const pinning = useAction();
+  const params = { pipeline_id: pipeline };
   const pick = (job?: Listed) =>
     onChange(({ scope }) => ({ scope, choice: scope === PINNED ? { pin: job?.id } : { job: job?.id } }));
 
-  useEffect(() => {
-    call<Listed[]>("GET", pinsPath).then(setPins, () => {});
-  }, [pinsPath]);
-
-  useEffect(() => {
-    if (scope === PASTE || scope === PINNED) return;
-    const outdated = new AbortController();
-    function show(jobs: Listed[]) {
-      setFound(jobs);
+  const { reply: pins = [], setReply: setPins } = useReply("pins", (signal) => api("get", PINS, { params, signal }));
+  const { reply: found = [] } = useReply(
+    scope === PASTE || scope === PINNED ? null : `${scope} ${text}`,
+    async (signal) => {
+      const jobs = await api("get", "/editor/jobs", { params: { scope, text }, signal });
       onChange((subject) => (subject.choice.job || !jobs.length ? subject : { scope, choice: { job: jobs[0].id } }));
-    }
-    const search = () =>
-      call<Listed[]>("GET", `/jobs?${new URLSearchParams({ scope, text })}`, undefined, {
-        signal: outdated.signal,
-      }).then(show, () => {});
-    const timer = setTimeout(search, text ? 150 : 0);
-    return () => {
-      clearTimeout(timer);
-      outdated.abort();
-    };
-  }, [scope, text, onChange]);
+      return jobs;
+    },
+    text ? 150 : 0,
+  );
 
   async function togglePin() {
-    try {
-      const now = await (choice.pin
-        ? call<Listed[]>("DELETE", `${pinsPath}/${choice.pin}`)
-        : call<Listed[]>("POST", pinsPath, choice));
-      setPins(now);
-      if (choice.pin) pick(now[0]);
-      else toast.success("Pinned. It is run again before each publish.");
-    } catch (error) {
-      toast.error((error as Error).message);
-    }
+    const send = () =>
+      choice.pin
+        ? api("delete", `${PINS}/{pin_id}`, { params: { ...params, pin_id: choice.pin } })
+        : api("post", PINS, { params, body: choice });
+    const now = await pinning.run(send).catch(showError);
+    if (!now) return;
+    setPins(now);
+    if (choice.pin) pick(now[0]);
+    else toast.success("Pinned. It is run again before each publish.");
   }
 
   function changeScope(scope: string) {
@@ -130,7 +116,7 @@ function JobList({ jobs, title, text, onSearch, onPick }: ListProps) {
         <div className="pick-list">
           {jobs.map((job) => (
             <Popover.Close key={job.id}>
-              <button title={job.key} onClick={() => onPick(job)}>
+              <button type="button" title={job.key} onClick={() => onPick(job)}>
                 <bdi className="clipped">{job.title || job.key}</bdi>
               </button>
             </Popover.Close>

@@ -2,8 +2,11 @@
 import { SegmentedControl } from "@radix-ui/themes";
 import { useState } from "react";
 import { Link } from "react-router";
+import type { Schemas } from "../../api";
 import { CodeEditor } from "../../CodeEditor";
-import type { Detail, Opened, Report, Subject } from "../types";
+import { Notice } from "../../page/Summary";
+import { ScrollRegion } from "../../ScrollRegion";
+import type { Report, Subject } from "../types";
 import { ExchangeView } from "./ExchangeView";
 import { PASTE, PINNED } from "./JobPicker";
 import type { Testing } from "./useTrial";
@@ -14,6 +17,7 @@ const OPENINGS = {
   filtered: "The job is filtered out here:",
   failed: "The job fails here:",
   skipped: "Skipped, because",
+  unasked: "Skipped, because",
 };
 
 const sizeText = (bytes: number) => (bytes < 1000 ? `${bytes} bytes` : `${Number((bytes / 1000).toFixed(1))} kB`);
@@ -22,7 +26,7 @@ interface Props {
   testing: Testing;
   subject: Subject;
   /** Given while the node on screen is Output. */
-  sizeLimit?: Opened["sizeLimit"];
+  sizeLimit?: Schemas["SizeLimit"] | null;
   onPaste: (pasted: string) => void;
 }
 
@@ -30,7 +34,7 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
   const [view, setView] = useState(VIEWS[0]);
   const { detail } = trial;
   const report = trial.reports[detail?.node ?? ""];
-  const error = one.error || trial.jobError;
+  const error = one.error || trial.job_error;
   return (
     <div className="panes">
       {subject.scope === PASTE && (
@@ -51,16 +55,16 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
             <strong>Input of {detail.node}</strong>
             <span className="muted clipped">Drag a field into a setting</span>
           </div>
-          <div className="pane-body" role="region" aria-label="Input" tabIndex={0}>
+          <ScrollRegion className="pane-body" label="Input">
             {view === "Raw" ? <Raw json={detail.input} label="Input" /> : <Tree json={detail.input} canDrag />}
-          </div>
+          </ScrollRegion>
         </div>
       )}
       <div className="pane node-output">
         {detail && (
           <div className="spread small pane-head">
             <strong className="clipped">Output of {detail.node}</strong>
-            <Size bytes={detail.bytes} limit={sizeLimit} />
+            <Size bytes={detail.size} limit={sizeLimit} />
             <SegmentedControl.Root size="1" value={view} onValueChange={setView} aria-label="View">
               {VIEWS.map((each) => (
                 <SegmentedControl.Item key={each} value={each}>
@@ -70,15 +74,15 @@ export function NodePanes({ testing: { trial, one }, subject, sizeLimit, onPaste
             </SegmentedControl.Root>
           </div>
         )}
-        <div className="pane-body stack tight" role="region" aria-label="Output" tabIndex={0}>
+        <ScrollRegion className="pane-body stack tight" label="Output">
           {error && <p className="error-text">{error}</p>}
-          {trial.keptOut && <Notice color="amber">In a sync, the feed keeps this job out: {trial.keptOut}</Notice>}
+          {trial.kept_out && <Notice color="amber">In a sync, the feed keeps this job out: {trial.kept_out}</Notice>}
           {detail && report ? (
             <Result detail={detail} report={report} view={view} />
           ) : (
             !error && <Advice hasJob={Boolean(detail)} scope={subject.scope} />
           )}
-        </div>
+        </ScrollRegion>
       </div>
     </div>
   );
@@ -100,35 +104,27 @@ function Advice({ hasJob, scope }: { hasJob: boolean; scope: string }) {
   );
 }
 
-function Size({ bytes, limit }: { bytes?: number; limit?: Opened["sizeLimit"] }) {
-  if (bytes === undefined) return null;
-  const isOver = limit && bytes > limit[1];
-  const against = limit ? ` ${isOver ? "is over" : "of"} ${limit[0]}'s ${sizeText(limit[1])}` : "";
+function Size({ bytes, limit }: { bytes: number | null; limit?: Schemas["SizeLimit"] | null }) {
+  if (bytes === null) return null;
+  const isOver = limit && bytes > limit.max_bytes;
+  const against = limit ? ` ${isOver ? "is over" : "of"} ${limit.destination}'s ${sizeText(limit.max_bytes)}` : "";
   return <span className={`document-size ${isOver ? "error-text" : "muted"}`}>{sizeText(bytes) + against}</span>;
 }
 
-function Notice({ color, children }: { color: string; children: React.ReactNode }) {
-  return (
-    <div className="notice" role="status" data-accent-color={color}>
-      {children}
-    </div>
-  );
-}
-
-function Result({ detail, report, view }: { detail: Detail; report: Report; view: string }) {
+function Result({ detail, report, view }: { detail: Schemas["NodeDetail"]; report: Report; view: string }) {
   return (
     <>
-      {detail.exchange && <ExchangeView exchange={detail.exchange} />}
+      {detail.call && <ExchangeView exchange={detail.call} />}
       {report.status !== "success" ? (
         <Notice color={report.status === "failed" ? "red" : "gray"}>
           {OPENINGS[report.status]} {report.reason}
         </Notice>
       ) : view === "Diff" ? (
-        <Differences differences={detail.differences!} />
+        <Differences differences={detail.differences} />
       ) : view === "Raw" ? (
-        <Raw json={detail.output!} label="Output" />
+        <Raw json={detail.output ?? "null"} label="Output" />
       ) : (
-        <Tree json={detail.output!} />
+        <Tree json={detail.output ?? "null"} />
       )}
     </>
   );

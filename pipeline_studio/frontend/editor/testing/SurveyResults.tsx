@@ -1,43 +1,36 @@
 import { Button } from "@radix-ui/themes";
+import { Figures } from "../../page/Summary";
+import { ScrollRegion } from "../../ScrollRegion";
 import { counted } from "../../wording";
-import type { Graph } from "../types";
 import { type Testing, useQuote } from "./useTrial";
 
 interface Props {
-  graph: Graph;
   testing: Testing;
   onOpen: (job: number, node: string) => void;
 }
 
-export function SurveyResults({ graph, testing: { request, survey, many }, onOpen }: Props) {
-  const total = (status: "filtered" | "unasked") =>
-    Object.values(survey.statuses).reduce((sum, counts) => sum + (counts[status] ?? 0), 0);
-  const quote = useQuote(request, true, total("unasked") > 0 && survey);
-  const output = graph.nodes.find((node) => node.type === "output");
+export function SurveyResults({ testing: { request, survey, many }, onOpen }: Props) {
+  const quote = useQuote(request, true, survey.calls_needed > 0 && survey);
+  const { success = 0, filtered = 0, failed = 0, unasked, skipped } = survey.outcomes;
   const figures = {
-    "Reach Output": survey.statuses[output?.id ?? ""]?.success ?? 0,
-    Filtered: total("filtered"),
-    Failed: new Set(survey.failures.flatMap((group) => group.jobs.map(([id]) => id))).size,
+    "Reach Output": success,
+    Filtered: filtered,
+    Failed: failed,
+    ...(unasked && { "Need an AI call": unasked }),
+    ...(skipped && { "Not run": skipped }),
   };
   return (
-    <div className="pane survey" role="region" aria-label="Results on the sample" tabIndex={0}>
+    <ScrollRegion className="pane survey" label="Results on the sample">
       <p className="muted small">
         {survey.jobs
           ? `${counted(survey.jobs, "job")} from all over the feed or source. The counts follow your edits.`
           : "Choose a feed or a source that has jobs."}
       </p>
-      <dl className="figures">
-        {Object.entries(figures).map(([name, count]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{count}</dd>
-          </div>
-        ))}
-      </dl>
-      {total("unasked") > 0 && (
+      <Figures figures={figures} />
+      {survey.calls_needed > 0 && (
         <div className="notice banner" data-accent-color="violet">
           <span>
-            No answer is saved for {counted(total("unasked"), "prompt")}. A job with none stops at the AI node.{" "}
+            No answer is saved for {counted(survey.calls_needed, "job")}. A job with none stops at the AI node.{" "}
             {quote && <strong>Cost: {quote.price}.</strong>}
           </span>
           <Button
@@ -59,14 +52,14 @@ export function SurveyResults({ graph, testing: { request, survey, many }, onOpe
             {reason}
           </summary>
           <div className="chips">
-            {jobs.map(([id, title]) => (
-              <button key={id} className="chip" dir="auto" onClick={() => onOpen(id, node)}>
+            {jobs.map(({ key, title }) => (
+              <button key={key} type="button" className="chip" dir="auto" onClick={() => onOpen(Number(key), node)}>
                 {title}
               </button>
             ))}
           </div>
         </details>
       ))}
-    </div>
+    </ScrollRegion>
   );
 }

@@ -1,14 +1,15 @@
 import { Button } from "@radix-ui/themes";
 import { Layers, Play, Sparkles } from "lucide-react";
-import type { Graph, Opened, Subject } from "../types";
+import type { Schemas } from "../../api";
+import type { Graph, Subject } from "../types";
 import { JobPicker } from "./JobPicker";
 import { NodePanes } from "./NodePanes";
 import { SurveyResults } from "./SurveyResults";
 import { type Testing, useQuote } from "./useTrial";
 
 interface Props {
-  pipeline: string;
-  opened: Opened;
+  pipeline: number;
+  opened: Schemas["Opened"];
   graph: Graph;
   testing: Testing;
   subject: Subject;
@@ -30,7 +31,7 @@ export function TestPanel({
   onOpenNode,
 }: Props) {
   const { trial, one } = testing;
-  const quote = useQuote(testing.request, false, Boolean(trial.needsCall) && trial);
+  const quote = useQuote(testing.request, false, trial.needs_call && trial);
   const isOutput = graph.nodes.some((node) => node.id === trial.detail?.node && node.type === "output");
 
   function runTest() {
@@ -51,19 +52,19 @@ export function TestPanel({
           pipeline={pipeline}
           scopes={opened.scopes}
           subject={subject}
-          title={trial.title}
+          title={trial.title ?? undefined}
           onChange={setSubject}
         />
         <div className="test-actions">
           {quote && <span className="muted small quote">{quote.price}</span>}
           <Button
-            variant={trial.needsCall ? "solid" : "soft"}
+            variant={trial.needs_call ? "solid" : "soft"}
             loading={one.isPaying}
-            disabled={one.isPaying || (trial.needsCall && !quote)}
+            disabled={one.isPaying || (trial.needs_call && !quote)}
             onClick={runTest}
           >
-            {trial.needsCall ? <Sparkles size={14} /> : <Play size={14} />}{" "}
-            {trial.needsCall ? "Run test (paid)" : "Run test"}
+            {trial.needs_call ? <Sparkles size={14} /> : <Play size={14} />}{" "}
+            {trial.needs_call ? "Run test (paid)" : "Run test"}
           </Button>
           <Button
             variant={showsSurvey ? "solid" : "soft"}
@@ -75,12 +76,12 @@ export function TestPanel({
         </div>
       </div>
       {showsSurvey ? (
-        <SurveyResults graph={graph} testing={testing} onOpen={openFailure} />
+        <SurveyResults testing={testing} onOpen={openFailure} />
       ) : (
         <NodePanes
           testing={testing}
           subject={subject}
-          sizeLimit={isOutput ? opened.sizeLimit : null}
+          sizeLimit={isOutput ? opened.size_limit : null}
           onPaste={(pasted) => setSubject(({ scope }) => ({ scope, choice: { pasted } }))}
         />
       )}

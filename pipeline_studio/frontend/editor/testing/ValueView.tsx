@@ -1,11 +1,10 @@
 // A JSON value as a tree, as text, or as its differences from another.
 import { memo, useMemo, useState } from "react";
-import { fromJson, toJson } from "../../api";
+import { fromJson, type Schemas, toJson } from "../../api";
 import { CodeEditor } from "../../CodeEditor";
 import { startFieldDrag } from "../../form/arrivals";
-import type { Difference } from "../types";
 
-const MOST_CHILDREN = 200;
+const MAX_CHILDREN = 200;
 const SHORT_TEXT = 140;
 
 export const Tree = memo(({ json, canDrag }: { json: string; canDrag?: boolean }) => {
@@ -34,7 +33,7 @@ function Children({ value, path, canDrag }: { value: object; path: string; canDr
   const entries = Object.entries(value);
   return (
     <>
-      {entries.slice(0, MOST_CHILDREN).map(([key, child]) => (
+      {entries.slice(0, MAX_CHILDREN).map(([key, child]) => (
         <Entry
           key={key}
           name={key}
@@ -44,8 +43,8 @@ function Children({ value, path, canDrag }: { value: object; path: string; canDr
           startsOpen={!path && key !== "extra"}
         />
       ))}
-      {entries.length > MOST_CHILDREN && (
-        <div className="muted">and {entries.length - MOST_CHILDREN} more, in the raw view</div>
+      {entries.length > MAX_CHILDREN && (
+        <div className="muted">and {entries.length - MAX_CHILDREN} more, in the raw view</div>
       )}
     </>
   );
@@ -66,6 +65,7 @@ function Entry({
 }) {
   const [isOpen, setOpen] = useState(startsOpen && !Array.isArray(value));
   const key = (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keyboard has the field pickers for this
     <span
       className="tree-key"
       data-path={path}
@@ -107,7 +107,7 @@ function Leaf({ value }: { value: unknown }) {
     <>
       "<bdi dir={directionOf(value)}>{isCut ? value.slice(0, SHORT_TEXT) : value}</bdi>
       {isCut && (
-        <button className="text-button" aria-label="Show the whole text" onClick={() => setWhole(true)}>
+        <button type="button" className="text-button" aria-label="Show the whole text" onClick={() => setWhole(true)}>
           …
         </button>
       )}
@@ -116,11 +116,11 @@ function Leaf({ value }: { value: unknown }) {
   );
 }
 
-export function Differences({ differences }: { differences: Difference[] }) {
+export function Differences({ differences }: { differences: Schemas["Difference"][] }) {
   if (!differences.length) return <p className="muted small">Nothing differs.</p>;
   return (
     <div className="diff">
-      {differences.map(({ path, before, after }) =>
+      {differences.map(([path, before, after]) =>
         Object.entries({ "-": before, "+": after }).map(
           ([sign, text]) =>
             text !== null && (

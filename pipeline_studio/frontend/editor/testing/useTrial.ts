@@ -1,71 +1,84 @@
-import { useEffect, useMemo, useRef, useState } from "react";
-import { call, toJson } from "../../api";
-import type { Graph, Quote, Subject, Survey, Trial } from "../types";
+import { useMemo, useRef } from "react";
+import { api, type CallOptions, type Schemas, toJson } from "../../api";
+import { useReply } from "../../api/useReply";
+import { showError, useAction } from "../../page/actions";
+import type { Graph, Subject } from "../types";
+
+type Request = Schemas["DraftTest"];
 
 const TRIAL_PAUSE_MS = 25;
 const SURVEY_PAUSE_MS = 450;
-const NO_TRIAL: Trial = { problems: [], summaries: {}, reports: {} };
-const NO_SURVEY: Survey = { jobs: 0, fields: {}, hints: [], statuses: {}, failures: [] };
+const NO_TRIAL: Schemas["JobTest"] = {
+  problems: [],
+  summaries: {},
+  reports: {},
+  lacks_key: false,
+  needs_call: false,
+  job_error: "",
+  title: null,
+  kept_out: null,
+  detail: null,
+};
+const NO_SURVEY: Schemas["Survey"] = {
+  jobs: 0,
+  outcomes: {},
+  statuses: {},
+  calls_needed: 0,
+  failures: [],
+  fields: {},
+  hints: [],
+};
 
-/** The server's latest reply to `request`, asked again shortly after `key` changes. Only a budget allows paid calls. */
-function useLive<T>(path: string, request: object, key: string, pauseMs: number, start: T) {
-  const [reply, setReply] = useState(start);
-  const [error, setError] = useState("");
-  const [isPaying, setPaying] = useState(false);
-  const latest = useRef({ request, key });
-  latest.current = { request, key };
+/** The latest result of a test, run again shortly after `key` changes. Only `ask` with a budget makes paid calls. */
+function useTest<T>(
+  send: (budget: number | undefined, options: CallOptions) => Promise<T>,
+  key: string,
+  pauseMs: number,
+) {
+  const { reply, error, setReply } = useReply(key, (signal) => send(undefined, { signal }), pauseMs);
+  const { isBusy, run } = useAction();
+  const latest = useRef({ key, send, setReply });
+  latest.current = { key, send, setReply };
 
-  async function ask(budget?: number, signal?: AbortSignal): Promise<void> {
-    const { request, key } = latest.current;
-    const pay = budget !== undefined;
-    if (pay) setPaying(true);
-    try {
-      const reply = await call<T>("POST", path, { ...request, budget }, { signal });
-      if (key === latest.current.key) setReply(reply);
-      else if (pay) await ask(); // the answer is saved by now
-      setError("");
-    } catch (failure) {
-      if (!signal?.aborted) setError((failure as Error).message);
-    }
-    if (pay) setPaying(false);
+  async function ask(budget?: number) {
+    let result = await run(() => send(budget, {})).catch(showError);
+    const now = latest.current;
+    if (now.key !== key) result = await now.send(undefined, {}).catch(showError); // the answers are saved by now
+    if (result && now.key === latest.current.key) now.setReply(result);
   }
 
-  useEffect(() => {
-    const outdated = new AbortController();
-    const timer = setTimeout(() => ask(undefined, outdated.signal), pauseMs);
-    return () => {
-      clearTimeout(timer);
-      outdated.abort();
-    };
-  }, [key]);
-
-  return { reply, error, isPaying, ask };
+  return { reply, error: error?.message, isPaying: isBusy, ask };
 }
 
-/** What the calls that `results` lacks would cost. Null until the price of these very results is known. */
-export function useQuote(request: object, ofSample: boolean, results: object | false) {
-  const [quoted, setQuoted] = useState<{ results: object; quote: Quote } | null>(null);
-  useEffect(() => {
-    if (!results) return;
-    const outdated = new AbortController();
-    call<Quote>("POST", "/quote", { ...request, of_sample: ofSample }, { signal: outdated.signal })
-      .then((quote) => setQuoted({ results, quote }))
-      .catch(() => {}); // the results themselves show what is wrong
-    return () => outdated.abort();
-  }, [results]);
-  return quoted?.results === results ? quoted.quote : null;
+/** What the calls that `results` lacks would cost. Undefined until the price of these very results is known. */
+export function useQuote(body: Request, of_sample: boolean, results: object | false) {
+  const key = useMemo(() => (results ? String(Math.random()) : null), [results]);
+  const { reply, isCurrent } = useReply(key, (signal) =>
+    api("post", "/editor/quote", { params: { of_sample }, body, signal }),
+  );
+  return isCurrent ? reply : undefined;
 }
 
 /** The draft's problems and results, on the chosen job and on a sample, kept current as it is edited. */
-export function useTrial(graph: Graph, subject: Subject, node: string | undefined, isOffline: boolean) {
+export function useTrial(graph: Graph, subject: Subject, node: string | undefined) {
   // Moving a node changes no result.
   const logic = useMemo(() => toJson([graph.nodes.map((node) => [node.id, node.config]), graph.edges]), [graph]);
-  const request = { graph, ...subject, node };
-  const key = toJson([subject, node, isOffline]) + logic;
-  const one = useLive("/trial", request, key, TRIAL_PAUSE_MS, NO_TRIAL);
-  const many = useLive("/survey", request, key + one.reply.needsCall, SURVEY_PAUSE_MS, NO_SURVEY);
-  const problems = useMemo(() => [...one.reply.problems, ...many.reply.hints], [one.reply, many.reply]);
-  return { request, trial: one.reply, survey: many.reply, problems, one, many };
+  const request: Request = { graph, ...subject, node };
+  const key = toJson([subject, node]) + logic;
+  const one = useTest(
+    (budget, options) => api("post", "/editor/test", { body: { ...request, budget }, ...options }),
+    key,
+    TRIAL_PAUSE_MS,
+  );
+  const trial = one.reply ?? NO_TRIAL;
+  const many = useTest(
+    (budget, options) => api("post", "/editor/survey", { body: { ...request, budget }, ...options }),
+    key + trial.needs_call,
+    SURVEY_PAUSE_MS,
+  );
+  const survey = many.reply ?? NO_SURVEY;
+  const problems = useMemo(() => [...trial.problems, ...survey.hints], [trial, survey]);
+  return { request, trial, survey, problems, one, many };
 }
 
 export type Testing = ReturnType<typeof useTrial>;

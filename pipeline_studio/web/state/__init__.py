@@ -1,1 +1,0 @@
-"""What each page shows, and only that: the database does the paging and counting."""
