@@ -1,3 +1,4 @@
+import gc
 import os
 import ssl
 import uuid
@@ -10,8 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline_studio.common import retrying
-from pipeline_studio.store.database import engine
-from tests.support.migrations import replayed_upgrade
+from tests.support import databases
 from tests.support.preloaded import Preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
@@ -41,9 +41,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("opensearch"))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # so that the collector does not keep walking all the imported modules
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _quick_migrations():
-    with mock.patch("alembic.command.upgrade", replayed_upgrade):
+def _quick_databases():
+    with databases.shortcuts():
         yield
 
 
@@ -65,6 +69,8 @@ def own_data_folder(tmp_path, monkeypatch):
     for name in ("PIPELINE_STUDIO_DATABASE_URL", "OPENROUTER_API_KEY", "OPENROUTER_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PIPELINE_STUDIO_HOME", str(tmp_path / "home"))
+    yield
+    databases.close_connections()
 
 
 @pytest.fixture
@@ -129,8 +135,6 @@ def new_database(request):
 @pytest.fixture
 def database(new_database, own_data_folder, monkeypatch):
     new_database(monkeypatch)
-    yield
-    engine().dispose()
 
 
 @pytest.fixture
