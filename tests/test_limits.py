@@ -121,7 +121,7 @@ def test_field_mappers_cannot_multiply_a_job_without_end(studio):
 
 
 def test_a_test_of_a_slow_pipeline_ends(monkeypatch):
-    monkeypatch.setattr(trial, "_MOST_SECONDS", 0.2)
+    monkeypatch.setattr(trial, "_MAX_SECONDS", 0.2)
     slow = chain(liquid("{% for i in (1..100000) %}{% assign a = i | plus: 1 %}{% endfor %}{}"))
     with pytest.raises(UserError, match="too slow"):
         trial.run_draft(PipelineSpec.model_validate(slow), jobs(1000))

@@ -46,6 +46,6 @@ def test_values_are_counted_as_they_arrive_at_the_node(studio, monkeypatch):
     graph = Graph.model_validate({"nodes": graph["nodes"], "edges": graph["edges"]})
     found = field_values.field_values(graph, "n2", "feed-1", "team", False)
     assert (found.values, found.arrived, found.read, found.stored) == ([("Eng", 300), ("Ops", 2)], 302, 307, 307)
-    monkeypatch.setattr(field_values, "MOST_JOBS", 50)
+    monkeypatch.setattr(field_values, "MAX_JOBS", 50)
     found = field_values.field_values(graph, "n1", "feed-1", "id", False)
     assert (found.distinct, found.read, found.stored) == (50, 50, 307)

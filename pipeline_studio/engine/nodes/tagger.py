@@ -30,13 +30,17 @@ Words = Annotated[list[Annotated[str, Field(max_length=_MAX_WORD_LENGTH)]], Befo
 class TagRule(Settings):
     label: str = Field(min_length=1, max_length=_MAX_WORD_LENGTH, title="Label")
     words: Words = Field(
-        [], title="Words", description="Whole words or phrases, as a list or with commas. Any one of them matches."
+        [],
+        title="Words",
+        description="Whole words or phrases, as a list or with commas. Any one of them matches.",
+        json_schema_extra=widget("words", placeholder="with, commas"),
     )
     pattern: str = Field("", max_length=5_000, title="Pattern", description="A regular expression in RE2 syntax.")
     exclude: Words = Field(
         [],
         title="Exclusions",
         description="A phrase that contains one of the words cancels that one match. Any other cancels the rule.",
+        json_schema_extra=widget("words"),
     )
     case_sensitive: bool = Field(False, alias="caseSensitive", title="Case sensitive")
 
@@ -77,7 +81,7 @@ class Tagger(NodeType):
             max_length=20,
             title="From",
             description="The fields to read. Leave it empty for the preset's, or else title and description.",
-            json_schema_extra=widget("lines"),
+            json_schema_extra=widget("lines", placeholder="One per line"),
         )
     )
     to: TargetPath | None = Field(

@@ -1110,6 +1110,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/editor/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Results Table */
+        post: operations["results_table"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/editor/results/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Results Csv */
+        post: operations["results_csv"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/editor/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Compare */
+        post: operations["compare"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/editor/rule-counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rule Counts */
+        post: operations["rule_counts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/editor/lean-prompt": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Lean Prompt */
+        post: operations["lean_prompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/editor/field-values": {
         parameters: {
             query?: never;
@@ -1233,6 +1318,15 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** Agreement */
+        Agreement: {
+            /** Path */
+            path: string;
+            /** Percent */
+            percent: number;
+            /** Overlap */
+            overlap: number | null;
+        };
         /** AiCall */
         AiCall: {
             /** Prompt */
@@ -1304,6 +1398,43 @@ export interface components {
                 [key: string]: string;
             };
         };
+        /** Comparison */
+        Comparison: {
+            /** Jobs */
+            jobs: number;
+            /** Compared */
+            compared: number;
+            /** Feed Jobs */
+            feed_jobs: number;
+            /** Calls Needed */
+            calls_needed: number;
+            quote: components["schemas"]["Quote"] | null;
+            current: components["schemas"]["Side"];
+            other: components["schemas"]["Side"];
+            /** Agreement */
+            agreement: components["schemas"]["Agreement"][];
+            /** Disagreements */
+            disagreements: components["schemas"]["Disagreement"][];
+        };
+        /** ComparisonRequest */
+        ComparisonRequest: {
+            graph: components["schemas"]["Graph"];
+            /**
+             * Scope
+             * @default
+             */
+            scope?: string;
+            /** @default {} */
+            choice?: components["schemas"]["JobChoice"];
+            /** Node */
+            node?: string | null;
+            /** Budget */
+            budget?: number | null;
+            /** Other */
+            other: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+        };
         /** Counts */
         Counts: {
             /** Documents */
@@ -1322,6 +1453,13 @@ export interface components {
              */
             held: number;
         };
+        /** CsvFile */
+        CsvFile: {
+            /** Name */
+            name: string;
+            /** Text */
+            text: string;
+        };
         /**
          * DestinationSpec
          * @description A `type`, beside that type's settings.
@@ -1337,6 +1475,19 @@ export interface components {
             string | null,
             string | null
         ];
+        /** Disagreement */
+        Disagreement: {
+            /** Job */
+            job: number;
+            /** Title */
+            title: string;
+            /** Path */
+            path: string;
+            /** Current */
+            current: string;
+            /** Other */
+            other: string;
+        };
         /** DraftTest */
         DraftTest: {
             graph: components["schemas"]["Graph"];
@@ -1725,6 +1876,24 @@ export interface components {
             detail: components["schemas"]["NodeDetail"] | null;
         };
         JsonValue: unknown;
+        /** LeanPrompt */
+        LeanPrompt: {
+            /**
+             * Fields
+             * @default []
+             */
+            fields: string[];
+            /**
+             * Bytes Now
+             * @default 0
+             */
+            bytes_now: number;
+            /**
+             * Bytes Then
+             * @default 0
+             */
+            bytes_then: number;
+        };
         /** ListedJob */
         ListedJob: {
             /** Id */
@@ -1823,6 +1992,11 @@ export interface components {
              */
             differences: components["schemas"]["Difference"][];
             call: components["schemas"]["AiCall"] | null;
+            /**
+             * Note
+             * @default
+             */
+            note: string;
         };
         /** NodeResult */
         NodeResult: {
@@ -2200,6 +2374,87 @@ export interface components {
              */
             drop_others?: number;
         };
+        /** ResultCell */
+        ResultCell: {
+            /** Items */
+            items: string[];
+            /** Number */
+            number: number | null;
+        };
+        /** ResultColumn */
+        ResultColumn: {
+            /** Path */
+            path: string;
+            /** Is Changed */
+            is_changed: boolean;
+            /** Percent */
+            percent: number;
+            /** Distinct */
+            distinct: number;
+            /** Values */
+            values: [
+                string,
+                number
+            ][];
+        };
+        /** ResultRow */
+        ResultRow: {
+            /** Job */
+            job: number;
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "success" | "filtered" | "failed" | "skipped" | "unasked";
+            /** Reason */
+            reason: string;
+            /** Cells */
+            cells: components["schemas"]["ResultCell"][];
+        };
+        /** ResultsTable */
+        ResultsTable: {
+            /** Node */
+            node: string;
+            /** Columns */
+            columns: components["schemas"]["ResultColumn"][];
+            /** Rows */
+            rows: components["schemas"]["ResultRow"][];
+            /** More Columns */
+            more_columns: number;
+        };
+        /** RuleCounts */
+        RuleCounts: {
+            /** Jobs */
+            jobs: number;
+            /**
+             * Rules
+             * @default []
+             */
+            rules: (number | null)[];
+            /**
+             * Labels
+             * @default []
+             */
+            labels: [
+                string,
+                number
+            ][];
+            /**
+             * Uncaught
+             * @default 0
+             */
+            uncaught: number;
+            /**
+             * Uncaught Titles
+             * @default []
+             */
+            uncaught_titles: [
+                string,
+                number
+            ][];
+        };
         /**
          * Run
          * @description One sync. The counts are those of `pipeline-studio sync --json`.
@@ -2293,6 +2548,21 @@ export interface components {
             filterable?: string[] | null;
             /** Sortable */
             sortable?: string[] | null;
+        };
+        /** Side */
+        Side: {
+            /** Model */
+            model: string;
+            /** Answered */
+            answered: number;
+            /** Failed */
+            failed: number;
+            /** Reason */
+            reason: string;
+            /** Cost */
+            cost: string;
+            /** Time */
+            time: string;
         };
         /** SizeLimit */
         SizeLimit: {
@@ -4920,6 +5190,171 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Quote"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    results_table: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftTest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResultsTable"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    results_csv: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftTest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CsvFile"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    compare: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ComparisonRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comparison"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rule_counts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftTest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleCounts"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    lean_prompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftTest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LeanPrompt"];
                 };
             };
             /** @description Refused, with the reason */

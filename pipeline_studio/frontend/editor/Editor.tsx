@@ -116,7 +116,8 @@ function Workspace({ opened, icons }: { opened: Opened; icons: ReactNode[] }) {
         )}
       </aside>
       <TestPanel
-        {...{ pipeline, opened, graph, testing, subject, setSubject, showsSurvey, setShowsSurvey }}
+        {...{ pipeline, opened, graph, testing, subject, setSubject, showsSurvey, setShowsSurvey, node, edit }}
+        kind={node && kinds[node.type]}
         onOpenNode={openNode}
       />
       <ShortcutSheet isOpen={commands.isHelpOpen} setOpen={commands.setHelpOpen} />

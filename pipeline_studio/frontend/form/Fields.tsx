@@ -10,6 +10,8 @@ import { Choice, CONTROLS as SIMPLE_CONTROLS } from "./controls";
 import { LiquidEditor } from "./LiquidEditor";
 import { LookupTable } from "./LookupTable";
 import { ModelPicker } from "./ModelPicker";
+import { Conditions, InputFields, OptionalNumber } from "./nodes/aiControls";
+import { TagRules, Words } from "./nodes/TagRules";
 import { PathPicker } from "./PathPicker";
 import {
   type ControlProps,
@@ -27,6 +29,11 @@ const CONTROLS: typeof SIMPLE_CONTROLS = {
   ...SIMPLE_CONTROLS,
   boards: BoardList,
   condition_value: ConditionValue,
+  conditions: Conditions,
+  input_fields: InputFields,
+  optional_number: OptionalNumber,
+  tag_rules: TagRules,
+  words: Words,
   liquid: LiquidEditor,
   lookup: LookupTable,
   model: ModelPicker,

@@ -9,17 +9,34 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from pipeline_studio.common.documents import Document
+from pipeline_studio.common.text.html_text import plain_text
 from pipeline_studio.common.text.slugs import slugify
 from pipeline_studio.jobs.dates import utc_text
 from pipeline_studio.jobs.shape import job, pay, place
 
-_COUNT = 200
+_COUNT, _COPY_EVERY = 200, 33
 
 
 def sample_jobs(today: datetime) -> Iterator[Document]:
+    """Each is a different job. A third have their pay only in the text."""
     parts, chance = YAML(typ="safe").load(Path(__file__).with_suffix(".yaml")), random.Random(7)
-    for number in range(1, _COUNT + 1):
-        yield _sample(number, parts, chance, today - timedelta(hours=chance.randrange(45 * 24)))
+    seen: set[tuple[str, str]] = set()
+    while len(seen) < _COUNT:
+        sample = _sample(len(seen) + 1, parts, chance, today - timedelta(hours=chance.randrange(45 * 24)))
+        if (key := (sample["company"]["name"], sample["title"])) not in seen:
+            seen.add(key)
+            yield sample
+
+
+def sample_copies(samples: list[Document]) -> Iterator[Document]:
+    """A few of the jobs again, as an aggregator would list them."""
+    for original in samples[_COPY_EVERY - 1 :: _COPY_EVERY]:
+        yield original | {
+            "id": f"{original['id']}-copy",
+            "title": original["title"].upper(),
+            "description": plain_text(original["description"]),
+            "apply_url": f"{original['apply_url']}?utm_source=aggregator",
+        }
 
 
 def _sample(number: int, parts: Document, chance: random.Random, published: datetime) -> Document:
@@ -30,11 +47,12 @@ def _sample(number: int, parts: Document, chance: random.Random, published: date
     low = round(thousands * level_factor * pay_factor) * 1000
     wanted = chance.sample(skills.split(", "), 3)
     title, where = level + role, place(city, state, country)
+    salary = f"The salary is {low:,} to {low + 15_000:,} {currency} a year." if number % 3 == 1 else "A fair salary."
     description = (
         f"<p>{html.escape(employer)} {parts['employers'][employer]}. "
         f"In our {department} team you will <strong>{work}</strong>.</p>"
         f"<h3>You bring</h3><ul><li>{years}+ years of similar work</li><li>{', '.join(wanted)}</li></ul>"
-        f"<h3>We offer</h3><p>A fair salary, {' and '.join(chance.sample(parts['benefits'], 2))}.</p>"
+        f"<h3>We offer</h3><p>{salary} You also get {' and '.join(chance.sample(parts['benefits'], 2))}.</p>"
         '<p><em>This "sample" posting is invented.</em></p>'
     )
     if number % 50 == 25:
@@ -53,7 +71,7 @@ def _sample(number: int, parts: Document, chance: random.Random, published: date
         source="sample",
         is_remote=can_be_remote and chance.random() < 0.45,
         employment_type=chance.choices(["Full-time", "Part-time", "Contract"], [8, 1, 1])[0],
-        compensation=pay(low, low + 15_000, currency, "per year") if low and chance.random() < 0.7 else None,
+        compensation=pay(low, low + 15_000, currency, "per year") if low and number % 3 == 2 else None,
         extra={"invented": True},
     )
     sample["company"]["url"] = site

@@ -50,4 +50,4 @@ other_languages:  # title, text, city, country
   - ["Bürokaufmann (m/w/d)", "Sie führen unser Büro und prüfen Rechnungen. Diese Anzeige ist erfunden.", "München", "Germany"]
   - ["データエンジニア", "物流データの基盤を設計し、運用します。この求人は架空のものです。", "東京", "Japan"]
   - ["מהנדסת תוכנה", "פיתוח מערכות לניהול משלוחים. המודעה הזאת מומצאת.", "חיפה", "Israel"]
-benefits: ["30 days of leave", "a four-day week in summer", "a yearly learning budget", "paid parental leave", "a travel pass"]
+benefits: ["30 days of leave", "a four-day week in summer", "a learning budget of $1,000 a year", "paid parental leave", "a travel pass"]

@@ -2,7 +2,9 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.paths import parse_path, read_path
@@ -12,7 +14,7 @@ from pipeline_studio.engine.nodes.field_mapper import lookup_key
 from pipeline_studio.services.preview import samples
 from pipeline_studio.services.preview.trial import input_of, run_draft
 
-MOST_JOBS = 5_000
+MAX_JOBS = 5_000
 _MAX_VALUES = 200
 _MAX_VALUE_LENGTH = 200
 _JOBS_AT_ONCE = 250
@@ -32,26 +34,28 @@ def field_values(graph: Graph, node_id: str, scope: str, field: str, is_list: bo
         path = parse_path(field)
     except ValueError as error:
         raise UserError(str(error)) from None
-    upstream, stored = _before(graph, node_id), samples.stored_count(scope)
-    jobs = samples.reaching_the_pipeline(scope, MOST_JOBS)
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    arrived = 0
-    while some := [job for _, job in itertools.islice(jobs, _JOBS_AT_ONCE)]:
-        for document in (each for trial in run_draft(upstream, some) for each in input_of(graph, node_id, trial)):
-            value = read_path(document, path)
-            items = as_list(value) if is_list or isinstance(value, list) else [value]
-            texts = (as_text(each).strip() for each in items if not is_empty(each))
-            found = {lookup_key(text): text for text in texts if len(text) <= _MAX_VALUE_LENGTH}
-            counts.update(found.keys())
-            spellings.update(found)
-            arrived += 1
+    arrived, stored = 0, samples.stored_count(scope)
+    for document in arrivals(graph, node_id, scope, MAX_JOBS):
+        value = read_path(document, path)
+        items = as_list(value) if is_list or isinstance(value, list) else [value]
+        texts = (as_text(each).strip() for each in items if not is_empty(each))
+        found = {lookup_key(text): text for text in texts if len(text) <= _MAX_VALUE_LENGTH}
+        counts.update(found.keys())
+        spellings.update(found)
+        arrived += 1
     values = [(spellings[key], count) for key, count in counts.most_common(_MAX_VALUES)]
-    return FieldValues(values, len(counts), arrived, min(stored, MOST_JOBS), stored)
+    return FieldValues(values, len(counts), arrived, min(stored, MAX_JOBS), stored)
 
 
-def _before(graph: Graph, node_id: str) -> Graph:
-    """The nodes that lead to this one."""
-    kept = graph.ancestors(node_id)
-    nodes = [node for node in graph.nodes if node.id in kept]
-    return graph.model_copy(update={"nodes": nodes, "edges": [edge for edge in graph.edges if edge.target in kept]})
+def arrivals(graph: Graph, node_id: str, scope: str, drawn: int) -> Iterator[Any]:
+    """What arrives at the node, for so many stored jobs. Only the nodes before it are run."""
+    upstream = graph.up_to(node_id)
+    nodes = [node for node in upstream.nodes if node.id != node_id]
+    upstream = upstream.model_copy(
+        update={"nodes": nodes, "edges": [each for each in upstream.edges if each.target != node_id]}
+    )
+    jobs = samples.reaching_the_pipeline(scope, drawn)
+    while some := [job for _, job in itertools.islice(jobs, _JOBS_AT_ONCE)]:
+        yield from (each for trial in run_draft(upstream, some) for each in input_of(graph, node_id, trial))

@@ -52,6 +52,7 @@ class NodeDetail(View):
     size: int | None = None  # of the output, in bytes
     differences: list[Difference] = []
     call: AiCall | None = None
+    note: str = ""  # why the node gave this output
 
 
 class JobTest(View):
@@ -98,6 +99,7 @@ def _detail(graph: Graph, node: str, trial: Trial) -> NodeDetail:
         output = encode(report.output)
         detail.output, detail.size = output.decode(), len(output)
         detail.differences = list(islice(differences(arrived[0], report.output), _DIFFERENCES_SHOWN))
+        detail.note = next(configured(each) for each in graph.nodes if each.id == node).explain(arrived[0])
     if exchange := trial.exchanges.get(node):
         detail.call = _call(exchange)
     return detail

@@ -17,6 +17,7 @@ from pipeline_studio.store.tables import Feed, Pin, SourceRow
 from pipeline_studio.sync.transform import Recipe, transformer
 
 _JOBS_OFFERED = 100
+_JOBS_COUNTED = 1_000
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,13 @@ def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Documen
     source_ids, recipe = _resolved(scope)
     found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn))
     return ((job_id, job) for job_id, job in found if not transformer(recipe).kept_out(job))
+
+
+def count_reaching(scope: str) -> int:
+    """How many of the stored jobs pass the feed's filters, judged by a sample."""
+    stored = stored_count(scope)
+    passing = sum(1 for _ in reaching_the_pipeline(scope, _JOBS_COUNTED))
+    return round(passing * max(1, stored / _JOBS_COUNTED))
 
 
 def stored_count(scope: str) -> int:

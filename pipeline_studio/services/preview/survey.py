@@ -78,10 +78,15 @@ def sampled_inputs(test: DraftTest, node: str) -> list[Any]:
     return _inputs(test.graph, node, _sampled(test)[1])
 
 
+def sample_trials(test: DraftTest) -> dict[int, Trial]:
+    """By row id."""
+    jobs = samples.sample(test.scope, SURVEY_JOBS)
+    return dict(zip(jobs, run_draft(test.graph, list(jobs.values()), test.budget), strict=True))
+
+
 def _sampled(test: DraftTest) -> tuple[dict[int, Trial], list[Trial]]:
     """The trials of the sample by row id, and all of them with that of the job on screen first."""
-    jobs = samples.sample(test.scope, SURVEY_JOBS)
-    by_id = dict(zip(jobs, run_draft(test.graph, list(jobs.values()), test.budget), strict=True))
+    by_id = sample_trials(test)
     with suppress(UserError):
         if (job := test.choice.document()) is not None:
             others = (trial for job_id, trial in by_id.items() if job_id != test.choice.job)
@@ -130,7 +135,7 @@ def _node_hints(node: Node, inputs: list[Any]) -> Iterator[Problem]:
         kind = configured(node)
         yield from (Problem(node.id, hint, False) for hint in (kind.hints(inputs) if inputs else ()))
         for read in kind.reads() if inputs else ():
-            if not any(leads_somewhere(value, read.path) for value in inputs):
+            if not read.is_optional and not any(leads_somewhere(value, read.path) for value in inputs):
                 message = f"{read.prefix}{read.text} is in none of the {counted(len(inputs), 'sampled job')}"
                 if nearest := nearest_path(read.text, list(fields_of(inputs))):
                     message += f". Did you mean {read.prefix}{nearest}?"

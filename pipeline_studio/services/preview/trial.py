@@ -18,7 +18,7 @@ from pipeline_studio.sync.ai.accounts import Payer
 from pipeline_studio.sync.ai.session import ai_session, current_endpoint
 
 NOT_ASKED = "the model has not been asked this yet"
-_MOST_SECONDS = 10  # of processor time, for all the jobs of one test
+_MAX_SECONDS = 10  # of processor time, for all the jobs of one test
 _FAILED_CALLS_KEPT = 500
 
 _failed_calls: dict[bytes, tuple[Exchange, str]] = {}  # by question, with the error
@@ -28,10 +28,10 @@ T = TypeVar("T")
 
 def within_time_limit(jobs: Iterable[T]) -> Iterator[T]:
     """A slow pipeline must not keep the server busy for minutes."""
-    deadline = time.thread_time() + _MOST_SECONDS
+    deadline = time.thread_time() + _MAX_SECONDS
     for done, job in enumerate(jobs):
         if time.thread_time() > deadline:
-            raise UserError(f"The pipeline is too slow to try: {done:,} jobs took {_MOST_SECONDS} s. Simplify it")
+            raise UserError(f"The pipeline is too slow to try: {done:,} jobs took {_MAX_SECONDS} s. Simplify it")
         yield job
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline_studio.services.preview import one_job, survey
+from pipeline_studio.services.preview import comparison, node_advice, one_job, results, survey
 from pipeline_studio.services.preview.field_values import FieldValues, field_values
 from pipeline_studio.services.preview.mapping_proposals import propose_mappings
 from pipeline_studio.services.preview.one_job import DraftTest
@@ -26,6 +26,31 @@ def run_sample(test: DraftTest) -> survey.Survey:
 @dashboard.post("/editor/quote", dependencies=[few_at_once()])
 def quote(test: DraftTest, of_sample: bool) -> survey.Quote:
     return survey.quote(test, of_sample)
+
+
+@dashboard.post("/editor/results", dependencies=[few_at_once()])
+def results_table(test: DraftTest) -> results.ResultsTable:
+    return results.results_table(test)
+
+
+@dashboard.post("/editor/results/csv", dependencies=[few_at_once()])
+def results_csv(test: DraftTest) -> results.CsvFile:
+    return results.results_csv(test)
+
+
+@dashboard.post("/editor/compare", dependencies=[few_at_once()])
+def compare(request: comparison.ComparisonRequest) -> comparison.Comparison:
+    return comparison.compare(request)
+
+
+@dashboard.post("/editor/rule-counts", dependencies=[few_at_once()])
+def rule_counts(test: DraftTest) -> node_advice.RuleCounts:
+    return node_advice.rule_counts(test)
+
+
+@dashboard.post("/editor/lean-prompt", dependencies=[few_at_once()])
+def lean_prompt(test: DraftTest) -> node_advice.LeanPrompt:
+    return node_advice.lean_prompt(test)
 
 
 @dashboard.post("/editor/field-values", dependencies=[few_at_once()])

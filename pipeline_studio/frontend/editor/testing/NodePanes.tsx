@@ -6,6 +6,7 @@ import type { Schemas } from "../../api";
 import { CodeEditor } from "../../CodeEditor";
 import { Notice } from "../../page/Summary";
 import { ScrollRegion } from "../../ScrollRegion";
+import { sizeText } from "../../wording";
 import type { Report, Subject } from "../types";
 import { ExchangeView } from "./ExchangeView";
 import { PASTE, PINNED } from "./JobPicker";
@@ -19,8 +20,6 @@ const OPENINGS = {
   skipped: "Skipped, because",
   unasked: "Skipped, because",
 };
-
-const sizeText = (bytes: number) => (bytes < 1000 ? `${bytes} bytes` : `${Number((bytes / 1000).toFixed(1))} kB`);
 
 interface Props {
   testing: Testing;
@@ -114,6 +113,11 @@ function Size({ bytes, limit }: { bytes: number | null; limit?: Schemas["SizeLim
 function Result({ detail, report, view }: { detail: Schemas["NodeDetail"]; report: Report; view: string }) {
   return (
     <>
+      {detail.note && (
+        <Notice color="indigo">
+          <p dir="auto">{detail.note}</p>
+        </Notice>
+      )}
       {detail.call && <ExchangeView exchange={detail.call} />}
       {report.status !== "success" ? (
         <Notice color={report.status === "failed" ? "red" : "gray"}>

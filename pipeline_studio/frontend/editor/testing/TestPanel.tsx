@@ -1,7 +1,9 @@
 import { Button } from "@radix-ui/themes";
 import { Layers, Play, Sparkles } from "lucide-react";
 import type { Schemas } from "../../api";
-import type { Graph, Subject } from "../types";
+import { withChanged } from "../edits";
+import type { Edit, Graph, GraphNode, NodeType, Subject } from "../types";
+import { Compare } from "./Compare";
 import { JobPicker } from "./JobPicker";
 import { NodePanes } from "./NodePanes";
 import { SurveyResults } from "./SurveyResults";
@@ -11,6 +13,10 @@ interface Props {
   pipeline: number;
   opened: Schemas["Opened"];
   graph: Graph;
+  /** The selected one. */
+  node?: GraphNode;
+  kind?: NodeType;
+  edit: Edit;
   testing: Testing;
   subject: Subject;
   showsSurvey: boolean;
@@ -23,6 +29,9 @@ export function TestPanel({
   pipeline,
   opened,
   graph,
+  node,
+  kind,
+  edit,
   testing,
   subject,
   showsSurvey,
@@ -39,7 +48,7 @@ export function TestPanel({
     one.ask(quote?.ceiling);
   }
 
-  function openFailure(job: number, node: string) {
+  function openJob(job: number, node: string) {
     setSubject(({ scope }) => ({ scope, choice: { job } }));
     setShowsSurvey(false);
     onOpenNode(node);
@@ -76,7 +85,18 @@ export function TestPanel({
         </div>
       </div>
       {showsSurvey ? (
-        <SurveyResults testing={testing} onOpen={openFailure} />
+        <SurveyResults testing={testing} onOpen={openJob}>
+          {node && kind?.calls_model && (
+            <Compare
+              key={node.id}
+              request={testing.request}
+              layout={kind.layout}
+              config={node.config ?? {}}
+              onAdopt={(config) => edit((graph) => withChanged(graph, node.id, { config }))}
+              onClose={testing.refresh}
+            />
+          )}
+        </SurveyResults>
       ) : (
         <NodePanes
           testing={testing}

@@ -1,4 +1,4 @@
-import { useMemo, useRef } from "react";
+import { useMemo, useReducer, useRef } from "react";
 import { api, type CallOptions, type Schemas, toJson } from "../../api";
 import { useReply } from "../../api/useReply";
 import { showError, useAction } from "../../page/actions";
@@ -30,12 +30,12 @@ const NO_SURVEY: Schemas["Survey"] = {
 };
 
 /** The latest result of a test, run again shortly after `key` changes. Only `ask` with a budget makes paid calls. */
-function useTest<T>(
+export function useTest<T>(
   send: (budget: number | undefined, options: CallOptions) => Promise<T>,
   key: string,
   pauseMs: number,
 ) {
-  const { reply, error, setReply } = useReply(key, (signal) => send(undefined, { signal }), pauseMs);
+  const { reply, error, isCurrent, setReply } = useReply(key, (signal) => send(undefined, { signal }), pauseMs);
   const { isBusy, run } = useAction();
   const latest = useRef({ key, send, setReply });
   latest.current = { key, send, setReply };
@@ -47,7 +47,7 @@ function useTest<T>(
     if (result && now.key === latest.current.key) now.setReply(result);
   }
 
-  return { reply, error: error?.message, isPaying: isBusy, ask };
+  return { reply, error: error?.message, isCurrent, isPaying: isBusy, ask };
 }
 
 /** What the calls that `results` lacks would cost. Undefined until the price of these very results is known. */
@@ -64,7 +64,8 @@ export function useTrial(graph: Graph, subject: Subject, node: string | undefine
   // Moving a node changes no result.
   const logic = useMemo(() => toJson([graph.nodes.map((node) => [node.id, node.config]), graph.edges]), [graph]);
   const request: Request = { graph, ...subject, node };
-  const key = toJson([subject, node]) + logic;
+  const [round, refresh] = useReducer((count) => count + 1, 0);
+  const key = toJson([subject, node, round]) + logic;
   const one = useTest(
     (budget, options) => api("post", "/editor/test", { body: { ...request, budget }, ...options }),
     key,
@@ -78,7 +79,7 @@ export function useTrial(graph: Graph, subject: Subject, node: string | undefine
   );
   const survey = many.reply ?? NO_SURVEY;
   const problems = useMemo(() => [...trial.problems, ...survey.hints], [trial, survey]);
-  return { request, trial, survey, problems, one, many };
+  return { request, trial, survey, problems, one, many, refresh };
 }
 
 export type Testing = ReturnType<typeof useTrial>;
