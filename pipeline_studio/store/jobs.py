@@ -10,7 +10,9 @@ from pipeline_studio.common.documents import is_same_object
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import insert_many, is_postgresql, marks, reading
 from pipeline_studio.store.ledger import changes
-from pipeline_studio.store.tables import JOBS, SOURCES
+from pipeline_studio.store.overlay.edits import mark_stale, summary
+from pipeline_studio.store.overlay.reading import NO_FEED, View, edited_bodies
+from pipeline_studio.store.tables import JOBS, SOURCES, now
 
 _PAGE = 5_000
 _MAX_WORDS = 10
@@ -61,8 +63,11 @@ def save(session: Session, source_id: int, new_jobs: Sequence[NewJob]) -> list[i
             by_key[key] = by_key[key]._replace(hash=stored_hash)
         else:
             changed.append(key)
+    first_seen = {"first_seen_at": int(now().timestamp())}
     is_added = job.id > (execute(select(func.max(job.id))).scalar() or 0)
-    insert_many(session, JOBS, NewJob._fields, list(by_key.values()), unique=("source_id", "key"))
+    insert_many(session, JOBS, NewJob._fields, list(by_key.values()), unique=("source_id", "key"), on_insert=first_seen)
+    if replaced:
+        mark_stale(session, summary.job_id.in_(replaced))
     changes.note(session, source_id, changed)
     changes.note_selected(session, source_id, select(job.key).where(is_added))
     added = execute(select(job.id).where(is_added)).scalars().all()
@@ -133,7 +138,6 @@ def search(source_id: int, text: str, limit: int) -> list[StoredJob]:
         return [StoredJob(*row) for row in session.connection().execute(query)]
 
 
-def body(job_id: int) -> bytes | None:
-    with reading() as session:
-        packed = session.connection().scalar(select(job.body).where(job.id == job_id))
-    return unpack(packed) if packed else None
+def body(job_id: int, view: View = NO_FEED) -> bytes | None:
+    """Edited and merged."""
+    return edited_bodies([job_id], view).get(job_id)

@@ -8,15 +8,25 @@ from sqlalchemy import Select, func, select
 
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import reading
+from pipeline_studio.store.overlay.reading import NO_FEED, View, edited_bodies, is_listed
 from pipeline_studio.store.tables import JOBS
 
 job = JOBS.c
 _PAGE = 250
 
 
-def spread(source_ids: list[int], size: int) -> Iterator[tuple[int, bytes]]:
-    """The row ids and bodies of some jobs from all over these sources; the same ones while they do not change."""
-    return bodies(draw([select(job.raw_hash, job.id).where(job.source_id == each) for each in source_ids], size))
+def spread(source_ids: list[int], size: int, view: View = NO_FEED) -> Iterator[tuple[int, bytes]]:
+    """The row ids and bodies of some jobs from all over these sources; the same ones while they do not change.
+
+    A feed's hidden jobs and duplicates are left out.
+    """
+    queries = (select(job.raw_hash, job.id).where(job.source_id == each, is_listed(view)) for each in source_ids)
+    return bodies(draw(queries, size), view)
+
+
+def population(source_ids: Sequence[int], view: View = NO_FEED) -> int:
+    """How many jobs `spread` draws from."""
+    return count(select(job.id).where(job.source_id == each, is_listed(view)) for each in source_ids)
 
 
 def draw(queries: Iterable[Select[*tuple[Any, ...]]], size: int) -> list[int]:
@@ -51,7 +61,16 @@ def by_board(source_id: int, size: int, has_boards: bool) -> Iterator[tuple[str,
             yield board, {row.id: row.hash for row in its_rows}
 
 
-def bodies(job_ids: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+def bodies(job_ids: Sequence[int], view: View = NO_FEED) -> Iterator[tuple[int, bytes]]:
+    """Edited and merged."""
+    for start in range(0, len(job_ids), _PAGE):
+        page = job_ids[start : start + _PAGE]
+        found = edited_bodies(page, view)
+        yield from ((job_id, found[job_id]) for job_id in page if job_id in found)
+
+
+def stored_bodies(job_ids: Sequence[int]) -> Iterator[tuple[int, bytes]]:
+    """As the sources gave them."""
     for start in range(0, len(job_ids), _PAGE):
         page = job_ids[start : start + _PAGE]
         with reading() as session:

@@ -4,7 +4,7 @@ import operator
 from datetime import UTC, date, datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import JSON, BigInteger, Column, Index, Integer, Table, UniqueConstraint, false, text
+from sqlalchemy import JSON, BigInteger, Column, ForeignKey, Index, Integer, Table, UniqueConstraint, false, text
 from sqlmodel import AutoString, Field, SQLModel
 
 from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
@@ -15,10 +15,12 @@ SQLModel.metadata.naming_convention = {
     "fk": "fk_%(table_name)s_%(column_0_name)s",
     "pk": "pk_%(table_name)s",
 }
+_LARGE = BigInteger().with_variant(Integer, "sqlite")
 _NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 _FALSE, _ZERO, _ONE = {"server_default": false()}, {"server_default": "0"}, {"server_default": "1"}
 _NO_ITEMS, _NO_KEYS = {"server_default": "[]"}, {"server_default": "{}"}
 
+Duplicates = Literal["keep", "merge"]
 # What a sync looks at: it reads the sources first; or takes all the stored jobs; or only those that were edited.
 Scope = Literal["sources", "stored", "edits"]
 # What a sync waits for: consent to removals, lost fields, a switch of index or a paid scan; an AI budget or price;
@@ -32,7 +34,7 @@ def _partial_index(*columns: str, where: str) -> Index:
 
 def _large_id() -> Any:
     """For tables that may use up 32 bits. SQLite's own INTEGER has 64."""
-    return Field(default=None, sa_column=Column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True))
+    return Field(default=None, sa_column=Column(_LARGE, primary_key=True))
 
 
 def now() -> datetime:
@@ -109,6 +111,62 @@ class Job(SQLModel, table=True):
     title: str
     size: int  # of the JSON
     body: bytes  # the JSON, as an LZ4 block after its size
+    first_seen_at: int | None = Field(default=None, sa_type=BigInteger)  # in Unix seconds; unknown for older jobs
+
+
+class JobSummary(SQLModel, table=True):
+    """What lists and the search for duplicates need of a job, edits included. It is made when one of them asks."""
+
+    __tablename__ = "job_summary"
+    __table_args__ = (
+        Index(None, "source_id"),
+        Index(None, "link_hash", "source_id"),
+        Index(None, "role_hash", "source_id"),
+        _partial_index("is_stale", where="is_stale"),
+    )
+
+    job_id: int = Field(sa_column=Column(_LARGE, ForeignKey("job.id", ondelete="CASCADE"), primary_key=True))
+    source_id: int
+    is_stale: bool
+    link_hash: int | None = Field(sa_type=BigInteger)  # of a link to this one job
+    role_hash: int | None = Field(sa_type=BigInteger)  # of its employer and title
+    published_at: str
+    company_key: str  # before the company's own edits
+    words: str  # its title, company and place without case or accents
+    key: str
+    company: str
+    place: str
+
+
+class Edit(SQLModel, table=True):
+    """The owner's changes to a job, in all feeds. They stay if the job leaves, as it may come back."""
+
+    source_id: int = Field(primary_key=True, foreign_key="source.id", ondelete="CASCADE")
+    key: str = Field(primary_key=True)
+    fields: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # by path
+    featured_until: datetime | None = Field(default=None, index=True)
+    hidden_at: datetime | None = None
+    hidden_with: str | None = None  # the job that it was a duplicate of then
+
+
+class Company(SQLModel, table=True):
+    """The owner's changes to all the jobs of a company."""
+
+    key: str = Field(primary_key=True)  # its name in the sources, without case, punctuation or legal suffix
+    name: str
+    fields: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # by path in the job
+    is_blocked: bool = False
+
+
+class DistinctPair(SQLModel, table=True):
+    """Two jobs that the owner says are not duplicates."""
+
+    __tablename__ = "distinct_pair"
+
+    source_id: int = Field(primary_key=True, foreign_key="source.id", ondelete="CASCADE")
+    key: str = Field(primary_key=True)
+    other_source_id: int = Field(primary_key=True, foreign_key="source.id", ondelete="CASCADE")
+    other_key: str = Field(primary_key=True)
 
 
 class FillRate(SQLModel, table=True):
@@ -135,6 +193,7 @@ class Change(SQLModel, table=True):
     id: int = _large_id()
     source_id: int
     key: str
+    feed_id: int | None = None  # set if the job is as it was, and only this feed's ledger has work
 
 
 class Pipeline(SQLModel, table=True):
@@ -176,6 +235,7 @@ class Feed(SQLModel, table=True):
     revision: int = Field(default=1, sa_column_kwargs=_ONE)  # of its settings
     pipeline_id: int | None = Field(default=None, foreign_key="pipeline.id")
     filters: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    duplicates: Duplicates = Field(default="keep", sa_type=AutoString, sa_column_kwargs={"server_default": "keep"})
     every_minutes: int | None = None
     max_age_days: int | None = None
     ai_budget: float = DEFAULT_AI_BUDGET  # US dollars a month
@@ -190,10 +250,12 @@ class Feed(SQLModel, table=True):
     # The first and last generation of a series of reruns. While the last is current, all their documents are trusted.
     reruns: list[int] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs=_NO_ITEMS)
     ledger_address: str = ""  # where the ledger's documents are; follows `address` as a sync begins
+    destination_state: dict[str, str] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs=_NO_KEYS)  # of that
     former_address: str = ""
     rebuild: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # how far one has got; else empty
     settled_run: int = 0  # the last run that got through its removals
     caught_up: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the last change that left no work
+    overlay_cursor: dict[str, Any] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs=_NO_KEYS)  # likewise
     next_run_at: datetime | None = None
     deliver_at: datetime | None = None  # when a sync that reads no source is due
     delivers_all: bool = Field(default=False, sa_column_kwargs=_FALSE)  # that sync's scope is "stored", not "edits"
@@ -233,6 +295,7 @@ class LedgerRow(SQLModel, table=True):
     key: str
     title: str  # to name the job after it has left the store
     job_hash: bytes
+    patch_hash: int | None = Field(default=None, sa_type=BigInteger)  # of its overlay's patch
     output_hash: bytes | None  # of the document at the destination, or on its way there while in doubt
     version_id: int | None
     generation: int
@@ -255,6 +318,26 @@ class Hidden(SQLModel, table=True):
     key: str = Field(primary_key=True)
     title: str
     hidden_at: datetime = Field(default_factory=now)
+    hidden_with: str | None = None  # the job that it was a duplicate of then
+
+
+class Overlay(SQLModel, table=True):
+    """How a feed sees a job, where that is not as it is stored. It follows from the edits and the duplicates."""
+
+    __tablename__ = "job_overlay"
+    __table_args__ = (
+        _partial_index("feed_id", "duplicate_of", where="duplicate_of IS NOT NULL"),
+        _partial_index("feed_id", "review_at", where="review_at IS NOT NULL"),
+    )
+
+    feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
+    key: str = Field(primary_key=True)
+    source_id: int = Field(primary_key=True)  # 0 for a job that is kept out, whichever source has it
+    state: str  # edited, winner, duplicate, hidden or blocked
+    duplicate_of: str | None = None
+    patch: bytes | None = None  # JSON: the values to set, by path
+    patch_hash: int | None = Field(default=None, sa_type=BigInteger)
+    review_at: int | None = Field(default=None, sa_type=BigInteger)  # when one of a winner's group expires
 
 
 class DeliveryRequest(SQLModel, table=True):
@@ -396,6 +479,10 @@ ANSWERS: Table = SQLModel.metadata.tables["answer"]
 CHANGES: Table = SQLModel.metadata.tables["change"]
 DELIVERY_REQUESTS: Table = SQLModel.metadata.tables["delivery_request"]
 DEPARTURES: Table = SQLModel.metadata.tables["departure"]
+EDITS: Table = SQLModel.metadata.tables["edit"]
+COMPANIES: Table = SQLModel.metadata.tables["company"]
+OVERLAYS: Table = SQLModel.metadata.tables["job_overlay"]
+SUMMARIES: Table = SQLModel.metadata.tables["job_summary"]
 HIDDEN: Table = SQLModel.metadata.tables["hidden"]
 SOURCES: Table = SQLModel.metadata.tables["source"]
 FEEDS: Table = SQLModel.metadata.tables["feed"]

@@ -15,6 +15,7 @@ from pipeline_studio.destinations.base import Connection, OwnIndex, SharedIndex
 from pipeline_studio.store import builtin_indexes, catalog, fill_rates, pruning, spending
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.ledger import changes, removals
+from pipeline_studio.store.ledger.removals import Removals
 from pipeline_studio.store.locks import feed_lock, wait_for_chunks
 from pipeline_studio.store.tables import Feed, HoldKind, Run, Scope, SourceRow, now
 from pipeline_studio.sync.deliver import daily_rerun, existing_documents
@@ -24,6 +25,7 @@ from pipeline_studio.sync.deliver.rebuild import Rebuilder, RebuildState, rebuil
 from pipeline_studio.sync.deliver.removals import pull_hidden, remove
 from pipeline_studio.sync.fetch import lost_fields
 from pipeline_studio.sync.fetch.source import FailedRecord, Fetched, fetch
+from pipeline_studio.sync.overlay.refresh import refresh
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.report import Report, Watcher
 from pipeline_studio.sync.schedule import timing
@@ -80,12 +82,9 @@ class _Sync:
                 feed.next_run_at = timing.next_regular_run(feed)
             if scope != "edits" or not feed.delivers_all:
                 feed.deliver_at, feed.delivers_all = None, False
-            self._last_request = changes.latest_request(session, feed_id)
             # Where a held run has shown removals, the user's consent covers only those.
             self._allow_all = allow_removals and not removals.confirm(session, feed_id)
             self._plan = plan = Plan.of(session, feed)
-            if scope == "edits":
-                self._plan = replace(plan, up_to_request=self._last_request)
             run = Run(feed_id=feed_id, stage="Starting", scope=scope, revisions=plan.revisions)
             run.version = plan.version.number if plan.version else None
             session.add(run)
@@ -93,6 +92,7 @@ class _Sync:
         self._errors: list[str] = []
         self._notes: list[str] = []
         self._holds: list[tuple[HoldKind, str]] = []
+        self._last_request = 0
         self._stop = ""  # the error that ended the run, if only the user can fix it
         self._try_again = self._source_may_recover = self._has_ended = False
         self._has_unread_source = scope != "sources" and not all(source.fetched_at for source in plan.sources)
@@ -127,8 +127,7 @@ class _Sync:
             run.jobs = sum(self._fetch(source) for source in self._plan.sources)
         elif run.scope == "stored":
             run.jobs = sum(source.job_count for source in self._plan.sources)
-        with reading() as session:
-            latest_change = changes.latest(session)
+        latest_change = self._refresh_overlay()
         clashes = sum(self._list_clashes(source) for source in self._plan.sources[1:])
         if state := rebuild_state(self._plan.feed):
             self._rebuild(state)
@@ -145,7 +144,7 @@ class _Sync:
                 pending = run.to_run + left.for_lost_fields
                 run.waiting = pending - run.done
                 if is_whole:
-                    run.unchanged += max(run.jobs - clashes - pending - run.still_failed, 0)
+                    run.unchanged += max(run.jobs - clashes - run.merged - pending - run.still_failed, 0)
                 else:
                     run.jobs = pending
             is_waiting = self._explain(left)
@@ -154,11 +153,28 @@ class _Sync:
                 self._holds.append(("removals", held))
         if left.fault:  # only now, as closed jobs must go even while a model is out of use
             raise left.fault
+        is_caught_up = not (
+            is_waiting or held or clashes or (run.merged and Removals(self._plan.ledger).has_duplicates_left())
+        )
         with writing() as session:
-            changes.clear_requests(session, run.feed_id, self._last_request)
-            if is_whole and not (is_waiting or held or clashes):
+            unseen = changes.keys_after(latest_change, self._plan.ledger.source_ids)
+            changes.clear_requests(session, run.feed_id, self._last_request, unseen)
+            if is_whole and is_caught_up:
                 feed, rows = catalog.by_id(session, Feed, run.feed_id), self._plan.ledger
                 changes.advance(feed, rows.generation, rows.source_ids, latest_change)
+
+    def _refresh_overlay(self) -> int:
+        """Returns the last change that this sync deals with."""
+        report, feed = self._report, self._plan.feed
+        if feed.duplicates == "merge":
+            report.enter("Finding duplicates")
+        latest_change = refresh(self._plan, report.progress)
+        with reading() as session:
+            self._last_request = changes.latest_request(session, feed.id)
+        up_to_request = self._last_request if report.run.scope == "edits" else None
+        self._plan = replace(self._plan, overlay_change=latest_change, up_to_request=up_to_request)
+        report.run.merged = self._plan.ledger.count_merged() if feed.duplicates == "merge" else 0
+        return latest_change
 
     def _deliver(self, connection: Connection, left: Unfinished) -> None:
         if self._report.run.scope != "edits" and self._plan.feed.rerun_on != (today := now().date()):

@@ -9,6 +9,8 @@ from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.base import Destination
 from pipeline_studio.store import catalog
 from pipeline_studio.store.ledger import Ledger, changes
+from pipeline_studio.store.overlay import names_first_seen
+from pipeline_studio.store.overlay.reading import View
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.tables import Feed, Run, SourceRow, Version
 from pipeline_studio.sync.transform import Recipe
@@ -22,6 +24,7 @@ class Plan:
     is_rebuild: bool = False
     is_rerun: bool = False  # of the unchanged jobs that `version` last ran
     up_to_request: int | None = None  # set if only the jobs of these delivery requests are to be run
+    overlay_change: int | None = None  # the last change that this sync's overlay has seen
 
     @classmethod
     def of(cls, session: Session, feed: Feed) -> "Plan":
@@ -36,8 +39,20 @@ class Plan:
         cursor = None if self.is_rebuild else changes.cursor_of(self.feed, source_ids)
         rerun_version = self.version_id if self.is_rerun else None
         return Ledger(
-            self.feed.id, source_ids, self.feed.generation, self.is_rebuild, cursor, rerun_version, self.up_to_request
+            self.feed.id,
+            source_ids,
+            self.feed.generation,
+            self.is_rebuild,
+            cursor,
+            rerun_version,
+            self.up_to_request,
+            self.overlay_change,
+            names_first_seen(self.view.graph),
         )
+
+    @property
+    def view(self) -> View:
+        return View(self.feed.id, self.version.graph if self.version else None)
 
     @property
     def trusted_generations(self) -> range:

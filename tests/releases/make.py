@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pipeline_studio.services.admin import access
-from pipeline_studio.services.feeds import controls
+from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.sources import webhooks
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.studio import Studio, branches, jobs, keep, liquid
@@ -34,7 +34,7 @@ def fill(studio):
     post(records)
     studio.sync()
     post({"delete": ["j3"]})
-    controls.hide(1, "j4")
+    hiding.hide(1, "j4")
     studio.sync()
     access.reset_password(PASSWORD)
 

@@ -3,8 +3,8 @@
 import pytest
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.services.feeds import controls, feed_status
-from pipeline_studio.services.jobs import lookup
+from pipeline_studio.services.feeds import feed_status
+from pipeline_studio.services.jobs import hiding, lookup
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.sync.fetch.source import fetch
 from tests.support.studio import chain, jobs, keep, liquid
@@ -40,17 +40,17 @@ def test_every_job_is_accounted_for(studio):
 def test_a_hidden_job_goes_at_once_and_stays_out(studio):
     studio.set_up(jobs(1))
     studio.sync()
-    controls.hide(1, "j0")
+    hiding.hide(1, "j0")
     assert studio.delivered() == {}
 
     studio.write_jobs(jobs(2, pay=5))
     studio.sync("--full")
     assert (list(studio.delivered()), where("j0")) == (["j1"], [("j0", "hidden")])
-    controls.unhide(1, "j0")
+    hiding.unhide(1, "j0")
     assert studio.sync().pick("status", "written") == ("succeeded", 1)
     assert studio.delivered()["j0"]["pay"] == 5
     with pytest.raises(UserError, match="has no job"):
-        controls.hide(1, "j9")
+        hiding.hide(1, "j9")
 
 
 def test_a_hidden_job_does_not_wait_for_a_hold(studio):
@@ -58,7 +58,7 @@ def test_a_hidden_job_does_not_wait_for_a_hold(studio):
     studio.sync()
     studio.write_jobs(jobs(2))
     with feed_lock(1):
-        controls.hide(1, "j0")
+        hiding.hide(1, "j0")
     assert studio.sync().pick("status", "removed") == ("held", 1)
     assert len(studio.delivered()) == 29
     assert "waits for you" not in lookup.find(1, "j1")[0].reason

@@ -19,7 +19,8 @@ from sqlmodel import Session
 from pipeline_studio.common.errors import TryAgain, UserError
 from pipeline_studio.destinations import file
 from pipeline_studio.destinations.base import Limits
-from pipeline_studio.services.feeds import controls, feed_setup
+from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import database
 from pipeline_studio.sync import report
@@ -127,7 +128,7 @@ class Board(RuleBasedStateMachine):
     @rule(key=keys)
     def hide_or_unhide(self, key):
         with suppress(UserError):  # the feed does not know that job
-            (controls.unhide if key in self.hidden else controls.hide)(1, key)
+            (hiding.unhide if key in self.hidden else hiding.hide)(1, key)
             self.hidden ^= {key}
 
     @rule()

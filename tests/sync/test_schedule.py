@@ -7,6 +7,7 @@ from sqlmodel import select
 from pipeline_studio.services.feeds import controls
 from pipeline_studio.services.feeds.feed_setup import delete_feed, request_sync
 from pipeline_studio.services.feeds.feed_status import get_feed, list_feeds
+from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import pruning
 from pipeline_studio.store.database import reading
@@ -129,7 +130,7 @@ def test_a_command_line_sync_obeys_hide_and_then_delete(studio, gatekeeper):
     studio.set_up(jobs(20_000), destination=gatekeeper.settings())
     with studio.syncing() as process:
         wait_until(lambda: "j0" in gatekeeper.documents)
-        controls.hide(1, "j0")
+        hiding.hide(1, "j0")
         wait_until(lambda: "j0" not in gatekeeper.documents)
         assert statuses(1) == ["running"]
         delete_feed(1)

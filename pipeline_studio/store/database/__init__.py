@@ -1,7 +1,7 @@
 """Connections and transactions, on SQLite or PostgreSQL. Writes are short, and none spans a network call."""
 
 import os
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -44,9 +44,17 @@ def writing() -> Iterator[Session]:
 
 
 def insert_many(
-    session: Session, table: Table, columns: Sequence[str], rows: Sequence[tuple[Any, ...]], unique: Sequence[str] = ()
+    session: Session,
+    table: Table,
+    columns: Sequence[str],
+    rows: Sequence[tuple[Any, ...]],
+    unique: Sequence[str] = (),
+    on_insert: Mapping[str, int] | None = None,
 ) -> None:
-    """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are."""
+    """Insert these rows, replacing any with the same `unique` columns. Values go to the driver as they are.
+
+    `on_insert` gives further columns of new rows, which a replaced row keeps.
+    """
     replaced = ", ".join(f"{name} = excluded.{name}" for name in columns if name not in unique)
     conflict = f"ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {replaced}" if unique else ""
     if not rows:
@@ -61,8 +69,10 @@ def insert_many(
         if not skip
     ]
     mark = _mark()
-    slots = ", ".join("NULL" if skip else mark for skip in is_null)
-    statement = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({slots}) {conflict}"
+    slots = ["NULL" if skip else mark for skip in is_null] + [f"{value:d}" for value in (on_insert or {}).values()]
+    statement = (
+        f"INSERT INTO {table.name} ({', '.join([*columns, *(on_insert or ())])}) VALUES ({', '.join(slots)}) {conflict}"
+    )
     session.connection().exec_driver_sql(statement, list(zip(*bound, strict=True)))
 
 

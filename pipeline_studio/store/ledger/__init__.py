@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import xxhash
 from sqlalchemy import (
     ColumnElement,
+    FromClause,
     Select,
     and_,
     bindparam,
@@ -20,6 +21,7 @@ from sqlalchemy import (
     func,
     literal,
     literal_column,
+    null,
     or_,
     select,
     true,
@@ -27,9 +29,11 @@ from sqlalchemy import (
 )
 from sqlmodel import Session, col
 
+from pipeline_studio.jobs.packing import pack, unpack
 from pipeline_studio.store.database import insert_many, marks, reading, writing
 from pipeline_studio.store.ledger import changes
-from pipeline_studio.store.tables import HIDDEN, JOBS, LEDGER, FeedSource
+from pipeline_studio.store.overlay import is_kept_out, job_json, of_job, overlay
+from pipeline_studio.store.tables import JOBS, LEDGER, OVERLAYS, FeedSource
 
 job, row = JOBS.c, LEDGER.c
 
@@ -40,6 +44,7 @@ _PROBES = 6
 _IDENTITY = ("feed_id", "of_rebuild", "key")
 _RETRY_GENERATION = 0  # older than any feed's
 _ALL = true()
+_IS_NO_DUPLICATE = overlay.duplicate_of.is_(None)
 
 
 class Work(NamedTuple):
@@ -54,6 +59,7 @@ class Work(NamedTuple):
     answer_ids: list[int] | None
     node: str | None  # where it last failed or was filtered
     source_id: int
+    patch_hash: int | None
 
 
 class Page(NamedTuple):
@@ -81,6 +87,7 @@ class Entry(NamedTuple):
     answer_ids: str | None  # as JSON
     ends_at: int | None
     source_id: int
+    patch_hash: int | None
 
 
 class Totals(NamedTuple):
@@ -120,6 +127,8 @@ class Ledger:
     after_change: int | None = field(default=None, compare=False)  # no identity differs but those changed since
     rerun_version: int | None = None  # the jobs to run are then the unchanged ones that this version last ran
     up_to_request: int | None = field(default=None, compare=False)  # only the jobs of these delivery requests count
+    overlay_change: int | None = None  # the overlay knows nothing of later changes, so those jobs are not run yet
+    with_first_seen: bool = False
 
     @property
     def mine(self) -> ColumnElement[bool]:
@@ -128,7 +137,11 @@ class Ledger:
     def may_differ(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         if self.up_to_request is not None:
             return key.in_(changes.requested_keys(self.feed_id, self.up_to_request))
-        return true() if self.after_change is None else key.in_(changes.keys_after(self.after_change, self.source_ids))
+        return (
+            true()
+            if self.after_change is None
+            else key.in_(changes.keys_after(self.after_change, self.source_ids, self.feed_id))
+        )
 
     def _job_may_differ(self, source_id: int) -> ColumnElement[bool]:
         """By row id, or SQLite would rather walk all the source's jobs."""
@@ -137,7 +150,7 @@ class Ledger:
         return true() if self.after_change is None and self.up_to_request is None else job.id.in_(changed)
 
     def is_hidden(self, key: ColumnElement[str]) -> ColumnElement[bool]:
-        return key.in_(select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self.feed_id))
+        return is_kept_out(self.feed_id, key)
 
     @property
     def is_held(self) -> ColumnElement[bool]:
@@ -145,24 +158,40 @@ class Ledger:
 
     @property
     def differs(self) -> ColumnElement[bool]:
-        """Of a job and its row, if it has one."""
+        """Of a job, its overlay and its row, if it has those."""
         return or_(
-            row.id.is_(None), row.job_hash != job.hash, row.generation != self.generation, row.state == "in_doubt"
+            row.id.is_(None),
+            row.job_hash != job.hash,
+            row.patch_hash.is_distinct_from(overlay.patch_hash),
+            row.generation != self.generation,
+            row.state == "in_doubt",
         )
 
+    @property
+    def jobs(self) -> FromClause:
+        """The store, with the feed's overlay."""
+        return JOBS.outerjoin(OVERLAYS, of_job(self.feed_id, job.source_id, job.key))
+
     def is_shadowed(self, source_id: int) -> ColumnElement[bool]:
-        """Whether an earlier source of the feed has a job with the same identity."""
+        """Whether an earlier source of the feed has another job with the same identity."""
         earlier, twin = self.source_ids[: self.source_ids.index(source_id)], JOBS.alias()
-        return exists().where(twin.c.source_id.in_(earlier), twin.c.key == job.key) if earlier else false()
+        if not earlier:
+            return false()
+        is_no_copy = or_(overlay.state.is_(None), overlay.state == "edited")
+        return and_(is_no_copy, exists().where(twin.c.source_id.in_(earlier), twin.c.key == job.key))
 
     def jobs_with_rows(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
-        joined = JOBS.outerjoin(LEDGER, and_(self.mine, row.key == job.key))
-        return select(*columns).select_from(joined).where(job.source_id == source_id, ~self.is_shadowed(source_id))
+        """The source's jobs that stand for their identities in this feed."""
+        query = select(*columns).select_from(self.jobs.outerjoin(LEDGER, and_(self.mine, row.key == job.key)))
+        return query.where(job.source_id == source_id, _IS_NO_DUPLICATE, ~self.is_shadowed(source_id))
 
     def pending_jobs(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         is_rerun = and_(~self.differs, row.version_id == self.rerun_version, row.state != "failed")
         is_pending = self.differs if self.rerun_version is None else is_rerun
-        return self.jobs_with_rows(source_id, *columns).where(is_pending, ~self.is_hidden(job.key))
+        query = self.jobs_with_rows(source_id, *columns).where(is_pending, ~self.is_hidden(job.key))
+        if self.overlay_change is None:
+            return query
+        return query.where(job.key.not_in(changes.keys_after(self.overlay_change, self.source_ids)))
 
     def _pending_among(self, which: ColumnElement[bool], source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         return self.pending_jobs(source_id, *columns).where(self._job_may_differ(source_id), which)
@@ -196,15 +225,24 @@ class Ledger:
             query = _work_of(self, page.source_id).where(job.id.in_(list(page.job_ids)))
         with reading() as session:
             rows = session.connection().execute(query, {"first": first, "last": last}).all()
-        return [Work._make(each[:-1]) for each in rows], [each[-1] for each in rows]
+        return [Work._make(each[:-3]) for each in rows], [_packed(*each[-3:]) for each in rows]
 
     def shadowed(self, source_id: int) -> Sequence[tuple[str, str]]:
         """The identity and title of each job of this source that an earlier source's job stands in front of."""
         with reading() as session:
-            return session.connection().execute(select(job.key, job.title).where(self._clashes(source_id))).all()
+            return session.connection().execute(self._clashes(source_id, job.key, job.title)).all()
 
-    def _clashes(self, source_id: int) -> ColumnElement[bool]:
-        return and_(job.source_id == source_id, self.is_shadowed(source_id), self._job_may_differ(source_id))
+    def _clashes(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
+        return (
+            select(*columns)
+            .select_from(self.jobs)
+            .where(
+                job.source_id == source_id,
+                self.is_shadowed(source_id),
+                ~self.is_hidden(job.key),
+                self._job_may_differ(source_id),
+            )
+        )
 
     def record(self, entries: Sequence[Entry]) -> None:
         with writing() as session:
@@ -222,7 +260,7 @@ class Ledger:
 
     def look_again(self, session: Session, which: ColumnElement[bool]) -> None:
         """For rows that will differ from the store though their jobs did not change."""
-        changes.note_selected(session, self.source_ids[0], select(row.key).where(self.mine, which))
+        changes.note_for_feed(session, self.feed_id, select(row.key).where(self.mine, which))
 
     def retry_failed(self, session: Session) -> None:
         self.look_again(session, row.state == "failed")
@@ -300,20 +338,27 @@ class Ledger:
             queries += [
                 jobs.where(self._job_may_differ(source_id)),
                 jobs.where(is_hidden, ~self.may_differ(job.key)),
-                select(literal("failed").label("job_state")).where(self._clashes(source_id)),
+                self._clashes(source_id, literal("failed").label("job_state")),
             ]
         counts: Counter[str] = Counter()
         with reading() as session:
             for states in (query.subquery() for query in queries):
                 grouped = select(states.c.job_state, func.count()).group_by(states.c.job_state)
                 counts.update(dict(session.connection().execute(grouped).all()))
+        counts["merged"] = self.count_merged()
         return Totals._make(counts[name] for name in Totals._fields)
+
+    def count_merged(self) -> int:
+        query = select(func.count()).where(overlay.feed_id == self.feed_id, overlay.duplicate_of.is_not(None))
+        with reading() as session:
+            return session.connection().scalar(query) or 0
 
     def count_still_failed(self) -> int:
         """The jobs that failed in an earlier run, and are not to be run again."""
-        is_current = exists().where(job.source_id == row.source_id, job.key == row.key, job.hash == row.job_hash)
+        same_job = (job.source_id == row.source_id, job.key == row.key, ~self.differs, _IS_NO_DUPLICATE)
+        is_current = exists().select_from(self.jobs).where(*same_job)
         is_failed = row.state == literal_column("'failed'")  # a literal, so that the partial index is used
-        query = select(func.count()).where(self.mine, is_failed, row.generation == self.generation, is_current)
+        query = select(func.count()).where(self.mine, is_failed, is_current)
         with reading() as session:
             return session.connection().scalar(query.where(~self.is_hidden(row.key))) or 0
 
@@ -338,10 +383,23 @@ class Ledger:
         return Losses(count, failed, digest.hexdigest(), examples)
 
 
+def _packed(body: bytes, patch: bytes | None, first_seen_at: int | None) -> bytes:
+    return pack(job_json(unpack(body), patch, first_seen_at))[0] if patch or first_seen_at else body
+
+
 def _work_of(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
     trusted_hash = case((row.state != "in_doubt", row.output_hash))
-    known = (trusted_hash, row.generation, row.present_since, row.answer_ids, row.node, job.source_id)
-    return ledger.pending_jobs(source_id, job.key, job.title, job.hash, *known, job.body).order_by(job.id)
+    known = (
+        trusted_hash,
+        row.generation,
+        row.present_since,
+        row.answer_ids,
+        row.node,
+        job.source_id,
+        overlay.patch_hash,
+    )
+    content = (job.body, overlay.patch, job.first_seen_at if ledger.with_first_seen else null())
+    return ledger.pending_jobs(source_id, job.key, job.title, job.hash, *known, *content).order_by(job.id)
 
 
 @lru_cache(maxsize=16)  # building it anew for each page would take a quarter of the time of running it

@@ -22,17 +22,32 @@ def note(session: Session, source_id: int, keys: Iterable[str]) -> None:
 
 
 def note_selected(session: Session, source_id: int, keys: Select[Any]) -> None:
-    session.connection().execute(
-        CHANGES.insert().from_select(["key", "source_id"], keys.add_columns(literal(source_id)))
-    )
+    note_jobs(session, keys.add_columns(literal(source_id)))
+
+
+def note_jobs(session: Session, keys_and_sources: Select[Any]) -> None:
+    session.connection().execute(CHANGES.insert().from_select(["key", "source_id"], keys_and_sources))
+
+
+def note_for_feed(session: Session, feed_id: int, keys: Iterable[str] | Select[Any]) -> None:
+    """For jobs that are as they were, but that this feed's ledger has to look at."""
+    if isinstance(keys, Select):
+        rows = keys.add_columns(literal(0), literal(feed_id))
+        session.connection().execute(CHANGES.insert().from_select(["key", "source_id", "feed_id"], rows))
+    else:
+        insert_many(session, CHANGES, ("key", "source_id", "feed_id"), [(key, 0, feed_id) for key in keys])
 
 
 def latest(session: Session) -> int:
     return session.connection().scalar(select(func.max(change.id))) or 0
 
 
-def keys_after(change_id: int, source_ids: Sequence[int]) -> Select[Any]:
-    return select(change.key).where(change.id > change_id, change.source_id.in_(source_ids))
+def keys_after(change_id: int, source_ids: Sequence[int], feed_id: int | None = None) -> Select[Any]:
+    """With a feed, also those that were noted for it alone."""
+    is_wanted = change.source_id.in_(source_ids)
+    return select(change.key).where(
+        change.id > change_id, is_wanted | (change.feed_id == feed_id) if feed_id else is_wanted
+    )
 
 
 def requested_keys(feed_id: int, up_to_request: int) -> Select[Any]:
@@ -43,9 +58,11 @@ def latest_request(session: Session, feed_id: int) -> int:
     return session.connection().scalar(select(func.max(request.id)).where(request.feed_id == feed_id)) or 0
 
 
-def clear_requests(session: Session, feed_id: int, up_to_request: int) -> None:
+def clear_requests(session: Session, feed_id: int, up_to_request: int, besides: Select[Any]) -> None:
     session.connection().execute(
-        delete(DELIVERY_REQUESTS).where(request.feed_id == feed_id, request.id <= up_to_request)
+        delete(DELIVERY_REQUESTS).where(
+            request.feed_id == feed_id, request.id <= up_to_request, request.key.not_in(besides)
+        )
     )
 
 
@@ -68,10 +85,11 @@ def prune(session: Session) -> None:
     newest = oldest_needed = latest(session)
     syncing = set(session.exec(select_rows(Run.feed_id).where(Run.status == "running")))
     for feed in session.exec(select_rows(Feed)):
-        place = feed.caught_up.get("change", 0)
-        if feed.id in syncing or (feed.caught_up and newest - place <= _MAX_BACKLOG):
-            oldest_needed = min(oldest_needed, place)
-        else:
-            feed.caught_up = {}
+        for name in ("caught_up", "overlay_cursor"):
+            cursor = getattr(feed, name)
+            if feed.id in syncing or (cursor and newest - cursor["change"] <= _MAX_BACKLOG):
+                oldest_needed = min(oldest_needed, cursor.get("change", 0))
+            else:
+                setattr(feed, name, {})
     # The newest stays, so that `latest` never goes back.
     session.connection().execute(delete(CHANGES).where(change.id <= oldest_needed, change.id < newest))

@@ -1,4 +1,4 @@
-"""The ledger's rows whose documents must go: their jobs have left, are filtered, have expired or are hidden."""
+"""The ledger's rows whose documents must go: their jobs have left, or are filtered, expired, hidden or merged."""
 
 from array import array
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,8 @@ from sqlmodel import Session
 from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.ledger import Ledger, job, row
-from pipeline_studio.store.tables import DEPARTURES, LEDGER, now
+from pipeline_studio.store.overlay import ANY_SOURCE, overlay
+from pipeline_studio.store.tables import DEPARTURES, LEDGER, OVERLAYS, now
 
 _PRESENT = row.present_since.is_not(None)
 _MAY_BE_LIVE = or_(_PRESENT, row.is_inherited)
@@ -34,7 +35,28 @@ class Removals:
 
     @property
     def _is_gone(self) -> ColumnElement[bool]:
-        return or_(self._has_left, self._is_hidden)
+        return or_(self._has_left, self._is_hidden, self._is_replaced)
+
+    @property
+    def _as_duplicate(self) -> ColumnElement[bool]:
+        """Of an overlay row: it says that this row's job is a duplicate of a job with another identity."""
+        return and_(overlay.feed_id == self.ledger.feed_id, overlay.key == row.key, overlay.duplicate_of != overlay.key)
+
+    @property
+    def _is_replaced(self) -> ColumnElement[bool]:
+        """A duplicate's document stays until the winner's is there, so that the job is never missing."""
+        won = LEDGER.alias().c
+        same_ledger = (won.feed_id == self.ledger.feed_id, won.of_rebuild == self.ledger.of_rebuild)
+        is_there = or_(
+            won.state.in_(("written", "filtered")), and_(won.state == "failed", won.present_since.is_not(None))
+        )
+        is_won = exists().where(*same_ledger, won.key == overlay.duplicate_of, is_there).correlate(OVERLAYS)
+        return exists().where(self._as_duplicate, or_(~_MAY_BE_LIVE, is_won)).correlate(LEDGER)
+
+    def has_duplicates_left(self) -> bool:
+        left = select(row.id).where(self._candidates, exists().where(self._as_duplicate).correlate(LEDGER))
+        with reading() as session:
+            return session.connection().scalar(left.limit(1)) is not None
 
     @property
     def _is_due(self) -> ColumnElement[bool]:
@@ -44,7 +66,7 @@ class Removals:
 
     @property
     def _is_allowed(self) -> ColumnElement[bool]:
-        return or_(row.removal_confirmed, self._is_hidden)
+        return or_(row.removal_confirmed, self._is_hidden, self._is_replaced)
 
     def tidy(self) -> None:
         """Mark expired jobs. Drop the rows that stand for nothing, and the marks of jobs that are back."""
@@ -108,7 +130,8 @@ class Removals:
         return and_(row.source_id.is_not(None), row.source_id.in_(source_ids), self._has_left)
 
     def hidden(self, batch: int) -> Iterator[list[str]]:
-        return self._in_doubt(and_(self.ledger.mine, _MAY_BE_LIVE, self._is_hidden), batch)
+        kept_out = select(overlay.key).where(overlay.feed_id == self.ledger.feed_id, overlay.source_id == ANY_SOURCE)
+        return self._in_doubt(and_(self.ledger.mine, row.key.in_(kept_out), _MAY_BE_LIVE), batch)
 
     def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:
         with reading() as session:

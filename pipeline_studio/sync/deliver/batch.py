@@ -111,6 +111,7 @@ class Batch:
             encode(sorted(set(answer_ids))).decode() if answer_ids else None,
             result.ends_at,
             work.source_id,
+            work.patch_hash,
         )
 
     def _count(self, outcomes: list[Done], written: int) -> None:

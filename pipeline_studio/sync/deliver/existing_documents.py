@@ -20,7 +20,7 @@ def follow_address(session: Session, feed: Feed) -> None:
     if feed.ledger_address != feed.address:
         if ledger.forget(session, feed.id):
             feed.former_address = feed.ledger_address
-        feed.ledger_address, feed.has_looked_for_documents = feed.address, False
+        feed.ledger_address, feed.has_looked_for_documents, feed.destination_state = feed.address, False, {}
 
 
 def drop_unknown(rows: Ledger, index: OwnIndex) -> None:

@@ -5,8 +5,7 @@ from fastapi import Query, Response
 from pydantic import Field, JsonValue
 
 from pipeline_studio.common.errors import NotFound
-from pipeline_studio.services.feeds import controls
-from pipeline_studio.services.jobs import lookup
+from pipeline_studio.services.jobs import hiding, lookup
 from pipeline_studio.services.views import View
 from pipeline_studio.web.api.common import Id, Page, Paging, new_router
 
@@ -43,9 +42,9 @@ def get_document(feed_id: Id, key: Key) -> dict[str, JsonValue]:
 @router.put("/feeds/{feed_id}/hidden", status_code=204, response_class=Response)
 def hide_job(feed_id: Id, key: Key) -> None:
     """Takes the job out of the destination, and keeps it out."""
-    controls.hide(feed_id, key)
+    hiding.hide(feed_id, key)
 
 
 @router.delete("/feeds/{feed_id}/hidden", status_code=204, response_class=Response)
 def unhide_job(feed_id: Id, key: Key) -> None:
-    controls.unhide(feed_id, key)
+    hiding.unhide(feed_id, key)

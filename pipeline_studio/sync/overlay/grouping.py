@@ -1,0 +1,144 @@
+"""Sorts jobs into groups of duplicates. It touches no database."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+
+from msgspec import Struct
+
+from pipeline_studio.common.documents import Document, decode
+from pipeline_studio.jobs.packing import unpack
+from pipeline_studio.store.overlay import patched
+from pipeline_studio.store.overlay.edits import JobRef, company_key, company_name
+from pipeline_studio.sync.overlay.signatures import Title, place_names, read_title, words_of
+from pipeline_studio.sync.overlay.texts import Text, TextIndex, similarity
+
+_CACHED_JOBS = 256
+
+
+class Member(Struct, gc=False):
+    """A stored job, with what its feed knows of it."""
+
+    job_id: int
+    source_id: int
+    key: str
+    position: int  # of its source in the feed
+    body: bytes  # packed
+    first_seen_at: int | None
+    patch: Document  # the owner's edits
+    is_live: bool
+    link_hash: int | None
+    role_hash: int | None
+
+    def job(self) -> Document:
+        return patched(decode(unpack(self.body)), self.patch)
+
+
+class _Traits:
+    def __init__(self, member: Member) -> None:
+        job = member.job()
+        title, places, company = job.get("title"), place_names(job), company_name(job.get("company"))
+        title = title if isinstance(title, str) else ""
+        self.title: Title = read_title(title, places, company)
+        self.mentions = frozenset(words_of(f"{title} {places}"))
+        self.company, self.text = company_key(company), Text(job.get("description"))
+
+    def has_other_territory(self, other: "_Traits") -> bool:
+        return bool(self.title.territory - other.mentions and other.title.territory - self.mentions)
+
+
+def find_groups(members: Sequence[Member], distinct: Collection[tuple[JobRef, JobRef]]) -> list[list[Member]]:
+    """Those of two or more. No group holds both jobs of a `distinct` pair."""
+    return _Grouping(members, distinct).groups()
+
+
+class _Grouping:
+    """Jobs are numbered by their place in `members`."""
+
+    def __init__(self, members: Sequence[Member], distinct: Collection[tuple[JobRef, JobRef]]) -> None:
+        self._members = members
+        self._traits = lru_cache(_CACHED_JOBS)(lambda number: _Traits(members[number]))
+        self._group_of = [[number] for number in range(len(members))]
+        numbers = {(each.source_id, each.key): number for number, each in enumerate(members)}
+        self._distinct = [
+            (numbers[one], numbers[other]) for one, other in distinct if one in numbers and other in numbers
+        ]
+
+    def groups(self) -> list[list[Member]]:
+        for same_link in self._sharing(lambda each: each.link_hash):
+            self._join_by_link(same_link)
+        for same_key in self._sharing(lambda each: each.key):
+            self._join_by_id(same_key)
+        for same_role in self._sharing(lambda each: each.role_hash):
+            self._join_by_text(same_role)
+        groups = {id(group): group for group in self._group_of if len(group) > 1}
+        return [[self._members[number] for number in group] for group in groups.values()]
+
+    def _sharing(self, value_of: Callable[[Member], Hashable]) -> Iterator[list[int]]:
+        buckets = defaultdict(list)
+        for number, member in enumerate(self._members):
+            buckets[value_of(member)].append(number)
+        return (bucket for value, bucket in buckets.items() if value is not None and len(bucket) > 1)
+
+    def _join(self, one: int, other: int) -> bool:
+        """False if the owner keeps their groups apart."""
+        small, large = sorted((self._group_of[one], self._group_of[other]), key=len)
+        if small is large:
+            return True
+        if any({id(self._group_of[a]), id(self._group_of[b])} == {id(small), id(large)} for a, b in self._distinct):
+            return False
+        large += small
+        for number in small:
+            self._group_of[number] = large
+        return True
+
+    def _join_by_link(self, numbers: list[int]) -> None:
+        """Unless one source gives the link to different jobs: then it is a page that lists them."""
+        first_of_source: dict[int, int] = {}
+        for number in numbers:
+            first = first_of_source.setdefault(self._members[number].source_id, number)
+            if self._members[first].role_hash != self._members[number].role_hash:
+                return
+        for number in numbers[1:]:
+            self._join(numbers[0], number)
+
+    def _join_by_id(self, numbers: list[int]) -> None:
+        """With the same id and title, an employer or a text that is missing is no difference."""
+        for one, other in combinations(numbers, 2):
+            a, b = self._traits(one), self._traits(other)
+            if a.title.role != b.title.role or (a.company and b.company and a.company != b.company):
+                continue
+            if not (a.text.words and b.text.words) or similarity(a.text, b.text, is_same_source=False):
+                self._join(one, other)
+
+    def _join_by_text(self, numbers: list[int]) -> None:
+        """Each job is compared with the fullest text of a group, so that an excerpt never links two different jobs."""
+        if all(self._group_of[number] is self._group_of[numbers[0]] for number in numbers):
+            return
+        index = TextIndex()
+        leaders: list[int] = []
+        territories: dict[int, int] = {}  # by leader, the first of its group whose title names one
+        for number in sorted(numbers, key=lambda each: -len(self._traits(each).text.words)):
+            traits = self._traits(number)
+            if not traits.text.words:
+                return
+            for leader in self._matches(number, (leaders[each] for each in index.candidates(traits.text))):
+                rival = self._traits(territories.get(leader, leader))
+                if not traits.has_other_territory(rival) and self._join(leader, number):
+                    break
+            else:
+                leader = number
+                leaders.append(number)
+                index.add(traits.text)
+            if traits.title.territory:
+                territories.setdefault(leader, number)
+
+    def _matches(self, number: int, leaders: Iterable[int]) -> list[int]:
+        """The closest first."""
+        text, source_id = self._traits(number).text, self._members[number].source_id
+        scores = {
+            leader: similarity(self._traits(leader).text, text, self._members[leader].source_id == source_id)
+            for leader in leaders
+        }
+        return sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)

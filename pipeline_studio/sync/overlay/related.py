@@ -1,0 +1,147 @@
+"""Finds the jobs whose overlay may have to change, in batches that hold every job that bears on one of them."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, false, func, select, true
+from sqlmodel import Session
+
+from pipeline_studio.common.documents import Document, decode
+from pipeline_studio.jobs.packing import unpack
+from pipeline_studio.store.database import marks, reading
+from pipeline_studio.store.ledger import Ledger, changes, job, row
+from pipeline_studio.store.overlay import ANY_SOURCE, OverlayRow, overlay
+from pipeline_studio.store.overlay.edits import Edits, has_companies, keys_of_companies, summary
+from pipeline_studio.store.tables import COMPANIES, EDITS, HIDDEN, JOBS, LEDGER, SUMMARIES
+from pipeline_studio.sync.executors import Chunk
+from pipeline_studio.sync.overlay.grouping import Member
+
+_BATCH_KEYS = 500
+_QUERY_VALUES = 2_000
+
+
+class Batch(NamedTuple):
+    keys: list[str]
+    kept_out: list[OverlayRow]
+
+
+def pages(values: Iterable[Any]) -> Iterator[list[Any]]:
+    remaining = iter(values)
+    while page := list(islice(remaining, _QUERY_VALUES)):
+        yield page
+
+
+class RelatedJobs:
+    def __init__(self, ledger: Ledger, merges: bool) -> None:
+        self._feed_id, self._source_ids, self._merges = ledger.feed_id, ledger.source_ids, merges
+
+    def keys_to_review(self, after_change: int | None) -> set[str]:
+        """Of the identities changed since then, or of all, those that have an overlay row or may need one."""
+        changed = None if after_change is None else changes.keys_after(after_change, self._source_ids)
+
+        def is_changed(key: ColumnElement[str]) -> ColumnElement[bool]:
+            return true() if changed is None else key.in_(changed)
+
+        of_changed_job = summary.job_id.in_(
+            select(job.id).where(job.source_id.in_(self._source_ids), is_changed(job.key))
+        )
+        in_scope = summary.source_id.in_(self._source_ids) if changed is None else of_changed_job
+        queries: list[Select[Any]] = [
+            select(overlay.key).where(overlay.feed_id == self._feed_id, is_changed(overlay.key)),
+            select(overlay.key).where(overlay.feed_id == self._feed_id, overlay.review_at <= int(time.time())),
+            select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self._feed_id, is_changed(HIDDEN.c.key)),
+            select(EDITS.c.key).where(EDITS.c.source_id.in_(self._source_ids), is_changed(EDITS.c.key)),
+        ]
+        if self._merges:
+            queries += [
+                self._sharing(name, None if changed is None else of_changed_job) for name in ("link_hash", "role_hash")
+            ]
+            queries += [self._in_two_sources(at).where(is_changed(job.key)) for at in range(1, len(self._source_ids))]
+        with reading() as session:
+            if has_companies(session):
+                queries.append(keys_of_companies(select(COMPANIES.c.key)).where(in_scope))
+            return {key for query in queries for key in session.connection().scalars(query)}
+
+    def _sharing(self, name: str, which: ColumnElement[bool] | None) -> Select[Any]:
+        """The jobs that have the same value in this column as another. `which` limits the values to those jobs'."""
+        other = SUMMARIES.alias().c
+        values = select(other[name]).where((other.source_id + 0).in_(self._source_ids), other[name].is_not(None))
+        if which is not None:
+            values = values.where(other[name].in_(select(summary[name]).where(which).correlate(None)))
+        shared = values.group_by(other[name]).having(func.count() > 1)
+        return select(summary.key).where(summary[name].in_(shared), (summary.source_id + 0).in_(self._source_ids))
+
+    def _in_two_sources(self, position: int) -> Select[Any]:
+        twin = JOBS.alias().c
+        is_earlier = and_(twin.source_id.in_(self._source_ids[:position]), twin.key == job.key)
+        return select(job.key).where(
+            job.source_id == self._source_ids[position], select(twin.id).where(is_earlier).exists()
+        )
+
+    def batches(self, keys: set[str], done: set[str]) -> Iterator[Chunk[Batch]]:
+        """Adds to `done`, and skips what is in it."""
+        remaining = (key for key in sorted(keys) if key not in done)
+        while some := set(islice(remaining, _BATCH_KEYS)):
+            with reading() as session:
+                chunk = self._load(session, some)
+            done.update(chunk.tag.keys)
+            yield chunk
+
+    def _load(self, session: Session, keys: set[str]) -> Chunk[Batch]:
+        members: list[Member] = []
+        kept_out: list[OverlayRow] = []
+        seen: dict[str, set[int]] = {"link_hash": set(), "role_hash": set()}
+        new = set(keys)
+        while new:
+            found = [member for page in pages(new) for member in self._members(session, page, kept_out)]
+            members += found
+            related = {key for page in pages(new) for key in self._former_groups(session, page)}
+            for name, values in seen.items() if self._merges else ():
+                unseen = {getattr(each, name) for each in found} - values - {None}
+                values |= unseen
+                related.update(key for page in pages(unseen) for key in self._with_values(session, name, page))
+            new = related - keys
+            keys |= new
+        return Chunk(Batch(list(keys), kept_out), members)
+
+    def _with_values(self, session: Session, name: str, values: Sequence[int]) -> Iterable[str]:
+        of_sources = f"source_id + 0 IN {marks(self._source_ids)}"
+        query = f"SELECT key FROM job_summary WHERE {name} IN {marks(values)} AND {of_sources}"
+        return session.connection().exec_driver_sql(query, (*values, *self._source_ids)).scalars()
+
+    def _former_groups(self, session: Session, keys: Sequence[str]) -> Iterator[str]:
+        for wanted, known in (("duplicate_of", "key"), ("key", "duplicate_of")):
+            query = f"SELECT {wanted} FROM job_overlay WHERE feed_id = {self._feed_id:d} AND {known} IN {marks(keys)}"
+            yield from filter(None, session.connection().exec_driver_sql(query, tuple(keys)).scalars())
+
+    def _members(self, session: Session, keys: list[str], kept_out: list[OverlayRow]) -> list[Member]:
+        """Every copy of these identities. Those that the feed keeps out are added to `kept_out` instead."""
+        execute = session.connection().execute
+        hidden = select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self._feed_id, HIDDEN.c.key.in_(keys))
+        states = dict.fromkeys(execute(hidden).scalars(), "hidden")
+        live_row = and_(row.feed_id == self._feed_id, row.of_rebuild == false(), row.key == job.key)
+        joined = JOBS.outerjoin(SUMMARIES, summary.job_id == job.id).outerjoin(LEDGER, live_row)
+        is_live = row.present_since.is_not(None) | row.is_inherited
+        query = select(job.id, job.key, job.body, job.first_seen_at, is_live, summary.link_hash, summary.role_hash)
+        edits, members, known = Edits(session, keys), [], set(states)
+        for position, source_id in enumerate(self._source_ids):
+            copies = query.select_from(joined).where(job.source_id == source_id, job.key.in_(keys))
+            for job_id, key, body, first_seen_at, live, *hashes in execute(copies).all():
+                patch: Document = {}
+                state = None
+                if edits.may_apply((source_id, key)):
+                    patch, _, state = edits.of((source_id, key), decode(unpack(body)))
+                if state and key not in known:  # the first copy decides for its identity
+                    states[key] = state
+                known.add(key)
+                if not state and key not in states:
+                    members.append(
+                        Member(job_id, source_id, key, position, body, first_seen_at, patch, bool(live), *hashes)
+                    )
+        for (source_id, key), edit in edits.by_job.items():  # its document may outlast the job, during a hold
+            if edit.hidden_at and key not in known and source_id in self._source_ids:
+                states[key] = "hidden"
+        kept_out += (OverlayRow(key, ANY_SOURCE, state) for key, state in states.items())
+        return members

@@ -1,0 +1,136 @@
+"""A job's link, title and places, reduced to what every copy of it has in common."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from pipeline_studio.common.documents import Document
+from pipeline_studio.jobs.gazetteer import folded
+from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
+
+_MAX_TITLE, _MAX_LINK = 300, 2_000
+
+_LINK = re.compile(r"(?i)\s*https?://(?:www\.)?([^/?#\s]+)([^?#\s]*)(?:\?([^#\s]*))?(?:#(\S*))?")
+_TRACKING = re.compile(
+    r"(?i)(?:utm_\w+|\w*clid|mc_[ce]id|_ga|_gl|gh_src|lever-(?:source|origin|via)[^=]*|src|source|sourcetype"
+    r"|referr?er|referral|from|via|campaign|medium|trk\w*|tracking\w*|refid|iis|iisn|rx_\w+|lang|locale|embed)(?:=|$)"
+    r"|ref(?:=\D*)?$"  # with digits, it may be the job's reference
+)
+_APPLY_STEP = re.compile(r"(?:/(?:apply|application))?/*$")
+_ID = re.compile(r"\d\w*\d|\d$")
+_LISTING = re.compile(r"(?i)(?:[\w-]*careers?|jobs|karriere|vacancies|openings|positions|search|join-us)(?:\.\w+)?$")
+
+_GENDER_LETTER = r"(?:[mfwdhxnv]|div(?:ers)?|nb)"
+_GENDERS = re.compile(
+    rf"(?i)\b{_GENDER_LETTER}(?: ?[/|,] ?{_GENDER_LETTER})+\b"
+    r"|\b(?:all|any) genders?\b|\((?:gn|mwd|mfd)\*?\)|[*:/_]-?in\b"
+)
+_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]|\s-+\s?|-\s| (?i:in|at) ")
+_WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|office|area)\b|&")
+_WORD = re.compile(r"[a-z0-9]+[+#]*")
+_ABBREVIATIONS = {"sr": "senior", "snr": "senior", "jr": "junior", "jnr": "junior", "mgr": "manager"}
+_COUNTRY_CODES = {"US", "USA", "UK", "UAE"}  # most others are also a trade: IT, HR, QA, ML
+
+
+class Title(NamedTuple):
+    role: str  # its words in order of the alphabet, without places and gender tags
+    territory: frozenset[str]  # the places that it names besides the job's own, as in “Account Executive, Japan”
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+def job_link(url: object, title: str) -> str | None:
+    """Without tracking parameters. None if it does not lead to one job, as a careers page does not."""
+    if not isinstance(url, str) or not (match := _LINK.match(url[:_MAX_LINK])):
+        return None
+    host, path, query, fragment = match.groups("")
+    path = _APPLY_STEP.sub("", unquote(path), 1) if "%" in path or path.endswith(("/", "y", "n")) else path
+    kept = "&".join(sorted(each for each in query.split("&") if each and not _TRACKING.match(each))) if query else ""
+    fragment = fragment if fragment and _ID.search(fragment) else ""
+    if not (fragment or _ID.search(kept)):
+        slug = path.rpartition("/")[2]
+        if _LISTING.match(slug) or not (_ID.search(path) or _is_slug_of(slug, title)):
+            return None
+    return f"{host.lower()}{path}?{kept}#{fragment}"
+
+
+def _is_slug_of(slug: str, title: str) -> bool:
+    words = set(words_of(title))
+    return 2 * len(words.intersection(words_of(slug.replace("_", " ")))) > len(words)
+
+
+def places_of(job: Document) -> list[Any]:
+    listed = job.get("locations")
+    places = listed if isinstance(listed, list) and listed else [job.get("location")]
+    return [each for each in places if (any(each.values()) if isinstance(each, dict) else each)]
+
+
+def place_text(place: object) -> str:
+    parts = [place.get("city"), place.get("state"), place.get("country")] if isinstance(place, dict) else [place]
+    return ", ".join([each for each in parts if each and isinstance(each, str)])
+
+
+def place_names(job: Document) -> str:
+    """Where the job is, in its publisher's words and in ours."""
+    extra = job.get("extra")
+    written = extra.get("location_text") if isinstance(extra, dict) else None
+    return " ".join([*map(place_text, places_of(job)[:50]), written[:1_000] if isinstance(written, str) else ""])
+
+
+def read_title(title: str, places: str, company: str) -> Title:
+    """`places` is the job's `place_names`."""
+    head, *remarks = _REMARKS.split(_GENDERS.sub(" ", title[:_MAX_TITLE]))
+    own, words, territory = _own_words(places), list(_title_words(head)), set[str]()
+    if remarks and (_is_place(head) or _own_words(company).issuperset(words)):  # “Berlin: Cook”
+        words, remarks = [], [head, *remarks]
+    while len(words) > 1 and words[-1] in own:  # “Cook Berlin”
+        words.pop()
+    if len(words) > 1 and words[0] == "remote":
+        del words[0]
+    follows_place = False
+    for remark in filter(str.strip, remarks):
+        named = _title_words(_without_workplace(remark))
+        is_state = follows_place and len(remark.strip()) == 2 and remark.isupper()
+        follows_place = bool(named) and (own.issuperset(named) or is_state or _is_place(remark))
+        if follows_place:
+            territory.update(word for word in named if word not in own)
+        elif not _own_words(company).issuperset(named):
+            words += _title_words(remark)
+    return Title(" ".join(sorted(words or words_of(title[:_MAX_TITLE]))), frozenset(territory))
+
+
+@lru_cache(maxsize=16_384)
+def _title_words(text: str) -> tuple[str, ...]:
+    return tuple(_ABBREVIATIONS.get(word, word) for word in words_of(text) if word != "and")
+
+
+@lru_cache(maxsize=16_384)
+def _own_words(text: str) -> frozenset[str]:
+    return frozenset(words_of(text))
+
+
+@lru_cache(maxsize=16_384)
+def _without_workplace(remark: str) -> str:
+    return remark if remark.isdigit() else _WORKPLACE.sub(",", remark)
+
+
+@lru_cache(maxsize=16_384)
+def _is_place(remark: str) -> bool:
+    if not any(map(str.isalpha, remark)):
+        return False
+    # Imported here, as a title with no remark needs no gazetteer.
+    from pipeline_studio.jobs.gazetteer import cities, countries, states
+    from pipeline_studio.jobs.places.names import is_region
+
+    def is_known(name: str) -> bool:
+        if name in _COUNTRY_CODES or name in cities.SHORT_NAMES or is_region(name):
+            return True
+        if len(name) <= 3:
+            return False
+        is_large = any(city.population >= cities.LARGE for city in cities.cities_called(name))
+        return bool(is_large or countries.by_english_name(name) or states.states_called(name))
+
+    return all(is_known(name) for name in (each.strip(" -") for each in _without_workplace(remark).split(",")) if name)

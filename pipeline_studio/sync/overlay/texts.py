@@ -1,0 +1,128 @@
+"""Whether two descriptions are nearly the same text, and an index that finds the candidates among very many."""
+
+import re
+from collections import Counter
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from anyascii import anyascii
+
+from pipeline_studio.common.text.html_text import unescape
+
+_MAX_CHARACTERS = 100_000
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>|\]\(https?://[^()\s]*\)")  # and the address of a Markdown link
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
+_FIRST_IDEOGRAPH = "\u2e80"
+
+_MAX_DIFFERENCE = 0.12  # of the shared text; a changed word spoils three shingles
+_MAX_HEADER_AND_FOOTER = 80  # shingles that another site may add
+_MAX_ADDED_SHARE = 0.6  # of the shared text, for the same
+_MIN_EXCERPT = 15  # shingles
+_MIN_SHARE_WITHIN_SOURCE = 0.6  # one publisher does not cut its own text
+
+_ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
+
+
+class Text:
+    """A description's words, the same for HTML and plain text."""
+
+    def __init__(self, description: object) -> None:
+        text = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
+        if "&lt;" in text:  # HTML that was escaped once more
+            text = unescape(text)
+        text = unescape(_TAG.sub(" ", text).replace("&nbsp;", " "))
+        if not text.isascii():
+            text = _NOT_ASCII.sub(lambda match: _in_ascii(match[0]), text)
+        self.words = text.encode().translate(_WORD_BYTES).split()
+
+    @cached_property
+    def shingles(self) -> list[int]:
+        """A hash of every three words in a row."""
+        words = self.words
+        return list(map(hash, zip(words, words[1:], words[2:], strict=False)))
+
+    @cached_property
+    def shingle_set(self) -> frozenset[int]:
+        return frozenset(self.shingles)
+
+
+@lru_cache(maxsize=16_384)
+def _in_ascii(character: str) -> str:
+    if not character.isalnum():
+        return " "
+    return f" {ord(character)} " if character >= _FIRST_IDEOGRAPH else anyascii(character)  # those have no spaces
+
+
+class _Alignment(NamedTuple):
+    """A text's shingles around and in the stretch that it best shares with another."""
+
+    before: int
+    shared: int
+    unshared: int
+    after: int
+
+
+def _align(text: Text, other: Text) -> _Alignment:
+    is_shared = list(map(other.shingle_set.__contains__, text.shingles))
+    best = start = end = low = low_at = 0
+    for at, score in enumerate(accumulate(1 if each else -1 for each in is_shared), 1):
+        if score < low:
+            low, low_at = score, at
+        elif score - low > best:
+            best, start, end = score - low, low_at, at
+    shared = sum(is_shared[start:end])
+    return _Alignment(start, shared, end - start - shared, len(is_shared) - end)
+
+
+def similarity(one: Text, other: Text, is_same_source: bool) -> float:
+    """Up to 1 for the same text, and 0 for different ones. A header, footer or cut of one of them does not count."""
+    if one.words == other.words:
+        return 1.0 if one.words else 0.0
+    common = len(one.shingle_set & other.shingle_set)
+    shorter, longer = sorted((len(one.shingle_set), len(other.shingle_set)))
+    if common < max(_MIN_EXCERPT, shorter / 2) or (is_same_source and common < _MIN_SHARE_WITHIN_SOURCE * longer):
+        return 0.0
+    if longer - common > _MAX_DIFFERENCE * common / 2:
+        a, b = _align(one, other), _align(other, one)
+        shared, ends = min(a.shared, b.shared), min(a.before + a.after, b.before + b.after)
+        added = 0 if is_same_source else min(_MAX_HEADER_AND_FOOTER, _MAX_ADDED_SHARE * shared)
+        if max(a.unshared, b.unshared) + max(ends - added, 0) > _MAX_DIFFERENCE * shared:
+            return 0.0
+    return common / longer
+
+
+class TextIndex:
+    """Numbers texts, and finds those that another may be a copy of, at a cost that does not grow with their number.
+
+    The first few are always candidates, and show what the employer writes in every posting. Each later one is filed
+    under some shingles that no earlier text is filed under.
+    """
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._boilerplate: set[int] = set()
+        self._owners: dict[int, int] = {}
+
+    def add(self, text: Text) -> None:
+        if self._count < _ALWAYS_COMPARED:
+            self._boilerplate |= text.shingle_set
+        else:
+            new = [each for each in text.shingles if each not in self._boilerplate and each not in self._owners]
+            anchors = new[:4] + new[4 :: len(new) // _ANCHORS + 1]  # an excerpt has only the first
+            self._owners.update(dict.fromkeys([*anchors, _whole(text)], self._count))
+        self._count += 1
+
+    def candidates(self, text: Text) -> list[int]:
+        first = list(range(min(self._count, _ALWAYS_COMPARED)))
+        if not self._owners:
+            return first
+        if (same := self._owners.get(_whole(text))) is not None:
+            return [same]
+        hits = Counter(self._owners[each] for each in text.shingles if each in self._owners)
+        return first + [number for number, _ in hits.most_common(_CANDIDATES)]
+
+
+def _whole(text: Text) -> int:
+    return hash(tuple(text.words))
