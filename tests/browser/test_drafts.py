@@ -76,3 +76,13 @@ def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
             expect(output(closing)).to_contain_text("offline")
             saved(closing)
             assert "offline" in context.request.get(address.replace("/pipelines", "/api/v1/pipelines")).text()
+
+
+def test_a_pipeline_that_was_deleted_elsewhere_is_kept_as_a_copy(page):
+    start_from(page, "Custom document")
+    page.request.delete(page.url.replace("/pipelines", "/api/v1/pipelines"))
+    node(page, "remap").click()
+    write_code(page, "Template", '{"kept": "copy"}')
+    press(page, "Keep mine as a new pipeline")
+    page.wait_for_url("**/pipelines/3")
+    expect(output(page)).to_contain_text('kept: "copy"')

@@ -124,3 +124,46 @@ def test_a_lost_field_is_shown_and_can_be_accepted(page, studio, screenshot):
     card.get_by_role("button", name="Accept the change").dblclick()
     expect(card).to_contain_text("Succeeded")
     assert studio.delivered()["j0"] == jobs(1)[0]
+
+
+def test_a_page_shows_its_own_feed_and_keeps_its_place_in_the_address(page, studio):
+    studio.set_up(
+        jobs(45, pay="lots") + jobs(35, start=45), PIPELINE, destination={"type": "builtin"}, every_minutes=None
+    )
+    studio.sync()
+    studio.sync()
+    page.goto("/feeds/2")
+    expect(card(page)).to_contain_text("Written35Waiting0Filtered0Failed45")
+    latest = page.get_by_role("region", name="Push log").locator("tbody tr").first
+    expect(latest.locator(".number")).to_have_text(["80", "0", "35", "0", "45", "0"])
+    expect(latest).to_contain_text("Some jobs still fail")
+    press(page, "Search fields")
+    page.reload()
+    expect(page.get_by_label("name is searchable")).to_be_visible()
+    press(page, "Cancel")
+
+    page.goto("/feeds/2?failures=2")
+    expect(page.get_by_role("dialog")).to_contain_text("45 jobs at “n2”")
+    press(page, "Close")
+    follow(page, "Outbound feeds")
+    follow(page, "Demo")
+    expect(page.get_by_role("button", name="Search fields")).to_be_visible()
+    expect(card(page)).to_contain_text("Failed0")
+    page.go_back()
+    follow(page, "site")
+    expect(card(page)).to_contain_text("Failed45")
+    page.goto("/feeds/1?failures=2")
+    expect(page.get_by_role("dialog")).to_contain_text("not in the push log")
+
+
+def test_a_notice_goes_once_it_is_no_longer_true(page, studio):
+    studio.jobs_file.write_text("<html>")
+    studio.set_up(every_minutes=None)
+    studio.sync()
+    page.goto("/feeds/2")
+    expect(card(page).get_by_role("status")).to_contain_text("jobs")
+    studio.write_jobs(jobs(1), "other.ndjson")
+    studio.set_up(source={"path": "other.ndjson"}, every_minutes=None)
+    expect(card(page).get_by_role("status")).to_contain_text("The settings have changed")
+    sync(page)
+    expect(card(page).get_by_role("status")).to_be_hidden()

@@ -6,8 +6,13 @@ const { COLUMN, ROW } = edits;
 
 const kind = (type: string, handles: (string | null)[] = [null]) =>
   ({ type, handles, example: { from: type } }) as unknown as NodeType;
-const kinds: Kinds = { liquid: kind("liquid"), merge: kind("merge", ["base", "patch"]) };
-const TYPES: Record<string, string> = { in: "input", out: "output", merge: "merge" };
+const kinds: Kinds = {
+  input: kind("input", []),
+  output: kind("output"),
+  liquid: kind("liquid"),
+  merge: kind("merge", ["base", "patch"]),
+};
+const TYPES: Record<string, string> = { in: "input", out: "output", out2: "output", merge: "merge" };
 
 /** "a>merge.patch" is an edge from a to the input `patch` of merge. */
 function edge(text: string): GraphEdge {
@@ -154,4 +159,23 @@ describe("copying and pasting", () => {
     const pasted = edits.fitted(graph, graph);
     expect([idsOf(pasted), edgesOf(pasted)]).toEqual(["a_3 a_4", "a_3>a_4"]);
   });
+});
+
+describe("repairing an imported graph", () => {
+  test("a second Output can be deleted, but never the last", () => {
+    const graph = graphOf("in out out2", "in>out in>out2");
+    expect(idsOf(edits.without(graph, kinds, ["out2"]))).toBe("in out");
+    expect(idsOf(edits.without(graph, kinds, ["in", "out", "out2"]))).toBe("in out2");
+  });
+
+  test("an edge that fits no input takes a free one, or goes", () => {
+    const graph = graphOf("in a merge out", "in>a.base in>merge.base a>merge.pach merge>out out>a a>in");
+    expect(edgesOf(edits.withDrawableEdges(graph, kinds))).toBe("a>merge.patch in>a in>merge.base merge>out");
+    expect(edits.withDrawableEdges(fork, kinds)).toBe(fork);
+  });
+});
+
+test("a merge after a node takes that node as its patch, and the node's input as its base", () => {
+  const graph = edits.spliced(graphOf("in a out merge", "in>a a>out"), "merge", kinds.merge, edge("a>out"));
+  expect(edgesOf(graph)).toBe("a>merge.patch in>a in>merge.base merge>out");
 });

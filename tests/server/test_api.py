@@ -26,18 +26,6 @@ BIG = 12345678901234567890123456789
 DIVIDE = chain(keep("n", "not_equals", 3), liquid('{"n": {{ 12 | divided_by: data.n }} }'))
 
 
-@pytest.fixture
-def api():
-    transport = httpx.ASGITransport(make_routes())
-
-    async def answer(request):
-        reply = await transport.handle_async_request(request)
-        return httpx.Response(reply.status_code, headers=reply.headers, content=await reply.aread())
-
-    in_process = httpx.MockTransport(lambda request: asyncio.run(answer(request)))
-    return httpx.Client(transport=in_process, base_url="http://localhost/api/v1")
-
-
 def every(api, path, **query):
     items, offset = [], 0
     while offset is not None:
