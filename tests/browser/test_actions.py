@@ -46,7 +46,7 @@ def test_a_double_click_creates_one_thing(page, studio):
     assert names(page, "/pipelines") == ["Demo pipeline", "Demo pipeline copy", "My pipeline"]
 
     page.goto("/sources?edit=new")
-    for text in ("id\n1\n", "id\n1\n2\n"):  # a corrected file of the same name
+    for text in ("id,title\n1,Cook\n", "id,title\n1,Cook\n2,Baker\n"):  # a corrected file of the same name
         (file := studio.folder / "jobs.csv").write_text(text)
         page.get_by_label("File", exact=True).set_input_files(file)
         expect(page.get_by_role("dialog")).to_contain_text(f"Read {len(text.split()) - 1} job")

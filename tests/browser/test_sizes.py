@@ -5,11 +5,12 @@ from playwright.sync_api import expect
 from tests.support.studio import chain, jobs
 
 LONG = "Unbroken" * 12
-# Controls that lie outside the window or under another one. A table may scroll by itself.
+# Controls that lie outside the window or under another one. Some parts scroll by themselves.
 MISPLACED = """() => {
     const boxes = [...document.querySelectorAll("a, button, input, select")]
         .filter((each) => each.checkVisibility({opacityProperty: true}))
-        .filter((each) => !each.closest("[aria-hidden=true], .checkboxes, .facets, .react-flow, .inspector, .panes, .push-log"))
+        .filter((each) => !each.closest("[aria-hidden=true], .checkboxes, .facets, .push-log"))
+        .filter((each) => !each.closest(".react-flow, .inspector, .panes"))
         .map((each) => [each.ariaLabel || each.textContent.slice(0, 30), each.getBoundingClientRect()])
         .filter(([, box]) => box.width > 1);
     const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3

@@ -112,9 +112,9 @@ describe("dropping a node on an edge", () => {
     expect(columnsOf(drop(wide, "liquid", "b>out", 5))).toEqual({ in: 0, a: 1, b: 2, new: 5, out: 9 });
   });
 
-  test("it joins by its first input, and feeds the input that the edge fed", () => {
+  test("it feeds the input that the edge fed", () => {
     expect(edgesOf(drop(fork, "merge", "b>merge.patch", 0))).toBe(
-      "a>merge.base b>new.base in>a in>b merge>out new>merge.patch",
+      "a>merge.base b>new.patch in>a in>b in>new.base merge>out new>merge.patch",
     );
   });
 });

@@ -96,7 +96,7 @@ def test_a_webhook_is_not_cut_off_unasked(api, studio):
     api.post("/sources", json=source)
     api.post("http://localhost/api/webhooks/hook", json=jobs(20), headers={"Authorization": f"Bearer {SECRET}"})
     assert "address would stop working" in asked(as_person(api, "PUT", "/sources/1", source | {"name": "other"}))
-    as_file = {"name": "hook", "type": "file", "upload": upload(api, b"id\nnew\n")}
+    as_file = {"name": "hook", "type": "file", "upload": upload(api, b"id,title\nnew,Cook\n")}
     assert "20 of its 20 jobs" in asked(as_person(api, "PUT", "/sources/1", as_file))
 
 
