@@ -33,7 +33,7 @@ def feed_form(feed_id: int | None, pipeline_id: int | None = None) -> Form:
             values = spec.model_dump(exclude_defaults=True) | {"every_minutes": spec.every_minutes}
         else:
             newest = [max(sources, key=lambda source: source.id).name] if sources else []
-            values = {"source": newest, "every_minutes": 15, "destination": {"type": "builtin"}}
+            values = {"source": newest, "every_minutes": 15, "duplicates": "merge", "destination": {"type": "builtin"}}
     for name, version in versions.items():
         if not feed_id and version and version.pipeline_id == pipeline_id:
             values |= {"pipeline": name, "destination": _preset_destination(Graph.model_validate(version.graph))}

@@ -97,6 +97,11 @@ class FeedSpec(Settings):
     )
     every_minutes: int | None = Field(15, ge=1, le=525_600, title="Schedule")  # null syncs only on request
     destination: DestinationSpec = Field(title="Destination", json_schema_extra=widget("variants"))
+    duplicates: Literal["keep", "merge"] = Field(
+        "keep",
+        title="Duplicates",
+        description="Merge shows a job once, in all its places, when sources or postings repeat it.",
+    )
     max_age_days: int | None = Field(
         None,
         ge=1,

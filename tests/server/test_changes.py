@@ -200,3 +200,13 @@ def test_a_jobo_scan_is_approved_word_for_word(api):
         assert api.post("/sources/1/approval", json={"question": "Anything"}).status_code == 400
         approval = {"question": api.get("/sources/1").json()["question"]}
         assert api.post("/sources/1/approval", json=approval).json() == {"message": "4 jobs stored."}
+
+
+def test_turning_merging_on_shows_what_would_go(api, studio):
+    studio.set_up(jobs(2, title="Cook", apply_url="https://oakum.example/jobs/4711"), every_minutes=None)
+    studio.sync()
+    merging = api.get("/feeds/1").json()["settings"] | {"duplicates": "merge"}
+    assert "1 live document would be removed" in asked(as_person(api, "PUT", "/feeds/1", merging))
+    as_person(api, "PUT", "/feeds/1", merging, merge="yes")
+    assert studio.sync().pick("merged", "removed") == (1, 1)
+    assert "duplicates: merge" in studio.command("export").stdout

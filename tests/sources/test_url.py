@@ -3,9 +3,9 @@ import time
 from email.utils import formatdate
 
 import pytest
+from pipeline_studio.services.sources.source_forms import source_form
 
 from pipeline_studio.common.errors import UserError
-from pipeline_studio.services.sources.source_forms import source_form
 from pipeline_studio.services.sources.source_preview import preview_source
 from pipeline_studio.services.sources.source_setup import save_source
 from pipeline_studio.sync.fetch.source import fetch

@@ -1654,6 +1654,13 @@ export interface components {
             /** Destination */
             destination: components["schemas"]["DestinationSpec"];
             /**
+             * Duplicates
+             * @description Merge shows a job once, in all its places, when sources or postings repeat it.
+             * @default keep
+             * @enum {string}
+             */
+            duplicates?: "keep" | "merge";
+            /**
              * Max age, in days
              * @description A job is removed this long after it was published. Leave it empty to keep all.
              */

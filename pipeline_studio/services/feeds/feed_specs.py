@@ -35,7 +35,7 @@ def spec_of(session: Session, feed: Feed, for_file: bool = False) -> FeedSpec:
             "pipeline": catalog.by_id(session, Pipeline, feed.pipeline_id).name if feed.pipeline_id else None,
             "destination": {"type": feed.destination_type} | settings,
         }
-        | feed.model_dump(include={"filters", "max_age_days", "every_minutes", "ai_budget", "revision"})
+        | feed.model_dump(include={"filters", "max_age_days", "every_minutes", "ai_budget", "duplicates", "revision"})
     )
 
 
@@ -76,7 +76,7 @@ def _changes(
         raise UserError(f"The feed “{other.name}” already writes to {address}. Each feed needs a place of its own")
     if pipeline_id and destination.pipeline_refusal:
         raise UserError(f"Feed “{name}” cannot have a pipeline. {destination.pipeline_refusal.rstrip('.')}")
-    columns: Document = spec.model_dump(include={"every_minutes", "max_age_days", "ai_budget"}) | {
+    columns: Document = spec.model_dump(include={"every_minutes", "max_age_days", "ai_budget", "duplicates"}) | {
         "name": name,
         "pipeline_id": pipeline_id,
         "filters": spec.filters.model_dump(exclude_defaults=True),

@@ -1,4 +1,4 @@
-"""Saving a feed. A person is first asked about an index that has documents, and about AI calls."""
+"""Saving a feed. A person is first asked about an index that has documents, duplicates and AI calls."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ from pipeline_studio.services.views import Summary
 from pipeline_studio.store import catalog, spending
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import Feed
+from pipeline_studio.sync.overlay.refresh import preview_merging
 from pipeline_studio.sync.plan import Plan
+from pipeline_studio.sync.requests import request_delivery
 
 _KEEP = "keep"  # the other answer about a takeover is the consent to remove its leftovers
 
@@ -38,6 +40,8 @@ def save_feed(feed_id: int | None, spec: FeedSpec, consent: Consent = UNASKED) -
         consent.require_not_cancelled()
     with writing() as session:
         feed = put_feed(session, spec, catalog.by_id(session, Feed, feed_id) if feed_id else None)
+        if consent.answer("merge"):
+            request_delivery(feed)
     if (answer := consent.answer("takeover")) in ("", _KEEP):
         return Saved(feed.id)
     try:
@@ -65,12 +69,26 @@ def _ask(feed_id: int | None, spec: FeedSpec, consent: Consent) -> None:
         spent = feed.ai_budget - spending.budget_left(session.connection(), feed.id) if feed else 0
     if consent.is_open("takeover") and not (feed and feed.address == plan.feed.address):
         _ask_about_takeover(plan)
+    if consent.is_open("merge") and feed and (feed.duplicates, spec.duplicates) == ("keep", "merge"):
+        _ask_about_merging(plan, consent)
     if consent.is_open("pay") and plan.version and not (before and before.ledger == plan.ledger):
         graph = Graph.model_validate(plan.version.graph)
         cost = estimate(graph, plan.feed, plan.sources, spec.ai_budget - spent, plan.feed.fresh_after)
         if cost and (cost.calls or cost.has_unread_source):
             text = "This pipeline asks a model about each job. From the next sync on, that is billed to your key."
             consent.require(price_question(cost, "Run these jobs through AI?", text, Answer(label="Accept and save")))
+
+
+def _ask_about_merging(plan: Plan, consent: Consent) -> None:
+    if (found := preview_merging(plan)).documents:
+        text = (
+            f"This feed has {counted(found.duplicates, 'duplicate')}, so {counted(found.documents, 'live document')} "
+            "would be removed. Each job stays once, with the places of its duplicates."
+        )
+        summary, answers = Summary(examples=found.examples), [Answer(label="Merge")]
+        consent.require(
+            Question(topic="merge", title="Merge the duplicates?", text=text, summary=summary, answers=answers)
+        )
 
 
 def _ask_about_takeover(plan: Plan) -> None:
