@@ -7,6 +7,7 @@ import pytest
 
 from pipeline_studio.services.admin import demo
 from pipeline_studio.services.pipelines import pins
+from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.source_servers import Boards, Jobo
 from tests.support.studio import branches, chain, jobs, keep, liquid
 
@@ -210,3 +211,17 @@ def test_turning_merging_on_shows_what_would_go(api, studio):
     as_person(api, "PUT", "/feeds/1", merging, merge="yes")
     assert studio.sync().pick("merged", "removed") == (1, 1)
     assert "duplicates: merge" in studio.command("export").stdout
+
+
+def test_a_paid_test_that_failed_keeps_its_answer_and_a_refused_one_shows_no_cost(api, monkeypatch):
+    graph = {name: chain(ai())[name] for name in ("nodes", "edges")}
+    test = {"graph": graph, "node": "n1", "choice": {"pasted": '{"title": "Cook"}'}}
+    with OpenRouter().running() as service:
+        monkeypatch.setenv("OPENROUTER_BASE_URL", service.url)
+        monkeypatch.setenv("OPENROUTER_API_KEY", "wrong")
+        assert api.post("/editor/test", json=test | {"budget": 1}).json()["detail"]["call"]["facts"] == ""
+        monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+        service.script = lambda request: "Prose."
+        paid, later = (api.post("/editor/test", json=test | {"budget": budget}).json() for budget in (1, None))
+    assert (later["reports"]["n1"]["status"], later["detail"]["call"]["raw"]) == ("failed", "Prose.")
+    assert (later["reports"]["n1"]["reason"], later["needs_call"]) == (paid["reports"]["n1"]["reason"], True)

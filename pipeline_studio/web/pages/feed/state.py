@@ -14,7 +14,7 @@ from pipeline_studio.services.preview.prices import price_text
 from pipeline_studio.services.sources import lost_boards
 from pipeline_studio.services.types import Run, Spent, now
 from pipeline_studio.services.wording import ai_text, cost_text, dollars, duration_text, when
-from pipeline_studio.web.pages.shared.feed_line import FeedLine, feed_line
+from pipeline_studio.web.pages.shared.feed_line import FeedLine, feed_line, is_trouble_outdated
 from pipeline_studio.web.pages.shared.state import Address, PageState
 
 _SECONDS_TO_KNOW_A_RATE = 1
@@ -81,10 +81,12 @@ class CardState(PageState, rx.State):
 
 def _message(view: FeedView, run: Run) -> str:
     """Only what is still true."""
-    if view.plan.is_changed_since(run) and (run.status != "succeeded" or view.feed.holds):
-        return "The settings have changed since the last sync, which did not finish. Sync now to try them."
+    is_outdated = is_trouble_outdated(view)
     sentences = [run.message] if run.status != "succeeded" or run.still_failed else []
-    sentences += [f"{text.rstrip('.')}." for kind, text in view.feed.holds.items() if kind not in run.holds]
+    if is_outdated:
+        sentences = ["The settings have changed since the last sync. Sync now to try them."]
+    in_message = ["budget"] if is_outdated else run.holds
+    sentences += [f"{text.rstrip('.')}." for kind, text in view.feed.holds.items() if kind not in in_message]
     if view.is_out_of_retries:
         sentences.append("The feed is paused, and resumes by itself when a connection check passes.")
     return " ".join(sentences)

@@ -37,13 +37,19 @@ def status_of(run: Run | None) -> tuple[str, str]:
     return _STATUSES[run.status] if run else ("Not synced yet", "gray")
 
 
+def is_trouble_outdated(view: FeedView) -> bool:
+    """Whether the last sync ran into an error or the budget, and the settings have changed since."""
+    run = view.runs[0] if view.runs else None
+    return bool(run and (run.status == "failed" or "budget" in run.holds) and view.plan.is_changed_since(run))
+
+
 def feed_line(view: FeedView) -> FeedLine:
     feed, run, names = view.feed, view.runs[0] if view.runs else None, [each.name for each in view.plan.sources]
     sources = " + ".join(names) if len(names) <= _SOURCES_NAMED else counted(len(names), "source")
     status, color = ("Paused", "red") if view.is_out_of_retries else status_of(run)
     if feed.is_paused_by_user and not (run and run.status == "running"):
         status, color = "Paused", "gray"
-    is_failing = run and run.status == "failed" and not view.plan.is_changed_since(run)
+    trouble = " ".join(feed.troubles.values()) or (run.message if run and run.status == "failed" else "")
     return FeedLine(
         feed.id,
         feed.name,
@@ -52,5 +58,7 @@ def feed_line(view: FeedView) -> FeedLine:
         status,
         color,
         when(run.started_at) if run else "",
-        " ".join(feed.troubles.values()) or (run.message if run and is_failing else ""),
+        "Its settings have changed since its last sync, which did not succeed."
+        if is_trouble_outdated(view)
+        else trouble,
     )
