@@ -54,8 +54,8 @@ def test_integers_keep_every_digit(page):
     expect(page.get_by_label("Value")).to_have_value("12345678901234567890123")
 
 
-def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path):
-    server = Dashboard(tmp_path)
+def test_edits_outlast_a_server_restart_and_a_closed_tab(browser, tmp_path, preloader):
+    server = Dashboard(tmp_path, preloader=preloader)
     with browser.new_context(base_url=server.url) as context:
         staying, closing = context.new_page(), context.new_page()
         with server.running():

@@ -43,8 +43,8 @@ def test_an_attached_pipeline_cannot_be_deleted(page):
     expect(page.get_by_text("is attached to “Demo”")).to_be_visible()
 
 
-def test_a_deleted_demo_stays_deleted(browser, tmp_path):
-    server = Dashboard(tmp_path)
+def test_a_deleted_demo_stays_deleted(browser, tmp_path, preloader):
+    server = Dashboard(tmp_path, preloader=preloader)
     with server.running(), server.new_page(browser) as page:
         page.goto("/")
         press(page, "Delete the demo")

@@ -112,10 +112,10 @@ def test_edits_outlast_the_session(page):
     assert "logged out" in page.request.get(saved_path).text()
 
 
-def test_behind_a_tls_proxy(browser, tmp_path):
+def test_behind_a_tls_proxy(browser, tmp_path, preloader):
     port = free_port()
     public, certificate = f"https://studio.localhost:{port}", tmp_path / "studio.pem"
-    server = Dashboard(tmp_path, password="", PIPELINE_STUDIO_PUBLIC_URL=f"{public}/")
+    server = Dashboard(tmp_path, preloader=preloader, password="", PIPELINE_STUDIO_PUBLIC_URL=f"{public}/")
     trustme.CA().issue_cert("studio.localhost").private_key_and_cert_chain_pem.write_to_path(certificate)
     (tmp_path / "Caddyfile").write_text(
         "{\nadmin off\nauto_https off\n}\n"

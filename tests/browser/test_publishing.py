@@ -30,7 +30,7 @@ def test_a_filter_is_built_from_real_values_and_a_rerun_says_what_came_of_it(pag
     choose(page, "Operator", "in")
     value = page.get_by_role("combobox", name="Value")
     value.fill("Canada")
-    expect(inspector(page)).to_contain_text("matches none")
+    expect(inspector(page)).to_contain_text("in none of the 4 sampled jobs")
     value.fill("CA, n")
     page.get_by_role("option", name="NL 2 jobs").click()
     expect(value).to_have_value("CA, NL")

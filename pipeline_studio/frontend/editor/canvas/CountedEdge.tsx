@@ -1,4 +1,12 @@
-import { BaseEdge, type Edge, EdgeLabelRenderer, type EdgeProps, getBezierPath } from "@xyflow/react";
+import {
+  BaseEdge,
+  type Edge,
+  EdgeLabelRenderer,
+  type EdgeProps,
+  getBezierPath,
+  getSmoothStepPath,
+} from "@xyflow/react";
+import { ROW } from "../edits";
 import type { Counts } from "../types";
 
 export type CountedEdgeType = Edge<{ counts?: Counts }>;
@@ -7,7 +15,11 @@ const WORDS = { success: "passed", filtered: "filtered", failed: "failed", unask
 
 /** An edge that can show what became of the sampled jobs at its source. */
 export function CountedEdge(props: EdgeProps<CountedEdgeType>) {
-  const [path, x, y] = getBezierPath(props);
+  // An edge back to the start of the next row runs through the gap above that row.
+  const isWrapping = props.targetX < props.sourceX && props.targetY > props.sourceY + ROW / 2;
+  const [path, x, y] = isWrapping
+    ? getSmoothStepPath({ ...props, centerY: props.targetY - ROW / 2, borderRadius: 14 })
+    : getBezierPath(props);
   const counts = props.data?.counts;
   const shown = (Object.keys(WORDS) as (keyof typeof WORDS)[]).filter(
     (status) => status === "success" || counts?.[status],

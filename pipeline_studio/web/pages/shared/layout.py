@@ -84,7 +84,10 @@ def table(headings: list[str], rows: Any, numeric: tuple[str, ...] = ()) -> Any:
         )
         for heading in headings
     ]
-    return rx.el.div(rx.el.table(rx.el.thead(rx.el.tr(*cells)), rx.el.tbody(rows)), class_name="card table")
+    labels = {f"--heading-{at}": f'"{each} "' for at, each in enumerate(headings, 1) if each in numeric}  # for phones
+    return rx.el.div(
+        rx.el.table(rx.el.thead(rx.el.tr(*cells)), rx.el.tbody(rows)), class_name="card table", style=labels
+    )
 
 
 def badge(label: Any, color: Any) -> Any:
@@ -127,5 +130,5 @@ def row_link(icon: str, label: Any, href: Any) -> Any:
 
 
 def links(items: Any, when_none: str) -> Any:
-    each = rx.foreach(items, lambda item: rx.el.a(item.label, href=item.href, class_name="chip"))
+    each = rx.foreach(items, lambda item: rx.el.a(item.label, href=item.href, title=item.label, class_name="chip"))
     return rx.cond(items, rx.el.div(each, class_name="chips"), rx.el.span(when_none, class_name="muted"))
