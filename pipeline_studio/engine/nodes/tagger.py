@@ -74,6 +74,19 @@ class Tagger(NodeType):
         description="Built-in rules. Yours are tried before them.",
         json_schema_extra={"placeholder": "none"},
     )
+    to: TargetPath | None = Field(
+        None,
+        title="To",
+        description="The field to write. Leave it empty for the preset's name.",
+        json_schema_extra=widget("text"),
+    )
+    match: Match | None = Field(
+        None,
+        title="Match",
+        description="A list of all labels, or only the first. With no preset, the default is all.",
+        json_schema_extra={"placeholder": "automatic"},
+    )
+    rules: list[TagRule] = Field([], max_length=MAX_TAGGER_RULES, title="Rules", json_schema_extra=widget("tag_rules"))
     source: Annotated[list[FieldPath], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)] = (
         Field(
             [],
@@ -84,20 +97,7 @@ class Tagger(NodeType):
             json_schema_extra=widget("lines", placeholder="One per line"),
         )
     )
-    to: TargetPath | None = Field(
-        None,
-        title="To",
-        description="The field to write. Leave it empty for the preset's name.",
-        json_schema_extra=widget("text"),
-    )
-    match: Match | None = Field(
-        None,
-        title="Match",
-        description="all gives a list of labels, first gives one. Leave it empty for the preset's, or else all.",
-        json_schema_extra={"placeholder": "as the preset"},
-    )
     default: str | None = Field(None, title="Default", description="The label of a job that no rule matches.")
-    rules: list[TagRule] = Field([], max_length=MAX_TAGGER_RULES, title="Rules", json_schema_extra=widget("tag_rules"))
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:

@@ -86,7 +86,7 @@ def results_table(test: DraftTest) -> ResultsTable:
                 path=path,
                 is_changed=any(path in each.changed for each in results),
                 percent=round(100 * sum(bool(row.cells[at].items) for row in rows) / outputs),
-                distinct=len(counts),
+                distinct=len({item for each in results for item in items_of(each.fields.get(path))}),
                 values=counts.most_common(_MAX_VALUES),
             )
         )

@@ -7,7 +7,7 @@ import { ScrollRegion } from "../../ScrollRegion";
 import { counted } from "../../wording";
 import { arranged, type Chosen, JOB_COLUMN, type Order } from "./resultRows";
 
-const STATUSES = { success: "", filtered: "Filtered", failed: "Failed", skipped: "Skipped", unasked: "No answer yet" };
+const STATUSES = { success: "Empty result", filtered: "Filtered", failed: "Failed", skipped: "Skipped", unasked: "No answer yet" };
 
 export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]; onOpen: (job: number) => void }) {
   const [order, setOrder] = useState<Order>();
@@ -74,7 +74,7 @@ export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]
                     {row.title}
                   </button>
                 </th>
-                {row.status === "success" ? (
+                {row.status === "success" && row.cells.some((cell) => cell.items.length) ? (
                   row.cells.map(({ items, number }, at) => (
                     <td key={table.columns[at].path} dir="auto" title={items.join(", ")} data-number={number !== null}>
                       {items.join(", ")}
@@ -83,7 +83,7 @@ export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]
                 ) : (
                   <td colSpan={table.columns.length || 1} data-status={row.status} title={row.reason}>
                     {STATUSES[row.status]}
-                    {row.status !== "unasked" && `: ${row.reason}`}
+                    {row.reason && row.status !== "unasked" && `: ${row.reason}`}
                   </td>
                 )}
               </tr>
