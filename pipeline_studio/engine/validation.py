@@ -38,7 +38,7 @@ def find_problems(graph: Graph) -> list[Problem]:
     problems += _flow_problems(graph)
     for node in graph.nodes:
         problems += _config_problems(graph, node)
-    if len(graph.nodes) > _MAX_READABLE_NODES:
+    if sum(not NODE_TYPES[node.type].is_beyond_liquid for node in graph.nodes) > _MAX_READABLE_NODES:
         hint = (
             f"Past {_MAX_READABLE_NODES} nodes a pipeline is hard to follow. One Liquid node can often replace several"
         )

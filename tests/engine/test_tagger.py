@@ -2,6 +2,7 @@ import pytest
 
 from pipeline_studio.engine.job_fields import job_fields, missing_fields_message
 from pipeline_studio.engine.nodes.tagger import Tagger
+from pipeline_studio.engine.runner import Runner
 from pipeline_studio.engine.tagging.presets import load_preset
 from pipeline_studio.services.pipelines.starters import starters
 from tests.engine.running import document, refusal, rendered
@@ -109,3 +110,18 @@ def test_fields_that_no_job_has_are_named():
     message = missing_fields_message(wanted, ["Title", "Text"])
     assert message == "No job has the field “description” (read by node “skills”). The jobs have: Title, Text"
     assert "seniority" not in job_fields(starters()["clean-job-board"].graph)
+
+
+def test_clean_job_board_adds_to_the_job():
+    text = "Python. Pay: $25/hr<script>x</script>"
+    job = {"id": "1", "title": "Senior Nurse", "description": text, "company": {"name": "Oakum"}, "featured": True}
+    result = Runner(starters()["clean-job-board"].graph).run(job).document
+    assert result.pop("compensation")["yearly_max"] == 52_000
+    assert result == job | {
+        "description": "<p>Python. Pay: $25/hr</p>",
+        "summary": "Python. Pay: $25/hr",
+        "slug": "senior-nurse-oakum-6b86b273",
+        "seniority": "senior",
+        "category": "Healthcare",
+        "skills": ["Python"],
+    }

@@ -39,8 +39,6 @@ def every_text(value, text):
 def test_no_starter_passes_on_a_raw_description(name):
     graph = starters()[name].graph
     last = next(edge.source for edge in graph.edges if edge.target == "output")
-    if last == "fill":
-        last = "page"
     if last == "merge":
         last = next(edge.source for edge in graph.edges if edge.target_handle == "patch")
     assert "markdown" in str(next(node.config for node in graph.nodes if node.id == last))

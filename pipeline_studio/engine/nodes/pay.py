@@ -23,6 +23,7 @@ class Pay(NodeType):
     icon = "banknote"
     palette_order = 24
     passes_job_on = True
+    is_beyond_liquid = True
 
     source: FieldPath = Field(
         "description",

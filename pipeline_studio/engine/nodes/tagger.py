@@ -66,6 +66,7 @@ class Tagger(NodeType):
     icon = "tags"
     palette_order = 26
     passes_job_on = True
+    is_beyond_liquid = True
     example = {"preset": "skills"}
 
     preset: Literal["seniority", "category", "skills"] | None = Field(

@@ -6,7 +6,8 @@ from pathlib import Path
 from pipeline_studio.common.documents import encode
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.services.admin.sample_jobs import sample_jobs
+from pipeline_studio.engine.nodes.output import Output
+from pipeline_studio.services.admin.sample_jobs import sample_copies, sample_jobs
 from pipeline_studio.services.consent import UNASKED, Answer, Consent, Question
 from pipeline_studio.services.feeds import feed_setup
 from pipeline_studio.services.feeds.feed_specs import put_feed
@@ -23,12 +24,6 @@ from pipeline_studio.sync.feed_sync import sync_feed
 
 _SETTING = "demo"  # the ids of its parts; its presence keeps a deleted demo deleted
 _FEED_NAME, _FILE_NAME = "Demo", "invented-sample-jobs.ndjson"
-_INDEX = {
-    "type": "builtin",
-    "index": "demo",
-    "filterable": ["location.country", "employment_type", "is_remote", "company.name"],
-    "sortable": ["published_at", "title"],
-}
 
 
 def create_demo_once() -> None:
@@ -38,16 +33,19 @@ def create_demo_once() -> None:
         ids = {}
         if not any(catalog.every(session, table) for table in (SourceRow, Pipeline, Feed)):  # type: ignore[type-var]
             upload, file = uploads.new_upload(_FILE_NAME)
-            file.write_bytes(b"".join(encode(job) + b"\n" for job in sample_jobs(now())))
+            jobs = list(sample_jobs(now()))
+            file.write_bytes(b"".join(encode(job) + b"\n" for job in [*jobs, *sample_copies(jobs)]))
             source = put_source(session, SourceSpec(name="Sample jobs", type="file", upload=upload), None)
-            graph = starters()["seo-slug"].graph.as_data()
-            version = drafts.put_pipeline(session, PipelineSpec(name="Demo pipeline", **graph))
+            graph = starters()["clean-job-board"].graph
+            search_fields = Output.model_validate(graph.output and graph.output.config).config
+            version = drafts.put_pipeline(session, PipelineSpec(name="Demo pipeline", **graph.as_data()))
             spec = FeedSpec(
                 name=_FEED_NAME,
                 source=[source.name],
                 pipeline="Demo pipeline",
                 every_minutes=None,
-                destination=DestinationSpec.model_validate(_INDEX),
+                destination=DestinationSpec.model_validate({"type": "builtin", "index": "demo"} | search_fields),
+                duplicates="merge",
             )
             ids = {"source": source.id, "pipeline": version.pipeline_id, "feed": put_feed(session, spec, None).id}
         write_setting(session, _SETTING, ids)

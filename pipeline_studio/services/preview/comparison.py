@@ -66,7 +66,7 @@ class Comparison(View):
 def compare(request: ComparisonRequest) -> Comparison:
     """With no budget it uses only saved answers. Nodes after this one are not run, so they cost nothing."""
     graph, node, twin = _with_twin(request)
-    jobs = samples.sample(request.scope, SURVEY_JOBS)
+    jobs = samples.sample(request.scope, SURVEY_JOBS, request.graph)
     if not jobs:
         raise UserError("Choose a feed or a source that has jobs in the test panel")
     trials = dict(zip(jobs, run_draft(graph, list(jobs.values()), request.budget), strict=True))

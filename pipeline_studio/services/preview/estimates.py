@@ -24,8 +24,10 @@ from pipeline_studio.services.preview.trial import SavedAnswersOnly, within_time
 from pipeline_studio.store import answers, catalog, sampling, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import job, row
+from pipeline_studio.store.overlay.reading import View, is_listed
 from pipeline_studio.store.tables import Feed, SourceRow, now
 from pipeline_studio.sync.ai.session import current_endpoint
+from pipeline_studio.sync.overlay.refresh import refresh_if_quick
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.transform import Recipe, Transformer
 
@@ -72,6 +74,8 @@ def estimate_feed(feed_id: int, draft: Graph | None = None, fresh: bool = False)
     """For a Full resync of the feed, with its published pipeline or a draft. None if no model would be asked."""
     plan, left = _plan_and_budget(feed_id)
     graph = draft or (Graph.model_validate(plan.version.graph) if plan.version else None)
+    if graph and any(NODE_TYPES[node.type].calls_model for node in graph.nodes):
+        refresh_if_quick(plan)
     return estimate(graph, plan.feed, plan.sources, left, now() if fresh else plan.feed.fresh_after) if graph else None
 
 
@@ -81,10 +85,11 @@ def estimate(
     require_valid(graph)
     if not ai_nodes(graph):
         return None
-    sample = (decode(body) for _, body in sampling.spread([source.id for source in sources], SAMPLE))
+    source_ids, view = [source.id for source in sources], View(feed.id, graph.as_data())
+    sample = (decode(body) for _, body in sampling.spread(source_ids, SAMPLE, view))
     tally = _Tally(graph, Recipe.of_feed(graph.as_data(), feed.filters, feed.max_age_days), sample, fresh_after)
     is_unread = any(not source.fetched_at for source in sources)
-    return tally.estimate(sum(source.job_count for source in sources), budget_left, is_unread)
+    return tally.estimate(sampling.population(source_ids, view), budget_left, is_unread)
 
 
 def estimate_waiting(feed_id: int, with_failed: bool = False) -> Estimate | None:
@@ -95,8 +100,8 @@ def estimate_waiting(feed_id: int, with_failed: bool = False) -> Estimate | None
     ledger = plan.ledger
     which = or_(ledger.differs, row.state == "failed") if with_failed else ledger.differs
     queries = [ledger.jobs_with_rows(each, job.raw_hash, job.id).where(which) for each in ledger.source_ids]
-    queries = [query.where(~ledger.is_hidden(job.key)) for query in queries]
-    sample = (decode(body) for _, body in sampling.bodies(sampling.draw(queries, SAMPLE)))
+    queries = [query.where(is_listed(plan.view)) for query in queries]
+    sample = (decode(body) for _, body in sampling.bodies(sampling.draw(queries, SAMPLE), plan.view))
     return _Tally(graph, plan.recipe, sample, plan.feed.fresh_after).estimate(sampling.count(queries), left)
 
 

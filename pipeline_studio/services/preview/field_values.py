@@ -56,6 +56,6 @@ def arrivals(graph: Graph, node_id: str, scope: str, drawn: int) -> Iterator[Any
     upstream = upstream.model_copy(
         update={"nodes": nodes, "edges": [each for each in upstream.edges if each.target != node_id]}
     )
-    jobs = samples.reaching_the_pipeline(scope, drawn)
+    jobs = samples.reaching_the_pipeline(scope, drawn, graph)
     while some := [job for _, job in itertools.islice(jobs, _JOBS_AT_ONCE)]:
         yield from (each for trial in run_draft(upstream, some) for each in input_of(graph, node_id, trial))

@@ -74,7 +74,7 @@ def run_one_job(test: DraftTest) -> JobTest:
             result.lacks_key |= NODE_TYPES[node.type].calls_model and current_endpoint().lacks_key
             result.summaries[node.id] = configured(node).summary()
     try:
-        job = test.choice.document()
+        job = test.choice.document(test.scope, test.graph)
     except UserError as error:
         job, result.job_error = None, str(error)
     if job is None:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pipeline_studio.common.documents import Document, decode, encode
 from pipeline_studio.common.errors import JobError, UserError
@@ -13,6 +14,7 @@ from pipeline_studio.sources.formats.records import parse_job
 from pipeline_studio.store import catalog, jobs, sampling
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.jobs import StoredJob
+from pipeline_studio.store.overlay.reading import View
 from pipeline_studio.store.tables import Feed, Pin, SourceRow
 from pipeline_studio.sync.transform import Recipe, transformer
 
@@ -41,35 +43,44 @@ def scopes(pipeline_id: int, draft: Graph) -> list[Scope]:
     ]
 
 
-def _resolved(scope: str) -> tuple[list[int], Recipe]:
-    """A scope's sources, and what stands between them and the pipeline."""
+class _Resolved(NamedTuple):
+    source_ids: list[int]
+    recipe: Recipe = Recipe(None)  # what comes before the pipeline
+    feed_id: int | None = None
+
+
+def _resolved(scope: str) -> _Resolved:
     kind, _, number = scope.partition("-")
     if not (number.isdecimal() and len(number) < 10):
-        return [], Recipe(None)
+        return _Resolved([])
     if kind == "source":
-        return [int(number)], Recipe(None)
+        return _Resolved([int(number)])
     with reading() as session:
         feed = catalog.by_id(session, Feed, int(number))
-        return [source.id for source in catalog.sources_of(session, feed.id)], Recipe.of_feed(
-            None, feed.filters, feed.max_age_days
-        )
+        source_ids = [source.id for source in catalog.sources_of(session, feed.id)]
+    return _Resolved(source_ids, Recipe.of_feed(None, feed.filters, feed.max_age_days), feed.id)
+
+
+def _view(scope: str, graph: Graph | None) -> View:
+    """Jobs are edited and merged as a sync of the scope's feed with this pipeline would have them."""
+    return View(_resolved(scope).feed_id, graph.as_data() if graph else None)
 
 
 def find_jobs(scope: str, text: str) -> list[StoredJob]:
-    return [job for source_id in _resolved(scope)[0] for job in jobs.search(source_id, text, _JOBS_OFFERED)][
+    return [job for source_id in _resolved(scope).source_ids for job in jobs.search(source_id, text, _JOBS_OFFERED)][
         :_JOBS_OFFERED
     ]
 
 
-def sample(scope: str, size: int) -> dict[int, Document]:
+def sample(scope: str, size: int, graph: Graph | None = None) -> dict[int, Document]:
     """By row id, jobs from all over the scope that would reach the pipeline."""
-    return dict(itertools.islice(reaching_the_pipeline(scope, 5 * size), size))
+    return dict(itertools.islice(reaching_the_pipeline(scope, 5 * size, graph), size))
 
 
-def reaching_the_pipeline(scope: str, drawn: int) -> Iterator[tuple[int, Document]]:
+def reaching_the_pipeline(scope: str, drawn: int, graph: Graph | None = None) -> Iterator[tuple[int, Document]]:
     """Of so many stored jobs, those that pass the feed's filters, each with its row id."""
-    source_ids, recipe = _resolved(scope)
-    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn))
+    source_ids, recipe, _ = _resolved(scope)
+    found = ((job_id, decode(body)) for job_id, body in sampling.spread(source_ids, drawn, _view(scope, graph)))
     return ((job_id, job) for job_id, job in found if not transformer(recipe).kept_out(job))
 
 
@@ -81,14 +92,13 @@ def count_reaching(scope: str) -> int:
 
 
 def stored_count(scope: str) -> int:
-    source_ids = _resolved(scope)[0]
-    with reading() as session:
-        return sum(source.job_count for source in catalog.every(session, SourceRow) if source.id in source_ids)
+    """Without a feed's hidden jobs and duplicates."""
+    return sampling.population(_resolved(scope).source_ids, _view(scope, None))
 
 
 def kept_out(scope: str, job: Document) -> str | None:
     """Why this job would not reach the pipeline in a sync of the scope's feed."""
-    outcome = transformer(_resolved(scope)[1]).kept_out(job)
+    outcome = transformer(_resolved(scope).recipe).kept_out(job)
     return outcome.reason if outcome else None
 
 
@@ -99,14 +109,14 @@ class JobChoice(Settings):
     pin: int | None = None
     pasted: str | None = None
 
-    def document(self) -> Document | None:
+    def document(self, scope: str = "", graph: Graph | None = None) -> Document | None:
         """Exactly what a sync would pass."""
         if self.pin:
             with reading() as session:
                 pinned = session.get(Pin, self.pin)
             return decode(pinned.body) if pinned else None
         if self.job:
-            return decode(body) if (body := jobs.body(self.job)) else None
+            return decode(body) if (body := jobs.body(self.job, _view(scope, graph))) else None
         try:
             return parse_job(self.pasted.encode(errors="replace")) if self.pasted and self.pasted.strip() else None
         except (JobError, UserError) as error:

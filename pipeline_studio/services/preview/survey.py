@@ -23,6 +23,7 @@ from pipeline_studio.services.preview.one_job import DraftTest
 from pipeline_studio.services.preview.prices import price_text
 from pipeline_studio.services.preview.trial import Trial, input_of, run_draft
 from pipeline_studio.services.views import FailedJob, FailureGroup, View
+from pipeline_studio.store.overlay import FIRST_SEEN_AT
 
 SURVEY_JOBS = 100
 
@@ -67,9 +68,9 @@ def run_sample(test: DraftTest) -> Survey:
 
 def quote(test: DraftTest, of_sample: bool) -> Quote:
     if of_sample:
-        jobs = list(samples.sample(test.scope, SURVEY_JOBS).values())
+        jobs = list(samples.sample(test.scope, SURVEY_JOBS, test.graph).values())
     else:
-        jobs = [] if (job := test.choice.document()) is None else [job]
+        jobs = [] if (job := test.choice.document(test.scope, test.graph)) is None else [job]
     estimate = estimate_test(test.graph, jobs)
     return Quote(price=price_text(estimate), ceiling=estimate.ceiling)
 
@@ -80,7 +81,7 @@ def sampled_inputs(test: DraftTest, node: str) -> list[Any]:
 
 def sample_trials(test: DraftTest) -> dict[int, Trial]:
     """By row id."""
-    jobs = samples.sample(test.scope, SURVEY_JOBS)
+    jobs = samples.sample(test.scope, SURVEY_JOBS, test.graph)
     return dict(zip(jobs, run_draft(test.graph, list(jobs.values()), test.budget), strict=True))
 
 
@@ -88,7 +89,7 @@ def _sampled(test: DraftTest) -> tuple[dict[int, Trial], list[Trial]]:
     """The trials of the sample by row id, and all of them with that of the job on screen first."""
     by_id = sample_trials(test)
     with suppress(UserError):
-        if (job := test.choice.document()) is not None:
+        if (job := test.choice.document(test.scope, test.graph)) is not None:
             others = (trial for job_id, trial in by_id.items() if job_id != test.choice.job)
             return by_id, [*run_draft(test.graph, [job]), *others]
     return by_id, list(by_id.values())
@@ -127,6 +128,9 @@ def _arriving_fields(inputs: list[Any]) -> list[ArrivingField]:
         fields.append(
             ArrivingField(path=path, sample=excerpt(use.sample), percent=round(100 * use.filled / len(inputs)))
         )
+    if inputs and isinstance(inputs[0], dict) and "published_at" in inputs[0] and FIRST_SEEN_AT not in inputs[0]:
+        # A stored job gets it only once the pipeline names it.
+        fields.append(ArrivingField(path=FIRST_SEEN_AT, sample="when this server first read the job", percent=100))
     return fields
 
 

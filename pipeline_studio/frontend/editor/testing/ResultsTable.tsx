@@ -7,7 +7,13 @@ import { ScrollRegion } from "../../ScrollRegion";
 import { counted } from "../../wording";
 import { arranged, type Chosen, JOB_COLUMN, type Order } from "./resultRows";
 
-const STATUSES = { success: "Empty result", filtered: "Filtered", failed: "Failed", skipped: "Skipped", unasked: "No answer yet" };
+const STATUSES = {
+  success: "Empty result",
+  filtered: "Filtered",
+  failed: "Failed",
+  skipped: "Skipped",
+  unasked: "No answer yet",
+};
 
 export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]; onOpen: (job: number) => void }) {
   const [order, setOrder] = useState<Order>();

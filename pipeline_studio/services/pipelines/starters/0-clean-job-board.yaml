@@ -1,5 +1,5 @@
 # An index ready for visitors, with no AI: safe HTML, a slug, pay, seniority, category, skills and search fields.
-# Pay → Tagger → Liquid
+# Pay → Tagger → Liquid + Merge
 pipelines:
   - name: Clean job board
     nodes:
@@ -8,7 +8,7 @@ pipelines:
       - {id: seniority, type: tagger, config: {preset: seniority}}
       - {id: category, type: tagger, config: {preset: category}}
       - {id: skills, type: tagger, config: {preset: skills}}
-      - id: page
+      - id: seo
         type: liquid
         config:
           template: |
@@ -16,28 +16,11 @@ pipelines:
             {%- assign reference = data.id | short_hash -%}
             {%- capture heading %}{{ data.title }} {{ data.company.name }}{% endcapture -%}
             {
-              "id": {{ data.id | json }},
               "slug": "{{ heading | truncate: 90, '' | append: ' ' | append: reference | slugify }}",
-              "title": {{ data.title | json }},
-              "company": {{ data.company | json }},
               "summary": "{{ description | plain_text | truncate_words: 30 }}",
-              "description": "{{ description }}",
-              "location": {{ data.location | json }},
-              "locations": {{ data.locations | json }},
-              "regions": {{ data.regions | json }},
-              "is_remote": {{ data.is_remote | json }},
-              "workplace": {{ data.workplace | json }},
-              "employment_type": {{ data.employment_type | json }},
-              "compensation": {{ data.compensation }},
-              "seniority": {{ data.seniority | json }},
-              "category": {{ data.category | json }},
-              "skills": {{ data.skills }},
-              "tags": {{ data.tags | json }},
-              "apply_url": {{ data.apply_url | json }},
-              "published_at": {{ data.published_at | json }},
-              "expires_at": {{ data.expires_at | json }},
-              "source": {{ data.source | json }}
+              "description": "{{ description }}"
             }
+      - {id: merge, type: json_merge}
       - id: output
         type: output
         config:
@@ -50,5 +33,7 @@ pipelines:
       - {source: pay, target: seniority}
       - {source: seniority, target: category}
       - {source: category, target: skills}
-      - {source: skills, target: page}
-      - {source: page, target: output}
+      - {source: skills, target: merge, targetHandle: base}
+      - {source: skills, target: seo}
+      - {source: seo, target: merge, targetHandle: patch}
+      - {source: merge, target: output}

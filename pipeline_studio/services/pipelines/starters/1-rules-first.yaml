@@ -8,36 +8,6 @@ pipelines:
       - {id: seniority, type: tagger, config: {preset: seniority}}
       - {id: category, type: tagger, config: {preset: category}}
       - {id: skills, type: tagger, config: {preset: skills}}
-      - id: page
-        type: liquid
-        config:
-          template: |
-            {%- assign description = data.description | markdown -%}
-            {%- assign reference = data.id | short_hash -%}
-            {%- capture heading %}{{ data.title }} {{ data.company.name }}{% endcapture -%}
-            {
-              "id": {{ data.id | json }},
-              "slug": "{{ heading | truncate: 90, '' | append: ' ' | append: reference | slugify }}",
-              "title": {{ data.title | json }},
-              "company": {{ data.company | json }},
-              "summary": "{{ description | plain_text | truncate_words: 30 }}",
-              "description": "{{ description }}",
-              "location": {{ data.location | json }},
-              "locations": {{ data.locations | json }},
-              "regions": {{ data.regions | json }},
-              "is_remote": {{ data.is_remote | json }},
-              "workplace": {{ data.workplace | json }},
-              "employment_type": {{ data.employment_type | json }},
-              "compensation": {{ data.compensation }},
-              "seniority": {{ data.seniority | json }},
-              "category": {{ data.category | json }},
-              "skills": {{ data.skills }},
-              "tags": {{ data.tags | json }},
-              "apply_url": {{ data.apply_url | json }},
-              "published_at": {{ data.published_at | json }},
-              "expires_at": {{ data.expires_at | json }},
-              "source": {{ data.source | json }}
-            }
       - id: extract
         type: liquid
         config:
@@ -76,6 +46,19 @@ pipelines:
                 type: string
                 enum: [Administration, Customer Service, Data, Design, Education, Engineering, Finance, Healthcare, Hospitality, Human Resources, IT and Security, Legal, Logistics, Marketing, Operations, Product, Retail, Sales, Skilled Trades, Software]
       - {id: fill, type: json_merge, config: {conflictResolution: FillEmpty}}
+      - id: seo
+        type: liquid
+        config:
+          template: |
+            {%- assign description = data.description | markdown -%}
+            {%- assign reference = data.id | short_hash -%}
+            {%- capture heading %}{{ data.title }} {{ data.company.name }}{% endcapture -%}
+            {
+              "slug": "{{ heading | truncate: 90, '' | append: ' ' | append: reference | slugify }}",
+              "summary": "{{ description | plain_text | truncate_words: 30 }}",
+              "description": "{{ description }}"
+            }
+      - {id: merge, type: json_merge}
       - id: output
         type: output
         config:
@@ -88,9 +71,11 @@ pipelines:
       - {source: pay, target: seniority}
       - {source: seniority, target: category}
       - {source: category, target: skills}
-      - {source: skills, target: page}
-      - {source: page, target: fill, targetHandle: base}
-      - {source: page, target: extract}
+      - {source: skills, target: fill, targetHandle: base}
+      - {source: skills, target: extract}
       - {source: extract, target: ask}
       - {source: ask, target: fill, targetHandle: patch}
-      - {source: fill, target: output}
+      - {source: fill, target: merge, targetHandle: base}
+      - {source: fill, target: seo}
+      - {source: seo, target: merge, targetHandle: patch}
+      - {source: merge, target: output}
