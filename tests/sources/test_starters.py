@@ -40,7 +40,7 @@ def test_no_starter_passes_on_a_raw_description(name):
     graph = starters()[name].graph
     last = next(edge.source for edge in graph.edges if edge.target == "output")
     if last == "merge":
-        last = next(edge.source for edge in graph.edges if edge.target_handle == "patch")
+        last = next(edge.source for edge in graph.edges if (edge.target, edge.target_handle) == (last, "patch"))
     assert "markdown" in str(next(node.config for node in graph.nodes if node.id == last))
 
 
