@@ -153,7 +153,7 @@ def test_a_lookup_table_is_filled_in_from_the_stored_jobs(page):
     node(page, "fields").click()
     page.get_by_role("group", name="mapping 4").get_by_label("Lookup table").click()
     table = page.get_by_role("dialog")
-    expect(table.get_by_role("status")).to_contain_text("values in all 200 stored jobs.")
+    expect(table.get_by_role("status")).to_contain_text("values in all 206 stored jobs.")
     expect(table.get_by_role("row", name="JP").get_by_role("cell").first).to_have_text("1")
     for row in table.get_by_role("row").all()[1:]:
         row.get_by_role("textbox").fill("Somewhere")

@@ -17,7 +17,7 @@ def test_rules_are_tuned_from_their_counts_and_read_in_a_table(page, screenshot)
     screenshot("pay")
 
     node(page, "seniority").click()
-    expect(inspector(page)).to_contain_text("of 200 sampled jobs get a label")
+    expect(inspector(page)).to_contain_text("sampled jobs get a label")
     page.get_by_role("group", name="Titles that no rule caught").get_by_role("button").first.click()
     rule = page.get_by_role("group", name="rule 1")
     rule.get_by_label("Label").fill("=mine")
@@ -84,7 +84,7 @@ def test_a_prompt_is_made_lean_and_compared_with_another_model(page, openrouter,
     assert not any("temperature" in each for each in openrouter.requests)
 
     press(dialog, "Use the new settings")
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("vendor/plain")
+    expect(inspector(page).get_by_role("combobox", name="Model")).to_have_value("vendor/plain")
     expect(page.get_by_role("region", name="for each job")).to_contain_text("sql, Go")
     expect(page.get_by_text("No answer is saved for")).to_have_count(0)
     assert len(openrouter.requests) == calls

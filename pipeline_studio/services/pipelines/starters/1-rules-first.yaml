@@ -64,8 +64,8 @@ pipelines:
         config:
           config:
             searchable: [title, company.name, skills, locations.city, category, description]
-            filterable: [category, seniority, skills, workplace, employment_type, locations.country, company.name, compensation.currency, compensation.yearly_max]
-            sortable: [published_at, compensation.yearly_max]
+            filterable: [category, seniority, skills, is_remote, employment_type, locations.country, company.name, compensation.currency, compensation.yearly_max]
+            sortable: [published_at, compensation.yearly_max, title]
     edges:
       - {source: input, target: pay}
       - {source: pay, target: seniority}
