@@ -1,4 +1,5 @@
 PYTHON ?= python3
+# Tests often wait for a server, so two cores keep three workers busy.
 WORKERS ?= 3
 BIN := .venv/bin
 INSTALLED := .venv/installed
@@ -6,8 +7,10 @@ DEV_INSTALLED := .venv/dev-installed
 NPM_INSTALLED := tools/frontend/node_modules/installed
 NODE_BIN := node_modules/.bin
 FRONTEND := pipeline_studio/frontend tests/frontend
+QUICK_TESTS := tests/engine tests/sources tests/sync/test_changes.py tests/test_layout.py
 API_TYPES := pipeline_studio/frontend/api/schema.d.ts
 BIOME = $(NODE_BIN)/biome check --config-path tools/frontend --error-on-warnings
+VITEST = $(NODE_BIN)/vitest run --config tools/frontend/vitest.config.ts
 GENERATE_TYPES = $(BIN)/python -m pipeline_studio.web.api | $(NODE_BIN)/openapi-typescript --default-non-nullable=false
 
 SHELL := bash
@@ -17,18 +20,22 @@ export PATH := $(abspath $(BIN)):$(PATH)
 # Without cached bytecode, each process would take seconds to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-frontend bench lint lint-python lint-frontend format api-types lock
+.PHONY: run test test-quick test-frontend bench lint lint-python lint-frontend format api-types lock
 
 run: $(INSTALLED)
 	$(BIN)/pipeline-studio serve $(ARGS)
 
 test: $(DEV_INSTALLED) $(NPM_INSTALLED)
-	$(NODE_BIN)/vitest run --config tools/frontend/vitest.config.ts
+	$(VITEST)
 	$(BIN)/python -m tests.support.install
 	$(BIN)/python -m pytest -n $(WORKERS) --dist loadgroup $(ARGS)
 
+# Needs no server, browser or outside data.
+test-quick: $(DEV_INSTALLED)
+	$(BIN)/python -m pytest -n 2 -q $(QUICK_TESTS) -m "not needs_data" -k "not postgresql" $(ARGS)
+
 test-frontend: $(NPM_INSTALLED)
-	$(NODE_BIN)/vitest run --config tools/frontend/vitest.config.ts $(ARGS)
+	$(VITEST) $(ARGS)
 
 bench: $(DEV_INSTALLED)
 	$(BIN)/python -m bench $(ARGS)
@@ -44,9 +51,7 @@ lint-python: $(DEV_INSTALLED)
 lint-frontend: $(NPM_INSTALLED)
 	$(NODE_BIN)/tsc --project tools/frontend
 	$(BIOME) $(ARGS) $(FRONTEND)
-ifneq ($(wildcard $(API_TYPES)),)
 	$(GENERATE_TYPES) | cmp -s - $(API_TYPES) || { echo "$(API_TYPES) is out of date. Run: make api-types"; exit 1; }
-endif
 
 format: $(DEV_INSTALLED) $(NPM_INSTALLED)
 	$(BIN)/ruff format
