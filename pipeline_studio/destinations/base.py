@@ -4,7 +4,7 @@ import hashlib
 import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pipeline_studio.common.documents import Document, encode, top_level_fields
@@ -48,6 +48,10 @@ class Connection:
         """The lists as the index has them now, whoever set them."""
         return SearchFields()
 
+    def state(self) -> dict[str, str]:
+        """What the feed should remember about the index, to recreate it if it is deleted."""
+        return {}
+
     def close(self) -> None:
         pass
 
@@ -56,7 +60,7 @@ class OwnIndex(Connection):
     """An index that holds only its feed's documents."""
 
     def keys(self) -> Iterator[list[str]]:
-        """Of every document, a page at a time. Removing a page's documents disturbs no later page."""
+        """All keys, a page at a time. Removing a page's documents does not affect later pages."""
         raise NotImplementedError
 
 
@@ -73,7 +77,7 @@ class SharedIndex(Connection):
         raise NotImplementedError
 
     def ids(self) -> Iterator[list[str]]:
-        """Of every document, a page at a time."""
+        """All ids, a page at a time."""
         raise NotImplementedError
 
     def document(self, document_id: str) -> Document | None:
@@ -94,7 +98,7 @@ class Rebuild:
         raise NotImplementedError
 
     def connect(self) -> Connection:
-        """To the fresh index."""
+        """A connection to the fresh index."""
         raise NotImplementedError
 
     def live_count(self) -> int:
@@ -127,6 +131,10 @@ class Destination(Settings):
     @classmethod
     def has_search_fields(cls) -> bool:
         return "searchable" in cls.model_fields
+
+    def with_state(self, state: dict[str, str]) -> Self:
+        """Takes what `Connection.state` gave at the last sync."""
+        return self
 
     def address(self) -> str:
         """The index, table or folder, spelled one way and without credentials."""
@@ -190,7 +198,7 @@ def fresh_index_name(live: str, tag: str) -> str:
 
 
 def holding(place: str, documents: int | None) -> str:
-    """What a check found. No number means that the place does not exist."""
+    """The result of a connection test. None means that the place does not exist."""
     if documents is None:
         return f"{place} does not exist yet; the first sync creates it."
     return f"{place} holds {counted(documents, 'document')}."

@@ -79,4 +79,4 @@ def _stopping_on_disk_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StopSync(f"Cannot write to {folder}: {error.strerror}. Mend that, or choose another folder") from None
+        raise StopSync(f"Cannot write to {folder}: {error.strerror}. Fix that, or choose another folder") from None

@@ -27,8 +27,8 @@ from pipeline_studio.destinations.shared.isolation import Isolator
 from pipeline_studio.destinations.shared.waiting import with_retries
 
 _REQUEST_SECONDS = 30
-_SHORTEST_KEY_BYTES = 24
-_REFUSALS_OF_CONTENT = (400, 409, 413, 422)
+_MIN_KEY_BYTES = 24
+_BAD_CONTENT_STATUSES = (400, 409, 413, 422)
 _QUOTED_CHARACTERS = 300
 
 
@@ -56,7 +56,7 @@ class WebhookDestination(Destination):
             key = base64.b64decode(text + "=" * (-len(text) % 4), validate=True)
         except ValueError:
             key = b""
-        if len(key) < _SHORTEST_KEY_BYTES:
+        if len(key) < _MIN_KEY_BYTES:
             raise ValueError("write whsec_ and then at least 24 bytes in base64, as from: openssl rand -base64 32")
         return secret
 
@@ -126,23 +126,23 @@ class _Receiver(Connection):
         except httpx.TimeoutException:
             raise TryAgain(f"{self._name} did not answer in {_REQUEST_SECONDS} seconds") from None
         except httpx.RequestError:
-            raise Busy(f"{self._name} broke off its answer") from None
+            raise Busy(f"{self._name} closed the connection") from None
         if not reply.is_success:
-            raise self._classified(reply)
+            raise self._error_for(reply)
 
-    def _classified(self, reply: httpx.Response) -> Exception:
+    def _error_for(self, reply: httpx.Response) -> Exception:
         status = reply.status_code
         secrets = [self._secret.removeprefix("whsec_"), *spellings_of_secrets(self._url)]
         text = " ".join(redacted(reply.text, secrets).split())
-        said = f"HTTP {status} {text[:_QUOTED_CHARACTERS]}".strip()
-        if status in _REFUSALS_OF_CONTENT:
-            return JobError(said)
+        detail = f"HTTP {status} {text[:_QUOTED_CHARACTERS]}".strip()
+        if status in _BAD_CONTENT_STATUSES:
+            return JobError(detail)
         if is_busy(status):
-            return Busy(f"{self._name} failed for now: {said}", reply.headers.get("retry-after"))
+            return Busy(f"{self._name} is temporarily unavailable: {detail}", reply.headers.get("retry-after"))
         if status in (401, 403):
             return StopSync(f"{self._name} refused the signature (HTTP {status}). Give it and the feed the same secret")
         if status == 410:
-            return StopSync(f"{self._name} says that it is gone for good (HTTP 410). Enter another URL")
+            return StopSync(f"{self._name} is permanently gone (HTTP 410). Enter another URL")
         if status < 400:
             return StopSync(f"{self._name} redirects (HTTP {status}), which is never followed. Enter the final URL")
-        return StopSync(f"{self._name} refused the request: {said}. Check the URL")
+        return StopSync(f"{self._name} refused the request: {detail}. Check the URL")

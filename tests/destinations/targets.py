@@ -11,7 +11,7 @@ import pytest
 
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.shared import waiting
-from tests.support.destination_stand_ins import HANG_UP, Proxy, Reply
+from tests.support.destination_stand_ins import HANG_UP, NewerMeilisearch, Proxy, Reply
 
 THEIRS = {"title": "Not from a feed"}
 WRONG_SECRET = "d3Jvbmcgc2VjcmV0LCBidXQgbG9uZyBlbm91Z2gh"
@@ -114,12 +114,12 @@ class OverHttp:
 class Meilisearch(OverHttp):
     def __init__(self, fixture):
         self.server, self.index = fixture("meilisearch"), fixture("index")
-        self.front = fixture("stack").enter_context(Proxy(self.server.url).running())
+        self.front = fixture("stack").enter_context(NewerMeilisearch(self.server.url).running())
         self.settings = self.server.settings(self.index) | {"url": self.front.url}
         self._has_other_key = False
 
     def is_write(self, request):
-        return request.method == "POST" and "/documents" in request.path
+        return request.method == "POST" and "/documents" in request.path and not request.path.endswith("/fetch")
 
     def documents(self):
         return _without("job_key", self.server.documents(self.index))
@@ -214,7 +214,7 @@ class Algolia(OverHttp):
         """A task has no failed state: it just is never published."""
         self.front.is_stalled = True
         self._monkeypatch.setattr(waiting, "_TASK_SECONDS", 0)
-        return "has not carried it out"
+        return "did not apply it"
 
     def recover(self):
         super().recover()
@@ -248,7 +248,7 @@ class Webhook(OverHttp):
     def fail_after_accepting(self):
         """A 2xx is final, so the last moment to fail is after reading the batch."""
         self.front.fault = lambda request: HANG_UP
-        return "broke off"
+        return "closed the connection"
 
 
 class Postgresql:

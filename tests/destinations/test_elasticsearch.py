@@ -108,3 +108,48 @@ def test_a_bad_document_in_either_half_of_a_later_batch_fails_alone(studio, open
     studio.set_up(records, destination=opensearch.settings(index))
     assert studio.sync().pick("written", "failed") == (3_998, 2)
     assert len(opensearch.documents(index)) == 3_998
+
+
+def hits(opensearch, index, query):
+    opensearch.do("POST", f"/{index}/_refresh")
+    return sorted(hit["_id"] for hit in opensearch.do("POST", f"/{index}/_search", {"query": query})["hits"]["hits"])
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_the_job_shape_is_indexed_whatever_its_extra_fields_hold(studio, opensearch, index, exists):
+    if exists:
+        opensearch.do("PUT", f"/{index}")
+    extras = [
+        {"metadata": [{"value": {"min": 1}}, {"value": "text"}], "location": "Lyon", "team": "Ops"},
+        {"location": {"name": "Lyon"}} | {f"field{number}": number for number in range(1_100)},
+    ]
+    records = [{"id": "2026-01-01", "extra": extras[0]}, {"id": "b", "extra": extras[1]}]
+    studio.set_up(records, destination=opensearch.settings(index))
+    assert studio.sync().pick("written", "failed") == (2, 0)
+    assert list(opensearch.documents(index).values()) == records
+    studio.set_up(destination=opensearch.settings(index) | {"filterable": ["extra.team"]})
+    for _ in range(2):
+        assert studio.sync("--rebuild")["status"] == "succeeded"
+        assert hits(opensearch, index, {"term": {"extra.team.keyword": "Ops"}}) == ["2026-01-01"]
+
+
+@pytest.mark.parametrize("was_guessed_whole", [False, True])
+def test_decimals_survive_a_whole_number_that_came_first(studio, opensearch, index, was_guessed_whole):
+    if was_guessed_whole:
+        opensearch.do("PUT", f"/{index}/_doc/0?refresh", {"pay": {"min": 90000}})
+    records = [{"id": at, "pay": {"min": pay}} for at, pay in enumerate([90000, 22.75, 22.25])]
+    studio.set_up(records, destination=opensearch.settings(index))
+    studio.sync()
+    if was_guessed_whole:
+        studio.sync("--rebuild")
+    assert hits(opensearch, index, {"range": {"pay.min": {"gte": 22.5, "lt": 23}}}) == ["1"]
+
+
+@only("elasticsearch")
+def test_a_key_that_may_not_manage_the_index_still_gets_the_default_mapping(studio, target):
+    forbidden = Reply(403, {"error": {"type": "security_exception"}})
+    target.front.fault = lambda request: (request.method == "GET" or "_mapping" in request.path) and forbidden
+    for pay in (1, 1.5):
+        studio.set_up(jobs(1, pay=pay), destination=target.settings)
+        assert studio.sync().pick("status", "written") == ("succeeded", 1)
+    assert hits(target.server, target.index, {"range": {"pay": {"gt": 1.25}}}) == ["j0"]

@@ -71,3 +71,32 @@ def test_a_check_tries_each_action(meilisearch, index, lacking):
     assert "does not exist yet" in check(actions)
     with pytest.raises(StopSync, match="refused the API key"):
         check(actions - {lacking})
+
+
+@only("meilisearch")
+@pytest.mark.parametrize(
+    ("error", "result", "advice"),
+    [
+        ("user error: sent a bad request to embedding server", (4, 1), ""),
+        ("no vectors provided for document `j3`", (4, 1), ""),
+        ("runtime error: could not reach embedding server", (0, 0), "Jobs stay waiting"),
+        ("user error: could not authenticate against embedding server", (0, 0), "embedder's API key"),
+    ],
+)
+def test_an_embedding_error_fails_its_job_unless_the_embedder_is_at_fault(studio, target, error, result, advice):
+    target.front.embedding_error = lambda documents: b'"j3"' in documents and error
+    studio.set_up(jobs(5), destination=target.settings)
+    report = studio.sync()
+    assert (report.pick("written", "failed"), advice in report["message"]) == (result, True)
+
+
+@only("meilisearch")
+@pytest.mark.parametrize("listed", [[], ["tags"]])
+def test_chosen_filterable_fields_come_before_the_owners_pattern_rules(studio, target, listed):
+    """The first rule that matches a field decides."""
+    target.add_theirs()
+    rule = {"attributePatterns": ["*"], "features": {"filter": {"equality": False}}}
+    target.front.filterable = [rule, *listed]
+    studio.set_up(jobs(1), destination=target.settings | {"filterable": ["tags"]})
+    studio.sync()
+    assert target.front.filterable == ["tags", rule]

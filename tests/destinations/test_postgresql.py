@@ -146,6 +146,11 @@ def test_a_password_that_breaks_the_url_is_not_shown(studio, password):
     assert (result.exit_code, "%40 for @" in result.stderr, "hunter2" in result.output) == (2, True, False)
 
 
+def test_an_option_that_postgresql_lacks_is_named():
+    with pytest.raises(ValueError, match="“pgbouncer” is not a PostgreSQL option"):
+        configured({"type": "postgresql", "url": "postgresql://u:p@127.0.0.1/db?sslmode=require&pgbouncer=true"})
+
+
 def test_every_column_is_documented():
     lines = (DOCS / "destinations.md").read_text("utf-8").splitlines()
     for name, column in COLUMNS.items():

@@ -8,6 +8,7 @@ import pytest
 
 from pipeline_studio.common.errors import StopSync, TryAgain
 from pipeline_studio.destinations.base import Delivery
+from pipeline_studio.destinations.elasticsearch.mappings import GUESSED_NUMBER
 from tests.destinations.targets import THEIRS, configured, only
 from tests.support.destination_stand_ins import HANG_UP
 
@@ -119,8 +120,9 @@ def test_a_switch_cut_off_after_any_request_can_be_repeated(target):
 @only("algolia")
 def test_algolia_keeps_settings_synonyms_and_rules(target):
     chosen = {"settings": {"searchableAttributes": ["title"]}, "synonyms": ["dev"], "rules": ["pin"]}
-    target.front.index(target.index).update(chosen)
+    target.front.index(target.index).update({"settings": {"hitsPerPage": 5}, "synonyms": ["old"]})
     fill(target, NEW)
+    target.front.index(target.index).update(chosen)  # edited during the rebuild
     rebuild(target).switch()
     assert target.front.indexes[target.index] == chosen | {"records": {"a": NEW | {"objectID": "a"}}}
 
@@ -159,7 +161,7 @@ def test_elasticsearch_keeps_what_was_chosen_and_forgets_what_was_guessed(target
         rebuild(target, tag).switch()
         (now,) = server.do("GET", f"/{target.index}").values()
         fields = now["mappings"]["properties"]
-        assert fields.items() >= (chosen | {"office": inner, "pay": {"type": "float"}}).items()
+        assert fields.items() >= (chosen | {"office": inner, "pay": GUESSED_NUMBER}).items()
         assert (now["settings"]["index"]["analysis"], now["settings"]["index"]["number_of_replicas"]) == (analysis, "0")
         assert now["aliases"] == index["aliases"] | {target.index: {}}
 
@@ -179,3 +181,30 @@ def test_an_alias_of_several_indexes_is_not_rebuilt(target):
         target.server.do("PUT", f"/{target.index}_{year}", {"aliases": {target.index: {}}})
     with pytest.raises(StopSync, match="alias of several"):
         rebuild(target).prepare()
+
+
+@only("elasticsearch")
+@pytest.mark.parametrize(
+    ("fields", "settings", "document"),
+    [
+        ({"posted": {"type": "date"}}, {"index.sort.field": "posted"}, {"posted": "2026-01-01"}),
+        (
+            {"in": {"properties": {"city": {"type": "keyword"}}}},
+            {"index.sort.field": ["in.city"]},
+            {"in": {"city": "a"}},
+        ),
+        ({"pay": {"type": "long"}, "salary": {"type": "alias", "path": "pay"}}, {}, {"pay": 1}),
+        ({"posted": {"type": "date"}}, {}, {"posted": 1767225600000}),
+        ({"posted": {"type": "date"}}, {}, {"posted": "1767225600000"}),
+        ({"ref": {"type": "long"}, "open": {"type": "boolean"}}, {}, {"ref": "7", "open": "true"}),
+        ({"ref": {"type": "long"}}, {}, {"ref": 2**60}),
+    ],
+)
+def test_elasticsearch_keeps_mappings_that_only_look_guessed(target, fields, settings, document):
+    target.server.do("PUT", f"/{target.index}", {"settings": settings, "mappings": {"properties": fields}})
+    write(configured(target.settings), document)
+    for tag in ("t1", "t2"):
+        fill(target, document, tag)
+        rebuild(target, tag).switch()
+        (now,) = target.server.do("GET", f"/{target.index}").values()
+        assert now["mappings"]["properties"] == fields

@@ -7,7 +7,8 @@ from click.testing import CliRunner
 
 from pipeline_studio.cli import main
 from pipeline_studio.common.errors import AlreadySyncing, UserError
-from pipeline_studio.destinations import elasticsearch, meilisearch
+from pipeline_studio.destinations.elasticsearch import index as elasticsearch_index
+from pipeline_studio.destinations.meilisearch import index as meilisearch_index
 from pipeline_studio.services.feeds import controls, feed_forms, feed_setup, feed_status, takeover
 from pipeline_studio.store.locks import feed_lock
 from tests.destinations.targets import THEIRS, only
@@ -26,8 +27,8 @@ def counts(found):
 
 @engines
 def test_a_form_is_previewed_before_anything_is_saved_or_written(studio, target, monkeypatch):
-    for module in (elasticsearch, meilisearch):
-        monkeypatch.setattr(module, "_IDS_A_PAGE", 500)
+    for module in (elasticsearch_index, meilisearch_index):
+        monkeypatch.setattr(module, "_IDS_PER_PAGE", 500)
     studio.write_jobs(jobs(5, start=1198))
     studio.apply(sources=[{"name": "jobs", "type": "file", "path": "jobs.ndjson"}])
     form = {"name": "site", "source": ["jobs"], "destination": target.settings}

@@ -92,6 +92,34 @@ class Proxy(StandIn):
         return Reply(reply.status_code, reply.read(), {"content-type": reply.headers.get("content-type", "")})
 
 
+class NewerMeilisearch(Proxy):
+    """A real 1.5.1, with what later releases add: pattern rules among the filterable attributes, and embedders."""
+
+    def __init__(self, upstream):
+        super().__init__(upstream)
+        self.filterable = None  # if set, it stands for the index's own
+        self.embedding_error = lambda documents: None  # a message fails the task
+        self._task_errors = []
+
+    def answer(self, request):
+        match request.method, *urlsplit(request.path).path.split("/")[1:]:
+            case "GET", "indexes", _, "documents":
+                return Reply(405, {"message": "Use the fetch route", "code": "bad_request"})
+            case "GET", "indexes", _, "settings" if self.filterable:
+                return Reply(200, json.loads(super().answer(request).body) | {"filterableAttributes": self.filterable})
+            case "PATCH", "indexes", _, "settings" if self.filterable:
+                changes = json.loads(request.body)
+                self.filterable = changes.pop("filterableAttributes", self.filterable)
+                request = request._replace(body=json.dumps(changes).encode())
+            case "POST", "indexes", _, "documents" if message := self.embedding_error(request.body):
+                error = {"code": "vector_embedding_error", "type": "invalid_request"}
+                self._task_errors.append(error | {"message": f"While embedding documents for embedder `e`: {message}"})
+                return Reply(202, {"taskUid": -len(self._task_errors)})
+            case "GET", "tasks", number if int(number) < 0:
+                return Reply(200, {"status": "failed", "error": self._task_errors[-int(number) - 1]})
+        return super().answer(request)
+
+
 class Receiver(StandIn):
     """Verifies each batch and applies it whole, or not at all if a document has the field `unwanted`."""
 
@@ -125,6 +153,7 @@ class Algolia(StandIn):
     """A batch is checked as a whole. Tasks take effect in order, and only once they have been polled twice."""
 
     NO_INDEX = Reply(404, {"message": "Index does not exist", "status": 404})
+    NEVER_PUBLISHED = 10**9
 
     def __init__(self):
         super().__init__()
@@ -152,11 +181,11 @@ class Algolia(StandIn):
             case "POST", "1", "indexes", name, "batch":
                 return self._batch(name, body["requests"])
             case "POST", "1", "indexes", name, "query":
-                return (
-                    Reply(200, {"hits": [], "nbHits": len(self.records(name))})
-                    if name in self.indexes
-                    else self.NO_INDEX
-                )
+                return self._query(name, body) if name in self.indexes else self.NO_INDEX
+            case "GET", "1", "indexes":
+                return Reply(200, {"items": [{"name": name} for name in self.indexes], "nbPages": 1})
+            case "POST", "1", "indexes", name, "operation" if body["operation"] == "copy" and name not in self.indexes:
+                return Reply(200, {"taskID": self.NEVER_PUBLISHED, "updatedAt": "2026-01-01T00:00:00Z"})
             case "POST", "1", "indexes", name, "operation":
                 return self._enqueue(lambda: self._operate(name, **body), updatedAt="2026-01-01T00:00:00Z")
             case "POST", "1", "indexes", name, "browse":
@@ -172,6 +201,11 @@ class Algolia(StandIn):
             case "GET", "1", "indexes", _, "task", number:
                 return self._poll(int(number))
         return Reply(404, {"message": "Path not supported", "status": 404})
+
+    def _query(self, name, query):
+        fields = query.get("responseFields") or self.indexes[name]["settings"].get("responseFields", ["*"])
+        counted = {"nbHits": len(self.records(name))} if {"*", "nbHits"} & set(fields) else {}
+        return Reply(200, {"hits": []} | counted)
 
     def _browse(self, name, cursor="0", **query):
         start, records = int(cursor), list(self.records(name).values())
@@ -230,6 +264,8 @@ class Algolia(StandIn):
         return Reply(200, {"taskID": len(self._tasks), **fields})
 
     def _poll(self, number):
+        if number == self.NEVER_PUBLISHED:
+            return Reply(200, {"status": "notPublished"})
         while number in self._polled and self._published < number and not self.is_stalled:
             self._tasks[self._published]()
             self._published += 1

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from pipeline_studio.common.documents import Document
+from pipeline_studio.common.paths import values_at
 from pipeline_studio.common.values import as_number, as_text
-from pipeline_studio.destinations.shared.search_fields import SearchFields, values_at
+from pipeline_studio.destinations.shared.search_fields import SearchFields
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facet (field TEXT, block INTEGER, value TEXT, ids BLOB, UNIQUE (field, block, value));

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pipeline_studio.common.documents import Document, title_of
+from pipeline_studio.common.paths import values_at
 from pipeline_studio.common.text.html_text import plain_text
-from pipeline_studio.destinations.shared.search_fields import values_at
 
 # These scripts put no spaces between words. Each character is indexed alone and searched as a phrase.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")

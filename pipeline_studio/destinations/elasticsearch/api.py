@@ -1,4 +1,4 @@
-"""Requests to Elasticsearch or OpenSearch, whose faults come out as the errors that a sync acts on."""
+"""Requests to Elasticsearch or OpenSearch, whose failures become the errors that a sync acts on."""
 
 from collections.abc import Callable
 from typing import Any
@@ -35,11 +35,11 @@ class Api:
     def close(self) -> None:
         self.client.close()
 
-    def ask(self, request: Callable[[], Any], *ignore: str) -> Any:
+    def call(self, request: Callable[[], Any], *ignore: str) -> Any:
         """The answer, or None for an error whose type is in `ignore`."""
-        return with_retries(lambda: self.ask_once(request, *ignore))
+        return with_retries(lambda: self.call_once(request, *ignore))
 
-    def ask_once(self, request: Callable[[], Any], *ignore: str) -> Any:
+    def call_once(self, request: Callable[[], Any], *ignore: str) -> Any:
         try:
             return request().body
         except (UnsupportedProductError, elastic_transport.SerializationError):
@@ -49,7 +49,7 @@ class Api:
                 return None
             cause = error.body.get("error") if isinstance(error.body, dict) else None
             cause = cause if isinstance(cause, dict) else {"reason": f"HTTP {error.status_code} {error.message}"}
-            raise self.classified(error.status_code, cause, error.meta.headers.get("retry-after")) from None
+            raise self.error_for(error.status_code, cause, error.meta.headers.get("retry-after")) from None
         except elastic_transport.TlsError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error.message):
                 raise StopSync(f"The certificate of {self.name} is not trusted. Enter its CA certificate") from None
@@ -64,21 +64,21 @@ class Api:
             raise self._other_product()
         return answer[name]
 
-    def classified(self, status: int, cause: Document, retry_after: str | None = None) -> Exception:
-        said = reason(cause)
+    def error_for(self, status: int, cause: Document, retry_after: str | None = None) -> Exception:
+        detail = reason(cause)
         if cause.get("type") == "cluster_block_exception" and status < 500:
-            return StopSync(f"{self.name} blocks writes: {said}. Free disk space or lift the block, then sync again")
+            return StopSync(f"{self.name} blocks writes: {detail}. Free disk space or lift the block, then sync again")
         if status == 401:
             return StopSync(f"{self.name} refused the credentials. Check the API key, or the user name and password")
         if status == 403:
-            return StopSync(f"{self.name} refused: {said}. Give the key or user that privilege")
-        if status == 406 or "vnd.elasticsearch" in said:
+            return StopSync(f"{self.name} refused: {detail}. Give the key or user that privilege")
+        if status == 406 or "vnd.elasticsearch" in detail:
             return self._other_product()
         if status == 413:
             return JobError(f"it is too large for {self.name} (HTTP 413)")
         if is_busy(status):
-            return Busy(f"{self.name} failed for now: {said}", retry_after)
-        return StopSync(f"{self.name} refused the request: {said}")
+            return Busy(f"{self.name} is temporarily unavailable: {detail}", retry_after)
+        return StopSync(f"{self.name} refused the request: {detail}")
 
     def _other_product(self) -> StopSync:
         return StopSync(

@@ -1,16 +1,19 @@
 """Keeps an Elasticsearch index in line with a destination's search fields."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 
 from pipeline_studio.common.documents import Document, decode
 from pipeline_studio.common.errors import StopSync
+from pipeline_studio.common.paths import values_at
 from pipeline_studio.destinations.base import Delivery
 from pipeline_studio.destinations.elasticsearch.api import NO_INDEX, Api
-from pipeline_studio.destinations.elasticsearch.mappings import is_ignored, mapping_for, obstacle
-from pipeline_studio.destinations.shared.search_fields import SearchFields, values_at
+from pipeline_studio.destinations.elasticsearch.mappings import is_ignored, mapping_for, missing_defaults, obstacle
+from pipeline_studio.destinations.shared.search_fields import SearchFields
 
 _DEFAULT_FIELD = "index.query.default_field"
+_FORBIDDEN = "security_exception"
 _DOCUMENTS_PROBED = 500
 
 
@@ -22,19 +25,20 @@ class IndexSettings:
         return next(map(_searchable, self._indexes()), [])
 
     def configure(self) -> None:
-        if not self._fields.given():
-            return
         api, wanted = self._api, self._fields.searchable
-        if not (indexes := self._indexes()):
-            api.ask(lambda: api.client.indices.create(index=self._name), "resource_already_exists_exception")
-            indexes = self._indexes()
+        if not self._fields.given():
+            with suppress(StopSync):  # a key that may only write must keep working
+                self._add_defaults()
+            return
+        self._add_defaults()
+        indexes = self._indexes()
         for index in indexes:
             self._check(index["mappings"])
         if wanted is not None and any(set(_searchable(index)) != set(wanted) for index in indexes):
             # A field that stays keeps its boost, as in title^3.
             boosted = {each.partition("^")[0]: each for each in _default_fields(indexes[0])}
             change = {_DEFAULT_FIELD: [boosted.get(path, path) for path in wanted] or None}
-            api.ask(lambda: api.client.indices.put_settings(index=self._name, settings=change))
+            api.call(lambda: api.client.indices.put_settings(index=self._name, settings=change))
 
     def map_ignored_fields(self, deliveries: Sequence[Delivery]) -> None:
         """Where the server does not guess, the first value to come tells a chosen field's type."""
@@ -42,8 +46,17 @@ class IndexSettings:
             values = (value for _, body in deliveries for value in values_at(decode(body), path))
             if (first := next((each for each in values if not isinstance(each, dict)), None)) is not None:
                 properties = mapping_for(mappings, path, first)
-                self._api.ask(partial(self._api.client.indices.put_mapping, index=self._name, properties=properties))
+                self._api.call(partial(self._api.client.indices.put_mapping, index=self._name, properties=properties))
                 del self._ignored[path]
+
+    def _add_defaults(self) -> None:
+        api, indices = self._api, self._api.client.indices
+        if not (found := api.call(lambda: indices.get_mapping(index=self._name), NO_INDEX, _FORBIDDEN)):
+            mappings = missing_defaults({}, self._fields)
+            api.call(lambda: indices.create(index=self._name, mappings=mappings), "resource_already_exists_exception")
+        for name, index in (found or {}).items():
+            if changes := missing_defaults(api.field(index, "mappings"), self._fields):
+                api.call(partial(indices.put_mapping, index=name, **changes))
 
     def _check(self, mappings: Document) -> None:
         for path, roles in self._fields.roles_by_path().items():
@@ -62,7 +75,7 @@ class IndexSettings:
 
     def _is_in_documents(self, path: str) -> bool:
         api = self._api
-        answer = api.ask(lambda: api.client.search(index=self._name, size=_DOCUMENTS_PROBED, source_includes=[path]))
+        answer = api.call(lambda: api.client.search(index=self._name, size=_DOCUMENTS_PROBED, source_includes=[path]))
         return any(values_at(hit.get("_source"), path) for hit in api.field(answer, "hits")["hits"])
 
     def _prevented(self, path: str, role: str, cause: str) -> StopSync:
@@ -73,7 +86,7 @@ class IndexSettings:
 
     def _indexes(self) -> list[Document]:
         """Several, behind an alias."""
-        found = self._api.ask(lambda: self._api.client.indices.get(index=self._name, flat_settings=True), NO_INDEX)
+        found = self._api.call(lambda: self._api.client.indices.get(index=self._name, flat_settings=True), NO_INDEX)
         return list((found or {}).values())
 
 

@@ -16,14 +16,50 @@ _KEYWORD = {"keyword": {"type": "keyword", "ignore_above": 1024}}
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d[\d:.]*(Z|[+-]\d\d:\d\d)?)?")
 
 
-def _way_to(mappings: Document, path: str) -> tuple[list[Document], Document | None]:
+GUESSED_TEXT = {"type": "text", "fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
+GUESSED_NUMBER = {"type": "double", "meta": {"guessed_by": "pipeline-studio"}}
+UNINDEXED_OBJECT = {"type": "object", "dynamic": False}
+# They correct the server's guesses. `extra` holds whatever a source had, so its fields have no fixed type or number.
+_DEFAULT_TEMPLATES = {
+    "default:extra": {"path_match": "extra", "match_mapping_type": "object", "mapping": UNINDEXED_OBJECT},
+    "default:whole": {"match_mapping_type": "long", "mapping": GUESSED_NUMBER},
+    "default:decimal": {"match_mapping_type": "double", "mapping": GUESSED_NUMBER},
+    "default:text": {
+        "match_pattern": "regex",
+        "match": "^(id|title|description|name|tags)$",
+        "match_mapping_type": "date",
+        "mapping": GUESSED_TEXT,
+    },
+}
+
+
+def is_dynamic(mappings: Document) -> bool:
+    return str(mappings.get("dynamic", True)).lower() == "true"
+
+
+def missing_defaults(mappings: Document, fields: SearchFields) -> Document:
+    """What to add to a mapping. It affects only new fields, and the owner's templates come first."""
+    if not is_dynamic(mappings):
+        return {}
+    changes: Document = {}
+    templates = mappings.get("dynamic_templates", [])
+    names = {name for each in templates for name in each}
+    if missing := [{name: template} for name, template in _DEFAULT_TEMPLATES.items() if name not in names]:
+        changes["dynamic_templates"] = templates + missing
+    is_chosen = any(path.startswith("extra.") for path in fields.roles_by_path())
+    if is_chosen and "extra" not in mappings.get("properties", {}):  # so that `is_ignored` sees it before any write
+        changes["properties"] = {"extra": UNINDEXED_OBJECT}
+    return changes
+
+
+def _lookup(mappings: Document, path: str) -> tuple[list[Document], Document | None]:
     """The mapped objects above a field, from the root down, and the field if it is mapped."""
-    way = [mappings]
+    parents = [mappings]
     for key in path.split("."):
-        if key not in way[-1].get("properties", {}):
-            return way, None
-        way.append(way[-1]["properties"][key])
-    return way[:-1], way[-1]
+        if key not in parents[-1].get("properties", {}):
+            return parents, None
+        parents.append(parents[-1]["properties"][key])
+    return parents[:-1], parents[-1]
 
 
 def _lacks_keyword(field: Document) -> bool:
@@ -33,7 +69,7 @@ def _lacks_keyword(field: Document) -> bool:
 
 
 def obstacle(mappings: Document, path: str, role: str) -> str | None:
-    parents, field = _way_to(mappings, path)
+    parents, field = _lookup(mappings, path)
     if any(each.get("enabled") is False for each in [*parents, field or {}]):
         return "its mapping is not enabled"
     if field is None:
@@ -50,7 +86,7 @@ def obstacle(mappings: Document, path: str, role: str) -> str | None:
 
 def is_ignored(mappings: Document, path: str) -> bool:
     """Whether the field is not mapped, and the server will not guess."""
-    parents, field = _way_to(mappings, path)
+    parents, field = _lookup(mappings, path)
     dynamic = next((each["dynamic"] for each in reversed(parents) if "dynamic" in each), True)
     return field is None and str(dynamic).lower() in ("false", "strict")
 
@@ -65,7 +101,7 @@ def mapping_for(mappings: Document, path: str, value: Any) -> Document:
     *above, name = path.split(".")
     properties = {name: field}
     while above:
-        parent = _way_to(mappings, ".".join(above))[1] or {}
+        parent = _lookup(mappings, ".".join(above))[1] or {}
         properties = {above.pop(): {"type": parent.get("type", "object"), "properties": properties}}
     return properties
 
@@ -74,7 +110,7 @@ def without_obstacles(mappings: Document, fields: SearchFields) -> Document:
     """For a fresh index: a mapping cannot be changed under documents."""
     mappings = deepcopy(mappings)
     for path, roles in fields.roles_by_path().items():
-        parents, field = _way_to(mappings, path)
+        parents, field = _lookup(mappings, path)
         for each in [*parents, field or {}]:
             each.pop("enabled", None)
         if field and "searchable" in roles:

@@ -7,15 +7,15 @@ from pipeline_studio.common.errors import JobError, StopSync
 from pipeline_studio.destinations.base import Delivery, Refusals
 
 TRIALS = 20
-FEW = 100  # so few are halved to the end, and listed even if all are bad
+FEW = 100  # a batch this small is split fully, even if every document is bad
 
 
 class BatchRefused(JobError):
-    """With the documents at fault, as far as the service named them."""
+    """Lists the bad documents, if the service named any."""
 
-    def __init__(self, message: str, culprits: Refusals) -> None:
+    def __init__(self, message: str, refusals: Refusals) -> None:
         super().__init__(message)
-        self.culprits = culprits
+        self.refusals = refusals
 
 
 class Isolator:
@@ -32,7 +32,7 @@ class Isolator:
         try:
             refusals = self._send(deliveries)
         except JobError as error:
-            refusals = dict(error.culprits) if isinstance(error, BatchRefused) else {}
+            refusals = dict(error.refusals) if isinstance(error, BatchRefused) else {}
             if len(deliveries) == 1:
                 return refusals or {deliveries[0].key: str(error)}
             rest = [each for each in deliveries if each.key not in refusals]
@@ -52,6 +52,6 @@ class Isolator:
             if self._failed_trials >= TRIALS:
                 raise StopSync(
                     f"{self._service} refused each of {TRIALS} documents sent alone, so the sync stopped. "
-                    f"Mend the pipeline or the destination, then sync again. It said: {refusals.popitem()[1]}"
+                    f"Fix the pipeline or the destination, then sync again. It said: {refusals.popitem()[1]}"
                 )
         return refusals

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from pipeline_studio.common.paths import parse_path
-from pipeline_studio.common.values import is_empty
+from pipeline_studio.common.paths import flattened, parse_path
+from pipeline_studio.common.settings import widget
 
 
 def _dotted(text: str) -> str:
@@ -28,6 +28,9 @@ FieldList = Annotated[
     Field(max_length=100),
     AfterValidator(lambda paths: list(dict.fromkeys(paths))),
 ]
+
+
+HIDDEN = widget("hidden")  # the Search fields dialog sets them, not the feed form
 
 
 class SearchFields(NamedTuple):
@@ -55,27 +58,12 @@ class SearchFields(NamedTuple):
 ROLES = SearchFields._fields
 
 
-def values_at(document: object, path: str) -> list[Any]:
-    """Without the empty ones."""
-    key, _, rest = path.partition(".")
-    value = document.get(key) if isinstance(document, dict) else None
-    if isinstance(value, list):
-        return [found for item in _items(value) for found in values_at({key: item}, path)]
-    if rest:
-        return values_at(value, rest)
-    return [] if is_empty(value) else [value]
-
-
 def leaves(value: object, path: str = "") -> Iterator[tuple[str, Any]]:
     """Each path that an index can name, with each value there that is not an object."""
-    for item in _items(value):
+    for item in flattened(value):
         if not isinstance(item, dict):
             yield path, item
             continue
         for key, child in item.items():
             if _is_nameable(key):
                 yield from leaves(child, f"{path}.{key}" if path else key)
-
-
-def _items(value: object) -> list[Any]:
-    return [item for each in value for item in _items(each)] if isinstance(value, list) else [value]

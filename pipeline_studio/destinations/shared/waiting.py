@@ -1,4 +1,4 @@
-"""Waiting for a service, within bounds: out of brief throttling, and for its tasks."""
+"""Bounded retries, and polling of a service's tasks."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,7 +9,7 @@ from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.retrying import Busy, RetryPolicy
 
 _TASK_SECONDS = 1800
-_SHARE_LOST_TO_POLLING = 0.02
+_POLL_BACKOFF = 0.02
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def await_task(service: str, poll: Callable[[], T], is_finished: Callable[[T], b
         return tenacity.Retrying(
             retry=tenacity.retry_if_not_result(is_finished),
             stop=tenacity.stop_after_delay(_TASK_SECONDS),
-            wait=lambda state: min(0.02 + _SHARE_LOST_TO_POLLING * (state.seconds_since_start or 0), 2),
+            wait=lambda state: min(0.02 + _POLL_BACKOFF * (state.seconds_since_start or 0), 2),
         )(poll)
     except tenacity.RetryError:
-        raise TryAgain(f"{service} accepted a change, but has not carried it out in time") from None
+        raise TryAgain(f"{service} accepted a change, but did not apply it in time") from None
