@@ -4,7 +4,7 @@ import pycountry
 import pytest
 
 from pipeline_studio.engine.graph import Graph
-from pipeline_studio.services.feeds import feed_forms, feed_status, search_fields
+from pipeline_studio.services.feeds import feed_status, saving, search_fields
 from pipeline_studio.services.pipelines import drafts
 from pipeline_studio.services.preview import publishing
 from pipeline_studio.store.locks import feed_lock
@@ -96,7 +96,7 @@ def test_opensearch_searches_facets_and_sorts(studio, target, mappings):
         ({"dynamic": False}, "while it was not mapped"),
     ],
 )
-def test_a_mapping_in_the_way_is_named_and_a_rebuild_mends_it(studio, target, mappings, cause):
+def test_a_mapping_in_the_way_is_named_and_a_rebuild_fixes_it(studio, target, mappings, cause):
     target.server.do("PUT", f"/{target.index}", {"mappings": mappings})
     synced(studio, target)
     assert len(target.documents()) == 2
@@ -158,7 +158,7 @@ def test_the_dialog_offers_the_output_and_starts_from_the_indexs_own_lists(studi
     target.front.requests.clear()
     assert search_fields.choose(1, {"searchable": ["name"]}) == ""
     assert (len(changes_sent(target)), target.sizes_of_writes()) == (1, [])
-    feed_forms.save_feed(1, feed_forms.feed_form(1))
+    saving.save_feed(1, saving.get_spec(1))
     assert "searchable" in (exported := studio.command("export").stdout) and "filterable" not in exported
 
 
@@ -183,7 +183,7 @@ def test_publishing_warns_of_harm_to_a_field_in_use(studio, template, warnings):
     studio.sync()
     draft = {part: each for part, each in chain(liquid(template)).items() if part != "name"}
     drafts.save_draft(1, Graph.model_validate(draft), drafts.get_pipeline(1).revision)
-    ((feed,), _) = publishing.preview(1)
+    (feed,) = publishing.preview(1).feeds
     assert feed.warnings == warnings
 
 

@@ -9,8 +9,12 @@ from pipeline_studio.cli import main
 from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.destinations.elasticsearch import index as elasticsearch_index
 from pipeline_studio.destinations.meilisearch import index as meilisearch_index
-from pipeline_studio.services.feeds import controls, feed_forms, feed_setup, feed_status, takeover
+from pipeline_studio.services.consent import Consent
+from pipeline_studio.services.feeds import controls, feed_setup, feed_specs, feed_status, saving, takeover
+from pipeline_studio.services.specs import FeedSpec
+from pipeline_studio.store.database import reading
 from pipeline_studio.store.locks import feed_lock
+from pipeline_studio.store.tables import Feed
 from tests.destinations.targets import THEIRS, only
 from tests.support.clock import days_later
 from tests.support.openrouter import ai
@@ -25,6 +29,12 @@ def counts(found):
     return found.own, found.replaced, found.added, found.kept, found.leftovers
 
 
+def preview(form, feed_id=0):
+    with reading() as session:
+        plan = feed_specs.planned(session, FeedSpec.model_validate(form), session.get(Feed, feed_id))
+    return takeover.preview_if_filled(plan)
+
+
 @engines
 def test_a_form_is_previewed_before_anything_is_saved_or_written(studio, target, monkeypatch):
     for module in (elasticsearch_index, meilisearch_index):
@@ -32,17 +42,17 @@ def test_a_form_is_previewed_before_anything_is_saved_or_written(studio, target,
     studio.write_jobs(jobs(5, start=1198))
     studio.apply(sources=[{"name": "jobs", "type": "file", "path": "jobs.ndjson"}])
     form = {"name": "site", "source": ["jobs"], "destination": target.settings}
-    assert feed_forms.takeover_of_form(0, form) is None
+    assert preview(form) is None
 
     target.add_theirs([job["id"] for job in jobs(1200)])
-    found = feed_forms.takeover_of_form(0, form)
+    found = preview(form)
     assert (found.documents, counts(found)) == (1200, (0, 2, 3, 0, 1198))
     assert found.primary_key == {"algolia": "objectID", "elasticsearch": "_id"}.get(target.settings["type"], "job_key")
     assert found.examples[:2] == ["Not from a feed (j0)", "Not from a feed (j1)"]
     assert (target.sizes_of_writes(), feed_status.list_feeds()) == ([], [])
 
-    feed_id = feed_forms.save_feed(0, form)
-    assert feed_forms.takeover_of_form(feed_id, form) is None
+    feed_id = saving.save_feed(None, FeedSpec.model_validate(form)).id
+    assert saving.save_feed(feed_id, saving.get_spec(feed_id), Consent({})).id == feed_id  # with no question
     assert takeover.remove_leftovers(feed_id, found.consent) == 1198
     assert target.documents() == [THEIRS] * 2
 
@@ -95,8 +105,8 @@ def test_the_ledger_of_a_former_address_claims_nothing(studio, algolia):
     studio.sync()
     algolia.index("second")["records"] = {each: {"objectID": each} for each in ("j0", "j2")}
     studio.write_jobs(jobs(2))
-    form = feed_forms.feed_form(1) | {"destination": algolia.settings("second")}
-    assert counts(feed_forms.takeover_of_form(1, form)) == (0, 1, 1, 0, 1)
+    form = {"name": "site", "source": ["jobs"], "destination": algolia.settings("second")}
+    assert counts(preview(form, 1)) == (0, 1, 1, 0, 1)
 
 
 def test_a_pipeline_that_asks_a_model_is_not_run(studio, algolia):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from pipeline_studio.common.documents import Document, excerpt, kind_of
 from pipeline_studio.common.errors import AlreadySyncing, UserError
+from pipeline_studio.common.paths import values_at
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.destinations.shared.search_fields import ROLES, SearchFields, leaves, values_at
+from pipeline_studio.destinations.shared.search_fields import ROLES, SearchFields, leaves
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.services.feeds.connections import DestinationError, connected, read_if_free
 from pipeline_studio.services.preview import samples
