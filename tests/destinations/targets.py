@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from pipeline_studio.destinations import DESTINATION_TYPES
+from pipeline_studio.destinations.base import Delivery
 from pipeline_studio.destinations.shared import waiting
 from tests.support.destination_stand_ins import HANG_UP, NewerMeilisearch, Proxy, Reply
 
@@ -49,7 +50,8 @@ class Builtin(Local):
             return [json.loads(body) for body in index.bodies()]
 
     def add_theirs(self):
-        self._do("INSERT INTO document (key, body) VALUES ('theirs', ?)", json.dumps(THEIRS))
+        with closing(configured(self.settings).connect()) as index:
+            index.write([Delivery("theirs", json.dumps(THEIRS).encode())])
 
     def empty(self):
         configured(self.settings).erase()

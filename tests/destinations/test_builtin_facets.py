@@ -3,8 +3,9 @@ from collections import Counter
 
 import pytest
 
-from pipeline_studio.destinations import builtin
-from pipeline_studio.destinations.builtin import Query, facet_tables
+from pipeline_studio.destinations.builtin import postings
+from pipeline_studio.destinations.builtin import search as searching
+from pipeline_studio.destinations.builtin.search import Query
 from pipeline_studio.services.jobs import builtin_search
 from tests.support.studio import jobs
 
@@ -14,6 +15,7 @@ POSTINGS = [
     {"id": "c", "title": "Driver", "places": [{"country": "DE"}], "remote": True, "pay": 10**400},
     {"id": "d", "title": "Cook", "places": [{"country": None}], "remote": None, "pay": 1000},
 ]
+DEFAULT_FACETS = {"company.name": {}, "location.country": {}, "employment_type": {}, "is_remote": {}}
 FIELDS = {"filterable": ["places[*].country", "remote"], "sortable": ["pay", "title"]}
 
 
@@ -47,15 +49,16 @@ def test_numbers_sort_as_numbers_and_empty_values_last(studio):
 
 def test_fields_change_without_writing_a_job_again(studio):
     synced(studio, POSTINGS)
-    assert search("cook") == ("dab", {})
+    assert search("cook") == ("dab", DEFAULT_FACETS)
     assert synced(studio, searchable=["about"], **FIELDS)["written"] == 0
     assert search("cook") == ("b", {"places.country": {"FR": 1}, "remote": {"true": 1}})
     synced(studio)
-    assert search("cook") == ("dab", {})
+    assert search("cook") == ("dab", DEFAULT_FACETS)
 
 
 def test_counts_and_order_stay_true_through_changes(studio, monkeypatch):
-    monkeypatch.setattr(facet_tables, "_BLOCK_BITS", 3)
+    monkeypatch.setattr(postings, "FACET_BLOCK_BITS", 3)
+    monkeypatch.setattr(postings, "WORD_BLOCK_BITS", 2)
     chance = random.Random(1)
     for _ in range(5):
         records = [
@@ -69,9 +72,16 @@ def test_counts_and_order_stay_true_through_changes(studio, monkeypatch):
         assert [pay[hit.key] for hit in found.hits] == sorted(pay.values())
 
 
-@pytest.mark.parametrize("query", [Query(), Query("job"), Query("job", sort_by="title")])
+@pytest.mark.parametrize("query", [Query(), Query("job"), Query("job", sort_by="pay")])
 def test_pages_hold_each_match_once(studio, monkeypatch, query):
-    monkeypatch.setattr(builtin, "_MOST_RANKED", 10)
-    synced(studio, jobs(25), sortable=["title"])
+    monkeypatch.setattr(searching, "_IDS_PER_RUN", 4)
+    synced(studio, jobs(10, pay=1) + jobs(15, start=10, title="Other", about="job"), sortable=["pay"])
     pages = [builtin_search.search(1, query, 7, offset).hits for offset in range(0, 35, 7)]
     assert sorted(hit.key for page in pages for hit in page) == sorted(each["id"] for each in jobs(25))
+
+
+def test_a_facet_lists_all_its_values_on_request(studio):
+    synced(studio, [job | {"tag": job["id"]} for job in jobs(30)], filterable=["tag"])
+    for expanded, sizes in (([], (10, 20)), (["tag"], (30, 0))):
+        (facet,) = builtin_search.search(1, Query(expanded=expanded), 0).facets
+        assert (len(facet.counts), facet.more) == sizes

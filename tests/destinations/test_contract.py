@@ -76,7 +76,6 @@ ODD_FIELDS = {
 }
 # What a destination makes of them, where it does not keep them: other fields, or the reason why it refuses the job.
 ODD_RESULTS = {
-    ("elasticsearch", "huge integer"): "failed to parse",
     ("elasticsearch", "beyond floats"): "failed to parse",
     ("elasticsearch", "empty key"): "empty string",
     ("meilisearch", "huge integer"): {"number": pytest.approx(2**70, rel=1e-15)},

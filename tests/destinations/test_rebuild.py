@@ -22,6 +22,7 @@ def rebuild(target, tag="t1"):
 
 def write(place, document, key="a"):
     with closing(place.connect()) as connection:
+        connection.configure()
         assert connection.write([Delivery(key, json.dumps(document).encode())]) == {}
 
 

@@ -10,7 +10,8 @@ from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.destinations.elasticsearch import index as elasticsearch_index
 from pipeline_studio.destinations.meilisearch import index as meilisearch_index
 from pipeline_studio.services.consent import Consent
-from pipeline_studio.services.feeds import controls, feed_setup, feed_specs, feed_status, saving, takeover
+from pipeline_studio.services.feeds import feed_setup, feed_specs, feed_status, saving, takeover
+from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.specs import FeedSpec
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.locks import feed_lock
@@ -169,7 +170,7 @@ def test_hide_removes_the_old_document_whatever_became_of_its_job(studio, target
     studio.set_up(ours, FAILING_AND_FILTERING, destination=target.settings)
     if "waiting" not in key:
         studio.sync()
-    controls.hide(2, key)
+    hiding.hide(2, key)
     assert len(target.documents()) == 3
     studio.sync()
     assert len(target.documents()) == 3

@@ -35,7 +35,7 @@ def test_a_retry_keeps_its_id_and_a_resync_gets_a_new_one(studio, receiver):
     assert first == second == third != resync
 
 
-@pytest.mark.parametrize(("status", "said"), [(307, "redirects"), (410, "gone for good"), (404, "Check the URL")])
+@pytest.mark.parametrize(("status", "said"), [(307, "redirects"), (410, "permanently gone"), (404, "Check the URL")])
 def test_answers_that_stop_at_once(studio, receiver, status, said):
     receiver.fault = lambda request: Reply(status, headers={"location": f"{receiver.url}/elsewhere"})
     studio.set_up(jobs(5), destination=receiver.settings())

@@ -49,7 +49,7 @@ def cookie_of(client):
     return "; ".join(f"{name}={value}" for name, value in client.cookies.items())
 
 
-def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
+def test_a_stranger_gets_only_the_login_the_health_webhooks_and_public_indexes(server, studio):
     paths = every_path()
     assert {"/api/v1/tokens", "/api/v1/pipelines/1/draft", "/api/v1/feeds/1/sync", "/_upload", "/index.html"} <= paths
     with httpx.Client(base_url=server.url) as stranger:
@@ -57,7 +57,9 @@ def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
     assert {route for route, reply in replies.items() if reply.status_code != 401} == {
         *((method, path) for method in ("GET", "POST") for path in ("/login", "/set-up")),
         *((method, "/health") for method in ("GET", "HEAD")),
+        *((method, "/public/1") for method in ("GET", "HEAD", "OPTIONS")),
     }
+    assert "Nothing is published" in replies["GET", "/public/1"].text
     assert "No webhook source" in replies["POST", "/api/webhooks/1"].text
 
     token = {"Authorization": f"Bearer {studio.command('token', 'create', 'ci').stdout.strip()}"}
@@ -66,7 +68,13 @@ def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
             open_socket(server, path, **headers)
     with httpx.Client(base_url=server.url, headers=token) as program:
         opened = {path for path in paths if program.get(path).status_code != 401}
-    assert {path for path in opened if not path.startswith("/api/v1/")} == {"/login", "/set-up", "/health", "/metrics"}
+    assert {path for path in opened if not path.startswith("/api/v1/")} == {
+        "/login",
+        "/set-up",
+        "/health",
+        "/metrics",
+        "/public/1",
+    }
     documented = {re.sub("{.*?}", "1", f"/api/v1{path}") for path in make_api().openapi()["paths"]}
     with httpx.Client(base_url=server.url, headers=token) as program:
         private = [path for path in paths_of(make_api(), "/api/v1") if path not in documented]
@@ -84,6 +92,8 @@ def test_a_stranger_gets_only_the_login_the_health_and_webhooks(server, studio):
 
 
 def test_an_open_route_is_no_way_to_another(server):
+    for path in ("/public/%2e%2e/index.html", "/public/%2e%2e/api/v1/feeds", "/public/"):
+        assert "Nothing is published" in httpx.get(server.url + path).text
     for path in ("/api/webhooks/../pipelines/1/publish", "/api/webhooks/%2e%2e/tokens", "/login/../index.html"):
         with socket.create_connection(("127.0.0.1", server.port)) as connection:  # httpx would tidy the path
             connection.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())

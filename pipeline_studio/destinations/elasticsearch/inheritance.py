@@ -35,7 +35,7 @@ _ALWAYS_GUESSED = (
 )
 # The server does not say which mappings it guessed. It guesses each of these types only from such a value.
 _GUESSED_FROM: dict[str, Callable[[object], object]] = {
-    "long": lambda value: type(value) is int and abs(value) <= 2**53,  # a double cannot replace it for larger ones
+    "long": lambda value: isinstance(value, int | float) and abs(value) <= 2**53,  # beyond that, a double loses digits
     "float": lambda value: type(value) in (int, float),
     "boolean": lambda value: type(value) is bool,
     "date": lambda value: isinstance(value, str) and not value.isdigit(),

@@ -23,8 +23,9 @@ def _is_nameable(key: str) -> bool:
     return key != "" and key == key.strip() and key.isprintable() and set(key).isdisjoint(".[]*")
 
 
+FieldName = Annotated[str, AfterValidator(_dotted)]
 FieldList = Annotated[
-    list[Annotated[str, AfterValidator(_dotted)]],
+    list[FieldName],
     Field(max_length=100),
     AfterValidator(lambda paths: list(dict.fromkeys(paths))),
 ]

@@ -47,7 +47,7 @@ def choices(feed_id: int) -> Choices:
         lists = index.search_fields().given() | SearchFields.of(plan.feed.destination).given()
     chosen = {role: lists.get(role, []) for role in ROLES}
     in_use = SearchFields.of(chosen).roles_by_path()
-    documents = _sample_documents(plan)
+    documents = sample_documents(plan)
     paths = dict.fromkeys([*in_use, *(path for document in documents for path, _ in leaves(document))])
     fields = [_output_field(path, documents) for path in list(paths)[:_MAX_FIELDS]]
     fields.sort(key=lambda field: (field.path not in in_use, not field.filled))
@@ -94,7 +94,7 @@ def _feed_with_fields(feed: Feed) -> Feed:
     return feed
 
 
-def _sample_documents(plan: Plan) -> list[Document]:
+def sample_documents(plan: Plan) -> list[Document]:
     for source in plan.sources:
         if not source.job_count:
             read_if_free(source)

@@ -26,6 +26,7 @@ from pipeline_studio.store.ledger import claims
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed, SourceRow
 from pipeline_studio.sync.executors import Chunk, map_chunks
+from pipeline_studio.sync.overlay.refresh import refresh_if_quick
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.transform import transform_stored, transformer
 
@@ -122,6 +123,8 @@ def _index_of(feed: Feed) -> Iterator[SharedIndex]:
 def _preview(plan: Plan, index: SharedIndex) -> Takeover:
     for source in plan.sources:
         read_if_free(source)
+    if plan.feed.id:
+        refresh_if_quick(plan)  # so that duplicates are not counted as documents to add
     with closing(_Inventory(plan, index)) as inventory:
         outcomes = inventory.outcomes()
         return Takeover(

@@ -1,6 +1,6 @@
 """A feed's search index: its fields, its rebuild, and the documents that others wrote to it."""
 
-from fastapi import Response
+from fastapi import Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
@@ -9,8 +9,12 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.services.feeds import rebuilds, search_fields, takeover
 from pipeline_studio.services.feeds.feed_setup import ExtraWork, start_sync
 from pipeline_studio.services.jobs import builtin_search
+from pipeline_studio.services.public import disclosure
+from pipeline_studio.services.views import View
+from pipeline_studio.web import public
 from pipeline_studio.web.api.common import Asking, Body, Id, Message, file_of, new_router
 from pipeline_studio.web.api.feeds import SyncRequested
+from pipeline_studio.web.server.addresses import public_origin
 
 router = new_router("Indexes")
 _NDJSON = "application/x-ndjson"
@@ -88,3 +92,19 @@ def download_documents(feed_id: Id) -> Response:
     """Every document of a built-in index, one a line."""
     headers = {"Content-Disposition": 'attachment; filename="documents.ndjson"'}
     return StreamingResponse(builtin_search.download(feed_id), media_type=_NDJSON, headers=headers)
+
+
+class Publication(View):
+    url: str = Field(description="Where its search and feeds are, ending in /. Empty if it is not public")
+    has_page_url: bool
+
+
+@router.get("/feeds/{feed_id}/public")
+def get_publication(feed_id: Id, request: Request) -> Publication:
+    """Where the public reads this feed's index."""
+    settings = disclosure.public_settings_of(feed_id)
+    origin = public_origin() or f"{request.url.scheme}://{request.url.netloc}"
+    return Publication(
+        url=f"{origin}{public.PREFIX}/{settings.index}/" if settings else "",
+        has_page_url=bool(settings and settings.page_url),
+    )

@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pipeline_studio.services.admin import access
+from pipeline_studio.web import public
 from pipeline_studio.web.server import addresses
 from pipeline_studio.web.server.credentials import ASK_HEADER, bearer_token, session_of
 
@@ -50,9 +51,10 @@ class Gate:
         method, path = request.scope.get("method"), request.scope["path"]
         if method in ("GET", "HEAD") and path == "/health":  # a probe may use any of the machine's addresses
             return None
-        if reason := self._why_foreign(request.headers):
+        is_public = method in public.METHODS and path.startswith(f"{public.PREFIX}/")
+        if reason := self._why_foreign(request.headers, allows_any_origin=is_public):
             return JSONResponse({"error": reason}, 403)
-        if (method, path) in _LOGIN_ROUTES or (method == "POST" and path.startswith("/api/webhooks/")):
+        if is_public or (method, path) in _LOGIN_ROUTES or (method == "POST" and path.startswith("/api/webhooks/")):
             return None
         takes_tokens = method is not None and (path == "/metrics" or path.startswith("/api/v1/"))
         if takes_tokens and bearer_token(request):
@@ -68,13 +70,13 @@ class Gate:
             return JSONResponse({"error": advice}, 401, {"WWW-Authenticate": "Bearer"})
         return JSONResponse({"error": "Your session has ended. Log in again"}, 401)
 
-    def _why_foreign(self, headers: Headers) -> str | None:
+    def _why_foreign(self, headers: Headers, allows_any_origin: bool) -> str | None:
         direct, origin = f"http://{headers.get('host', '')}", headers.get("origin")
         host = addresses.host_name(direct)
         if host not in self._hosts:
             return f"This server does not answer to that host name. To allow it, add it to {addresses.HOSTS_VARIABLE}"
         is_direct = origin == direct and host != addresses.host_name(self._public)
-        if origin is not None and not is_direct and origin not in self._origins:
+        if origin is not None and not allows_any_origin and not is_direct and origin not in self._origins:
             return f"Requests from other sites are refused. Behind a proxy, set {addresses.PUBLIC_URL_VARIABLE}"
         return None
 

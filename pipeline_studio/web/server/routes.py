@@ -6,10 +6,12 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
 from pipeline_studio.services.sources import webhooks
+from pipeline_studio.web import public
 from pipeline_studio.web.api import make_api
 from pipeline_studio.web.api.bodies import body_within
 from pipeline_studio.web.api.errors import HANDLERS
 from pipeline_studio.web.server import login, monitoring
+from pipeline_studio.web.server.addresses import public_origin
 from pipeline_studio.web.server.credentials import bearer_token
 from pipeline_studio.web.server.throttle import Throttle
 
@@ -21,6 +23,7 @@ def make_routes() -> FastAPI:
         routes.include_router(part.router)
     routes.add_api_route("/api/webhooks/{name:path}", post_to_webhook, methods=["POST"])
     routes.mount("/api/v1", api)
+    routes.mount(public.PREFIX, public.make_public(public_origin()))
     return routes
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.pages.search.state import FacetGroup, FacetValue, Piece, Result, SearchState
+from pipeline_studio.web.pages.search.state import FacetGroup, FacetValue, Result, SearchState
 from pipeline_studio.web.pages.shared.components import DownloadButton, UrlCheckbox, UrlChoice, UrlLink, UrlSearchBox
 from pipeline_studio.web.pages.shared.layout import empty_state, frame, header, link_button, live
 
@@ -16,7 +16,7 @@ def search_page() -> Any:
     )
     nothing = rx.cond(
         view.is_narrowed,
-        empty_state("search-x", "No document matches", "Try fewer words or filters, or the start of a word."),
+        empty_state("search-x", "No job matches", "Try fewer words or filters, or the start of a word."),
         empty_state("inbox", "The index is empty", "Sync the feed to fill it.", link_button("Go to the feed", feed)),
     )
     orders = UrlChoice.create(param="sort", label="Sort by", options=view.orders)
@@ -66,19 +66,30 @@ def _facet(group: FacetGroup) -> Any:
             key=each.value,
         )
 
-    more = rx.el.p(group.more, class_name="muted small")
-    return rx.el.fieldset(rx.el.legend(group.title), rx.foreach(group.lines, line), more, key=group.param)
-
-
-def _result(result: Result) -> Any:
-    return rx.el.article(
-        rx.el.h2(result.title, dir="auto"),
-        rx.el.div(result.facts, class_name="muted small"),
-        rx.el.p(rx.foreach(result.snippet, _piece), dir="auto"),
-        rx.el.details(rx.el.summary("Document"), rx.el.pre(result.json)),
-        key=result.key,
+    return rx.el.fieldset(
+        rx.el.legend(group.title),
+        rx.el.div(rx.foreach(group.lines, line), class_name="facet-values"),
+        rx.cond(group.note, rx.el.p(group.note, class_name="muted small")),
+        rx.cond(group.more, rx.el.p(UrlLink.create(group.more, href=group.more_link), class_name="small")),
+        key=group.param,
     )
 
 
-def _piece(piece: Piece) -> Any:
-    return rx.cond(piece.is_match, rx.el.mark(piece.text), rx.el.span(piece.text))
+def _result(result: Result) -> Any:
+    def fact(icon: str, text: Any) -> Any:
+        return rx.cond(text, rx.el.li(rx.icon(icon, size=14, aria_hidden=True), rx.el.span(text, dir="auto")))
+
+    link = rx.el.a(result.title, href=result.url, target="_blank", rel="noopener noreferrer")
+    return rx.el.article(
+        rx.el.h2(rx.cond(result.url, link, rx.el.span(result.title)), dir="auto"),
+        rx.el.ul(
+            fact("building-2", result.company),
+            fact("map-pin", result.place),
+            fact("banknote", result.pay),
+            fact("calendar", result.date),
+            class_name="job-facts",
+        ),
+        rx.cond(result.summary, rx.el.p(result.summary, dir="auto")),
+        rx.el.details(rx.el.summary("Document"), rx.el.pre(result.json)),
+        key=result.key,
+    )

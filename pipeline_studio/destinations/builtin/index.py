@@ -1,0 +1,179 @@
+"""The built-in index's file: its documents, its upgrades, and writes to it."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import lz4.block
+import msgspec
+
+from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.common.errors import StopSync, TryAgain
+from pipeline_studio.destinations.base import Delivery, OwnIndex, Refusals
+from pipeline_studio.destinations.builtin import postings
+from pipeline_studio.destinations.builtin.postings import Layout
+from pipeline_studio.destinations.builtin.search import Reader
+from pipeline_studio.destinations.shared.search_fields import SearchFields
+
+_FORMAT = 2
+_DOCUMENTS = "CREATE TABLE document (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, changed_at INTEGER, body BLOB)"
+# One row. Every change draws a new random version. `deleted_at` is the first deletion since the file was compacted.
+_STATE = "CREATE TABLE state (version BLOB, layout BLOB, deleted_at INTEGER)"
+_FORMAT_1_TABLES = ("words", "search_fields", "facet", "ordering")
+_ALWAYS_COMPACTED_BYTES = 50_000_000
+_MAX_SECONDS_UNCOMPACTED = 24 * 3600
+_FREE_SHARE_TO_COMPACT = 0.25
+
+
+class BuiltinIndex(OwnIndex):
+    """Writes and searches follow the layout in the file, which only `configure` changes."""
+
+    def __init__(self, file: Path, wanted: Layout) -> None:
+        self._file, self._wanted = file, wanted
+        self._has_deleted = self._is_syncing = False
+        self._database = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+        try:
+            with self._errors():
+                self._database.execute("PRAGMA secure_delete = ON")
+                if self._format() != _FORMAT:
+                    self._create_or_upgrade()
+        except BaseException:
+            self._database.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """One state of the index, whatever a sync writes meanwhile. Keep it short: it delays checkpoints."""
+        with self._errors(), self._database:
+            self._database.execute("BEGIN")
+            yield Reader(self._database, self._file, *self._state())
+
+    def search_fields(self) -> SearchFields:
+        _, layout = self._state()
+        return SearchFields(layout.searchable, layout.filterable, layout.sortable)
+
+    def configure(self) -> None:
+        self._is_syncing = True
+        if self._state()[1] != self._wanted:
+            with self._writing():
+                self._reindex()
+
+    def write(self, deliveries: Sequence[Delivery]) -> Refusals:
+        run, now = self._database.execute, int(time.time())
+        removed, added = [], []
+        with self._writing():
+            for key, body in dict(deliveries).items():
+                old = run("SELECT id, body FROM document WHERE key = ?", (key,)).fetchone()
+                if old and (old_body := lz4.block.decompress(old[1])) == body:
+                    continue
+                if old:
+                    removed.append((old[0], decode(old_body)))
+                row = old[0] if old else None
+                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, lz4.block.compress(body)))
+                added.append((stored.lastrowid or 0, decode(body)))
+            self._update(removed, added)
+        return {}
+
+    def remove(self, keys: Sequence[str]) -> None:
+        query = "DELETE FROM document WHERE key = ? RETURNING id, body"
+        with self._writing():
+            rows = [each for key in keys for each in self._database.execute(query, (key,))]
+            self._update([(row, decode(lz4.block.decompress(body))) for row, body in rows], [])
+
+    def holds_any(self, keys: Sequence[str]) -> bool:
+        return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
+
+    def count(self) -> int:
+        return int(self._database.execute("SELECT count(*) FROM document").fetchone()[0])
+
+    def keys(self) -> Iterator[list[str]]:
+        query, page = "SELECT key FROM document WHERE key > ? ORDER BY key LIMIT 1000", [""]
+        while page := [key for (key,) in self._database.execute(query, page[-1:])]:
+            yield page
+
+    def bodies(self) -> Iterator[bytes]:
+        return (
+            lz4.block.decompress(body) for (body,) in self._database.execute("SELECT body FROM document ORDER BY id")
+        )
+
+    def close(self) -> None:
+        with closing(self._database), suppress(sqlite3.OperationalError):  # a later sync tries again
+            if is_compacted := (self._has_deleted or self._is_syncing) and self._should_compact():
+                self._database.executescript("VACUUM; UPDATE state SET deleted_at = NULL")
+            if self._has_deleted or is_compacted:  # the write-ahead log still has the old pages
+                self._database.executescript("PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _format(self) -> int:
+        return int(self._database.execute("PRAGMA user_version").fetchone()[0])
+
+    def _state(self) -> tuple[bytes, Layout]:
+        version, layout = self._database.execute("SELECT version, layout FROM state").fetchone()
+        return version, msgspec.json.decode(layout, type=Layout)
+
+    def _create_or_upgrade(self) -> None:
+        run = self._database.execute
+        self._database.executescript("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL")
+        with self._writing():
+            if self._format() == _FORMAT:  # another process was first
+                return
+            if self._format() > _FORMAT:
+                raise StopSync(f"{self._file} was written by a newer Pipeline Studio. Upgrade this one to open it")
+            if is_format_1 := run("SELECT 1 FROM sqlite_schema WHERE name = 'document'").fetchone():
+                run("ALTER TABLE document RENAME TO old_document")
+                for table in _FORMAT_1_TABLES:
+                    run(f"DROP TABLE IF EXISTS {table}")
+            for statement in (_DOCUMENTS, _STATE, *postings.SCHEMA, f"PRAGMA user_version = {_FORMAT}"):
+                run(statement)
+            run("INSERT INTO state (deleted_at) VALUES (?)", (0 if is_format_1 else None,))
+            if is_format_1:
+                self._database.create_function("compress", 1, lz4.block.compress)
+                run("INSERT INTO document SELECT id, key, NULL, compress(CAST(body AS BLOB)) FROM old_document")
+                run("DROP TABLE old_document")
+                self._has_deleted = True
+            self._reindex()
+
+    def _reindex(self) -> None:
+        run = self._database.execute
+        run("DELETE FROM posting")
+        run("DELETE FROM ordering")
+        run("UPDATE state SET version = randomblob(16), layout = ?", (encode(self._wanted),))
+        stored = run("SELECT id, body FROM document ORDER BY id")
+        while rows := [(row, decode(lz4.block.decompress(body))) for row, body in stored.fetchmany(2_048)]:
+            postings.update(self._database, self._wanted, [], rows)
+
+    def _update(self, removed: postings.Rows, added: postings.Rows) -> None:
+        if removed or added:
+            postings.update(self._database, self._state()[1], removed, added)
+            self._database.execute("UPDATE state SET version = randomblob(16)")
+        if removed:
+            self._database.execute("UPDATE state SET deleted_at = coalesce(deleted_at, ?)", (int(time.time()),))
+            self._has_deleted = True
+
+    def _should_compact(self) -> bool:
+        """Deleted rows are overwritten, but SQLite can leave a copy of one that it once moved. Only VACUUM drops it."""
+        deleted_at, size, free_share = self._database.execute(
+            """SELECT deleted_at, page_count * page_size, 1.0 * freelist_count / page_count
+               FROM state, pragma_page_count, pragma_page_size, pragma_freelist_count"""
+        ).fetchone()
+        if deleted_at is None:
+            return False
+        is_overdue = self._is_syncing and time.time() - deleted_at > _MAX_SECONDS_UNCOMPACTED
+        return bool(size <= _ALWAYS_COMPACTED_BYTES or free_share > _FREE_SHARE_TO_COMPACT or is_overdue)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._errors(), self._database:
+            self._database.execute("PRAGMA cache_size = -16000")
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                raise TryAgain("The built-in index is busy, as during an upgrade") from None
+            raise StopSync(f"Cannot use {self._file}: {error}. Check the disk, then sync again") from None

@@ -1,0 +1,168 @@
+"""What the built-in index looks documents up by: words, facet values and sort orders.
+
+The documents with a word or a value are a bitmap of row ids, so searching and counting read no document.
+"""
+
+import math
+import sqlite3
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import repeat
+from typing import Any
+
+import msgspec
+from pyroaring import BitMap
+
+from pipeline_studio.common.documents import Document, title_of
+from pipeline_studio.common.errors import JobError
+from pipeline_studio.common.paths import values_at
+from pipeline_studio.common.values import as_number, as_text
+from pipeline_studio.destinations.builtin import words
+from pipeline_studio.jobs.dates import read_date
+
+SCHEMA = (
+    "CREATE TABLE posting (field TEXT, block INTEGER, value TEXT, ids BLOB, UNIQUE (field, block, value))",
+    "CREATE TABLE ordering (field TEXT, value, id INTEGER, PRIMARY KEY (field, value, id)) WITHOUT ROWID",
+)
+# No field's path has a star.
+TITLE, TEXT, PRIVATE_TEXT, NEWEST = "*title", "*text", "*private", "*newest"
+# Bitmaps are stored per block of row ids, so a write costs the same however large the index is.
+WORD_BLOCK_BITS, FACET_BLOCK_BITS = 12, 18
+_MAX_VALUE_LENGTH = 200
+_MAX_NUMBER = 10**308
+
+Rows = Sequence[tuple[int, Document]]
+_Bitmaps = dict[tuple[str, int, str], BitMap]
+
+
+class Layout(msgspec.Struct):
+    """All that decides a document's postings."""
+
+    searchable: list[str]
+    filterable: list[str]
+    sortable: list[str]
+    private: list[str]
+    date_field: str
+    words_version: str
+
+    def is_private(self, path: str) -> bool:
+        return any(f"{path}.".startswith(f"{each}.") for each in self.private)
+
+
+def update(database: sqlite3.Connection, layout: Layout, removed: Rows, added: Rows) -> None:
+    database.executemany("DELETE FROM ordering WHERE (field, value, id) = (?, ?, ?)", _sort_keys(layout, removed))
+    database.executemany("INSERT INTO ordering VALUES (?, ?, ?)", _sort_keys(layout, added))
+    before, after, nothing = _bitmaps(layout, removed), _bitmaps(layout, added), BitMap()
+    for entry, ids in before.items():
+        if ids != (kept := after.get(entry, nothing)):
+            _subtract(database, entry, ids - kept)
+    database.create_function("bitmap_union", 2, _union)
+    database.executemany(
+        "INSERT INTO posting VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET ids = bitmap_union(ids, excluded.ids)",
+        [(*entry, ids.serialize()) for entry, ids in sorted(after.items()) if ids != before.get(entry, nothing)],
+    )
+
+
+def split_private(value: Any, private: Iterable[str]) -> tuple[Any, list[Any]]:
+    """A copy without these fields, and their values."""
+    taken: list[Any] = []
+
+    def without(inner: Any, path: str) -> Any:
+        key, _, rest = path.partition(".")
+        if isinstance(inner, list):
+            return [without(item, path) for item in inner]
+        if not isinstance(inner, dict) or key not in inner:
+            return inner
+        if rest:
+            return inner | {key: without(inner[key], rest)}
+        taken.append((copy := dict(inner)).pop(key))
+        return copy
+
+    for path in private:
+        value = without(value, path)
+    return value, taken
+
+
+def _union(one: bytes, other: bytes) -> bytes:
+    return (BitMap.deserialize(one) | BitMap.deserialize(other)).serialize()
+
+
+def _subtract(database: sqlite3.Connection, entry: tuple[str, int, str], ids: BitMap) -> None:
+    query = "SELECT rowid, ids FROM posting WHERE (field, block, value) = (?, ?, ?)"
+    for row, stored in database.execute(query, entry).fetchall():
+        if left := BitMap.deserialize(stored) - ids:
+            database.execute("UPDATE posting SET ids = ? WHERE rowid = ?", (left.serialize(), row))
+        else:
+            database.execute("DELETE FROM posting WHERE rowid = ?", (row,))
+
+
+def _bitmaps(layout: Layout, rows: Rows) -> _Bitmaps:
+    by_chunk: defaultdict[tuple[str, int], defaultdict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
+    entries: defaultdict[tuple[str, int, str], list[int]] = defaultdict(list)
+    for row, document in rows:
+        for field, values in zip((TITLE, TEXT, PRIVATE_TEXT), _searched(layout, document), strict=True):
+            lists = map(by_chunk[field, row >> WORD_BLOCK_BITS].__getitem__, words.chunks_of(_text_of(values)))
+            deque(map(list.append, lists, repeat(row)), 0)  # runs for every word of every job, so it loops in C
+        for field in layout.filterable:
+            for value in _scalars(document, field):
+                entries[field, row >> FACET_BLOCK_BITS, as_text(value)[:_MAX_VALUE_LENGTH]].append(row)
+    for (field, block), chunks in by_chunk.items():
+        for chunk, ids in chunks.items():
+            for word in words.words_in(chunk):
+                entries[field, block, word] += ids
+    return {entry: BitMap(ids) for entry, ids in entries.items()}
+
+
+def _searched(layout: Layout, document: Document) -> tuple[list[Any], list[Any], list[Any]]:
+    """The values whose words weigh most, the other public ones, and the private ones."""
+    public, private = split_private(document, layout.private)
+    if not layout.searchable:
+        return [title_of(public)], [public], private
+    shown = [values_at(public, path) for path in layout.searchable]
+    hidden = [
+        every
+        for path, some in zip(layout.searchable, shown, strict=True)
+        if (every := values_at(document, path)) != some
+    ]
+    return shown[0], shown[1:], hidden
+
+
+def _text_of(values: list[Any]) -> str:
+    texts, pending = [], list(values)
+    for value in pending:
+        if (kind := type(value)) is str:
+            if not value.startswith(("http://", "https://")):
+                texts.append(value)
+        elif kind is dict:
+            pending += value.values()
+        elif kind is list:
+            pending += value
+        elif kind is int or kind is float:
+            texts.append(str(value))
+    return " <> ".join(texts)  # so that a < in one value and a > in the next make no tag
+
+
+def _sort_keys(layout: Layout, rows: Rows) -> Iterator[tuple[str, float | str, int]]:
+    for row, document in rows:
+        yield NEWEST, _timestamp(_scalars(document, layout.date_field)), row
+        for field in layout.sortable:
+            for value in _scalars(document, field)[:1]:
+                yield field, _sort_key(value), row
+
+
+def _scalars(document: Document, field: str) -> list[object]:
+    return [value for value in values_at(document, field) if not isinstance(value, dict)]
+
+
+def _timestamp(values: list[object]) -> float:
+    with suppress(JobError):
+        if values and (moment := read_date(values[0])):
+            return moment.timestamp()
+    return -math.inf
+
+
+def _sort_key(value: object) -> float | str:
+    if (number := as_number(value)) is None:
+        return as_text(value)[:_MAX_VALUE_LENGTH].casefold()
+    return float(max(-_MAX_NUMBER, min(number, _MAX_NUMBER)))

@@ -1,0 +1,218 @@
+"""Searches the built-in index. What searches have in common is kept in memory until the index changes."""
+
+import heapq
+import sqlite3
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import compress, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import lz4.block
+from pyroaring import BitMap
+
+from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.destinations.builtin import postings, words
+from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, TEXT, TITLE, Layout
+
+_TOP_VALUES = 10
+_IDS_PER_RUN = 256
+_MAX_CACHED_WORDS = 500
+
+T = TypeVar("T")
+
+
+class Query(NamedTuple):
+    words: str = ""
+    picked: Mapping[str, Sequence[str]] = {}  # facet values, by field
+    sort_by: str = ""  # without it: the best match first, and then the newest
+    descending: bool = False
+    expanded: Collection[str] = ()  # the facets that list all their values
+    is_public: bool = False  # then private fields are not searched, counted or sorted by
+    excluded: tuple[str, ...] = ()  # keys
+
+
+class Hit(NamedTuple):
+    key: str
+    body: bytes
+    changed_at: int | None  # Unix seconds
+
+
+class Facet(NamedTuple):
+    field: str
+    counts: list[tuple[str, int]]  # the most common values first, and the picked ones
+    more: int  # how many other values there are
+
+
+class Found(NamedTuple):
+    total: int
+    hits: list[Hit]
+    facets: list[Facet]
+    sortable: list[str]
+
+
+class _Matches(NamedTuple):
+    anywhere: BitMap
+    in_title: BitMap
+    exactly: BitMap  # as a whole word
+    exactly_in_title: BitMap
+
+
+class _Order:
+    """Row ids in runs, each with a bitmap, so that a search skips the runs where it has no match."""
+
+    def __init__(self, ids: list[int]) -> None:
+        self.ids = BitMap(ids, optimize=False)
+        runs = (array("I", ids[at : at + _IDS_PER_RUN]) for at in range(0, len(ids), _IDS_PER_RUN))
+        self._runs = [(run, BitMap(run)) for run in runs]
+
+    def arrange(self, ids: BitMap, descending: bool, skip: int = 0) -> Iterator[int]:
+        """Those without a value come last."""
+        for run, members in reversed(self._runs) if descending else self._runs:
+            if (count := members.intersection_cardinality(ids)) > skip:
+                yield from islice(filter(ids.__contains__, reversed(run) if descending else run), skip, None)
+            skip = max(skip - count, 0)
+        yield from islice(ids - self.ids, skip, None)
+
+
+class _Cache(NamedTuple):
+    tables: dict[object, Any]
+    words: dict[object, _Matches]
+
+
+@lru_cache(maxsize=64)
+def _caches_of(_file: Path) -> dict[bytes, _Cache]:
+    """By the index's version. It holds the latest only."""
+    return {}
+
+
+class Reader:
+    def __init__(self, database: sqlite3.Connection, file: Path, version: bytes, layout: Layout) -> None:
+        self._database, self.version, self._layout = database, version, layout
+        caches = _caches_of(file)
+        if version not in caches:
+            caches.clear()
+        self._cache = caches.setdefault(version, _Cache({}, {}))
+
+    def filterable(self, query: Query) -> list[str]:
+        return [each for each in self._layout.filterable if not (query.is_public and self._layout.is_private(each))]
+
+    def sortable(self, query: Query) -> list[str]:
+        return [each for each in self._layout.sortable if not (query.is_public and self._layout.is_private(each))]
+
+    def search(self, query: Query, limit: int, offset: int = 0) -> Found:
+        """A page of the documents that have every word, and a picked value of each field."""
+        ranks, passing = self._ranks(query), self._passing(query)
+        facets = []
+        for field in self.filterable(query):  # a field's counts follow the other fields' picks only
+            among = BitMap.intersection(ranks[-1], *(ids for other, ids in passing.items() if other != field))
+            facets.append(self._facet(field, among, query))
+        ids, sortable = BitMap.intersection(ranks[-1], *passing.values()), self.sortable(query)
+        if query.sort_by in sortable:
+            in_order = self._order(query.sort_by).arrange(ids, query.descending, offset)
+        else:
+            in_order = self._best_first(ids, ranks, offset)
+        return Found(len(ids), self.hits(list(islice(in_order, limit))), facets, sortable)
+
+    def newest_first(self, query: Query) -> tuple[int, Iterator[int]]:
+        """How many documents match, and their row ids, which can be read after this reader has ended."""
+        ids = BitMap.intersection(self._ranks(query)[-1], *self._passing(query).values())
+        return len(ids), self._order(NEWEST).arrange(ids, descending=True)
+
+    def hits(self, rows: list[int]) -> list[Hit]:
+        return [
+            Hit(key, lz4.block.decompress(body), changed_at)
+            for row in rows
+            for key, body, changed_at in self._database.execute(
+                "SELECT key, body, changed_at FROM document WHERE id = ?", (row,)
+            )
+        ]
+
+    def _best_first(self, ids: BitMap, ranks: list[BitMap], skip: int) -> Iterator[int]:
+        for rank in ranks:
+            group, ids = ids & rank, ids - rank
+            if len(group) > skip:
+                yield from islice(self._order(NEWEST).arrange(group, True, skip), len(group) - skip)
+            skip = max(skip - len(group), 0)
+
+    def _ranks(self, query: Query) -> list[BitMap]:
+        """From the best matches to all of them."""
+        every = self._order(NEWEST).ids
+        if query.excluded:
+            sql = "SELECT json_group_array(id) FROM document WHERE key IN (SELECT value FROM json_each(?))"
+            every = every - BitMap(
+                decode(self._database.execute(sql, (encode(query.excluded).decode(),)).fetchone()[0])
+            )
+        if not (terms := words.terms_of(query.words)):
+            return [every]
+        anywhere, in_title, exactly, exactly_in_title = zip(
+            *(self._matches(each, query.is_public) for each in terms), strict=True
+        )
+        return [
+            BitMap.intersection(*exactly_in_title),
+            BitMap.intersection(*in_title),
+            BitMap.union(*exactly_in_title),
+            BitMap.intersection(*exactly),
+            BitMap.intersection(every, *anywhere),
+        ]
+
+    def _matches(self, term: words.Term, is_public: bool) -> _Matches:
+        if found := self._cache.words.get((term, is_public)):
+            return found
+        fields = [TITLE, TEXT] if is_public else [TITLE, TEXT, PRIVATE_TEXT]
+        every = self._order(NEWEST).ids
+        blocks = self._cached("blocks", lambda: encode({row >> postings.WORD_BLOCK_BITS for row in every}).decode())
+        rows = self._database.execute(
+            """SELECT field = ?1, value = ?2, ids FROM posting WHERE value BETWEEN ?2 AND ?3
+               AND field IN (SELECT value FROM json_each(?4)) AND block IN (SELECT value FROM json_each(?5))""",
+            (TITLE, term.word, term.word + (chr(0x10FFFF) if term.is_prefix else ""), encode(fields).decode(), blocks),
+        )
+        parts = {(is_title, is_exact): BitMap() for is_title in (0, 1) for is_exact in (0, 1)}
+        for is_title, is_exact, ids in rows:
+            parts[is_title, is_exact] |= BitMap.deserialize(ids)
+        found = _Matches(
+            BitMap.union(*parts.values()), parts[1, 0] | parts[1, 1], parts[0, 1] | parts[1, 1], parts[1, 1]
+        )
+        if len(self._cache.words) >= _MAX_CACHED_WORDS:
+            self._cache.words.clear()
+        self._cache.words[term, is_public] = found
+        return found
+
+    def _passing(self, query: Query) -> dict[str, BitMap]:
+        return {
+            field: BitMap.union(BitMap(), *(self._values(field).get(value, BitMap()) for value in query.picked[field]))
+            for field in self.filterable(query)
+            if query.picked.get(field)
+        }
+
+    def _facet(self, field: str, among: BitMap, query: Query) -> Facet:
+        values = self._values(field)
+        counts = list(map(among.intersection_cardinality, values.values()))
+        found = dict(compress(zip(values, counts, strict=True), counts))
+        top = heapq.nlargest(len(found) if field in query.expanded else _TOP_VALUES, found, found.__getitem__)
+        shown = {value: found.get(value, 0) for value in (*top, *query.picked.get(field, ()))}
+        return Facet(field, list(shown.items()), len(found) - sum(map(bool, shown.values())))
+
+    def _values(self, field: str) -> dict[str, BitMap]:
+        def load() -> dict[str, BitMap]:
+            values: defaultdict[str, BitMap] = defaultdict(BitMap)
+            for value, ids in self._database.execute("SELECT value, ids FROM posting WHERE field = ?", (field,)):
+                values[value] |= BitMap.deserialize(ids)
+            return dict(sorted(values.items()))
+
+        return self._cached(("facet", field), load)
+
+    def _order(self, field: str) -> _Order:
+        # As one JSON array, which is several times faster than a row each.
+        sql = "SELECT json_group_array(id) FROM (SELECT id FROM ordering WHERE field = ? ORDER BY value, id)"
+        return self._cached(
+            ("order", field), lambda: _Order(decode(self._database.execute(sql, (field,)).fetchone()[0]))
+        )
+
+    def _cached(self, name: object, load: Callable[[], T]) -> T:
+        if name not in self._cache.tables:
+            self._cache.tables[name] = load()
+        table: T = self._cache.tables[name]
+        return table

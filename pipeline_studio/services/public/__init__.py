@@ -1,0 +1,1 @@
+"""What a public built-in index serves to anyone: search, feeds and a sitemap."""

@@ -1,0 +1,64 @@
+"""Tells the owner what an index shows the public."""
+
+from pipeline_studio.destinations.builtin import PLACEHOLDER, BuiltinDestination, FeedFields
+from pipeline_studio.destinations.builtin.postings import split_private
+from pipeline_studio.destinations.shared.search_fields import leaves
+from pipeline_studio.services.consent import Answer, Consent, Question
+from pipeline_studio.services.feeds.search_fields import sample_documents
+from pipeline_studio.services.views import Summary
+from pipeline_studio.store import catalog
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.tables import Feed
+from pipeline_studio.sync.plan import Plan, configured_destination
+
+_MAX_LISTED = 200
+
+
+def public_settings(feed: Feed | None) -> BuiltinDestination | None:
+    if not (feed and feed.destination.get("public")):
+        return None
+    settings = configured_destination(feed)
+    return settings if isinstance(settings, BuiltinDestination) and settings.public else None
+
+
+def public_fields(plan: Plan, settings: BuiltinDestination) -> list[str]:
+    """Those in a sample of the feed's documents, and those that the settings name. No model is called."""
+    documents = (split_private(each, settings.private())[0] for each in sample_documents(plan))
+    return sorted({path for each in documents for path, _ in leaves(each)} | _named_fields(settings))
+
+
+def ask_about_publishing(before: Feed | None, plan: Plan, consent: Consent) -> None:
+    """Asks when an index turns public, or shows more than it did."""
+    old, new = public_settings(before), public_settings(plan.feed)
+    if not new or not consent.is_open("public"):
+        return
+    if old and set(old.private()) <= set(new.private()) and _named_fields(new) <= _named_fields(old):
+        return
+    fields = public_fields(plan, new)
+    summary = Summary()
+    if fields:
+        more = f", and {len(fields) - _MAX_LISTED:,} more" if len(fields) > _MAX_LISTED else ""
+        summary.notes.append(f"Public fields: {', '.join(fields[:_MAX_LISTED])}{more}.")
+    else:
+        summary.warnings.append("The feed has no documents yet, so its fields cannot be listed.")
+    summary.notes += [
+        f"Private fields: {', '.join(new.private()) or 'none'}. You can change them under More settings.",
+        "Any field that a source or the pipeline adds later becomes public too.",
+    ]
+    text = "Anyone who knows its address can search and download its jobs, with no login."
+    answers = [Answer(label="Make public")]
+    consent.require(
+        Question(topic="public", title="Make this index public?", text=text, summary=summary, answers=answers)
+    )
+
+
+def _named_fields(settings: BuiltinDestination) -> set[str]:
+    mapped = {
+        getattr(settings.feed_fields, name) for name in FeedFields.model_fields if settings.feed_fields.is_mapped(name)
+    }
+    return mapped | set(PLACEHOLDER.findall(settings.page_url or ""))
+
+
+def public_settings_of(feed_id: int) -> BuiltinDestination | None:
+    with reading() as session:
+        return public_settings(catalog.by_id(session, Feed, feed_id))

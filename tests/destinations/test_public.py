@@ -1,0 +1,215 @@
+"""The public routes, behind the gate."""
+
+import csv
+import io
+import json
+from xml.etree import ElementTree
+
+import feedparser
+import pytest
+from fastapi.testclient import TestClient
+
+from pipeline_studio.services.consent import Consent, NeedsAnswer
+from pipeline_studio.services.feeds.feed_specs import planned
+from pipeline_studio.services.jobs import hiding
+from pipeline_studio.services.public import disclosure, replies
+from pipeline_studio.services.specs import FeedSpec
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.locks import feed_lock
+from pipeline_studio.store.tables import Feed
+from pipeline_studio.web.server.gate import Gate
+from pipeline_studio.web.server.routes import make_routes
+from tests.support.destination_stand_ins import Reply, StandIn
+from tests.support.studio import chain, jobs, liquid
+
+FILES = ("search", "jobs.rss", "jobs.xml", "jobs.json", "jobs.csv", "sitemap.xml")
+COOK = {
+    "id": "a/1",
+    "title": "Cook & R&D lead",
+    "description": "<p>Fish &amp; chips</p>",
+    "company": {"name": "Oakum"},
+    "location": {"city": "Lyon", "state": None, "country": "FR"},
+    "apply_url": "https://jobs.example/1?a=1&b=2",
+    "published_at": "2026-03-01T09:00:00Z",
+    "is_remote": False,
+    "employment_type": "full-time",
+    "compensation": {"min": 58000, "max": 64000, "currency": "USD", "period": "yearly"},
+    "extra": {"note": "confidential"},
+}
+ODD = {
+    "id": "b",
+    "title": '=SUM(1;2), "x" ]]\x0b> <b>\0 😀',
+    "description": '<p onclick="x()">Hi ]]></p><script>x()</script>',
+    "location": {"country": "DE"},
+    "apply_url": "javascript:x()",
+    "published_at": "2026-04-01T09:00:00Z",
+    "is_remote": True,
+}
+
+
+@pytest.fixture
+def get(index):
+    client = TestClient(Gate(make_routes()), "http://localhost")
+    return lambda file, name=index, **headers: client.get(f"/public/{name}/{file}", headers=headers)
+
+
+@pytest.fixture
+def publish(studio, index):
+    def publish(records=None, pipeline=None, **settings):
+        destination = {"type": "builtin", "index": index, "public": True} | settings
+        studio.set_up(records, pipeline, destination=destination)
+        assert studio.sync()["status"] == "succeeded"
+
+    return publish
+
+
+def ids(reply):
+    return [each["id"] for each in reply.json()["hits"]]
+
+
+def test_search(publish, get):
+    publish([COOK, ODD])
+    reply = get("search?q=r%26d&utm_source=mail", origin="https://board.example")
+    assert (reply.headers["access-control-allow-origin"], "set-cookie" in reply.headers) == ("*", False)
+    found = reply.json()
+    assert (found["total"], found["hits"][0]["company"]["name"], found["facets"]["location.country"]) == (
+        1,
+        "Oakum",
+        {"FR": 1},
+    )
+    assert list(found["cards"][0].values())[1:] == [
+        "Oakum",
+        "Lyon, FR",
+        "$58,000 - $64,000 per year",
+        "2026-03-01",
+        COOK["apply_url"],
+    ]
+    expected = {
+        "": ["b", "a/1"],
+        "is_remote=true": ["b"],
+        "sort=published_at:asc": ["a/1", "b"],
+        "per_page=1&page=2": ["a/1"],
+        "page=9": [],
+    }
+    assert {query: ids(get(f"search?{query}")) for query in expected} == expected
+    for query in ("page=0", "page=²", "per_page=101", "sort=title", "country=FR", "q=" + "x" * 501):
+        assert get(f"search?{query}").status_code == 400, query
+
+
+def test_independent_parsers_read_the_feeds_and_text_stays_text(publish, get):
+    publish([COOK, ODD], page_url="https://board.example/jobs/{id}?x=1&y=2")
+    link, title = "https://board.example/jobs/a%2F1?x=1&y=2", '=SUM(1;2), "x" ]]> <b> 😀'
+    rss = feedparser.parse(get("jobs.rss").content)
+    assert (rss.bozo, [each.id for each in rss.entries]) == (False, ["b", "a/1"])
+    assert (rss.entries[1].link, rss.entries[1].published_parsed[:4]) == (link, (2026, 3, 1, 9))
+    assert [each.id for each in feedparser.parse(get("jobs.rss?q=cook&location.country=FR").content).entries] == ["a/1"]
+    odd, cook = (
+        {each.tag: each.text for each in job} for job in ElementTree.fromstring(get("jobs.xml").content).iter("job")
+    )
+    assert (odd["title"], odd["description"], odd["city"]) == (title, "<p>Hi ]]&gt;</p>", "Remote")
+    assert (cook["salary"], cook["jobtype"], cook["url"]) == ("$58000 - $64000 per year", "fulltime", link)
+    odd, cook = csv.DictReader(io.StringIO(get("jobs.csv").text, newline=""))
+    assert (odd["title"][:6], odd["apply_url"], cook["title"]) == ("'=SUM(", "", COOK["title"])
+    assert [each.text for each in ElementTree.fromstring(get("sitemap.xml").content).findall("*/{*}loc")][1] == link
+    assert json.loads(get("jobs.json").text)["jobs"] == get("search").json()["hits"]
+    assert [file for file in FILES if "x()" in get(file).text] == []
+
+
+@pytest.mark.parametrize("file", FILES[1:5])
+def test_our_url_source_reads_each_feed_back(studio, publish, get, stack, file):
+    publish([COOK])
+    served, server = get(file), stack.enter_context(StandIn().running())
+    server.fault = lambda request: Reply(200, served.content, {"content-type": served.headers["content-type"]})
+    studio.apply(
+        sources=[{"name": "copy", "type": "url", "url": f"{server.url}/{file}"}],
+        feeds=[{"name": "copy", "source": "copy", "destination": {"type": "file", "path": "out"}}],
+    )
+    studio.sync(feed="copy")
+    names = ("id", "title", "description", "apply_url", "published_at")
+    assert [[each[name] for name in names] for each in studio.delivered().values()] == [[COOK[name] for name in names]]
+
+
+def test_documents_of_another_shape_are_mapped(publish, get):
+    pipeline = chain(liquid('{"name": "{{ data.title }}", "body": "<img src=x onerror=x()>Hi", "on": {{ data.on }} }'))
+    records = [{"id": "a", "title": "New", "on": 1767225600}, {"id": "b", "title": "Old", "on": 1667225600}]
+    publish(records, pipeline, feed_fields={"title": "name", "description": "body", "published_at": "on"})
+    assert [(each.title, each.description) for each in feedparser.parse(get("jobs.rss").content).entries] == [
+        ("New", "Hi"),
+        ("Old", "Hi"),
+    ]
+    assert get("search").json()["hits"][0] == {"id": "a", "name": "New", "body": "Hi", "on": 1767225600}
+
+
+def test_private_fields_show_nowhere_until_they_are_chosen(publish, get):
+    fields = {"filterable": ["extra.note"], "sortable": ["compensation.min"]}
+    publish([COOK], private_fields=["compensation"], **fields)
+    assert [file for file in FILES for secret in ("confidential", "58000", "58,000") if secret in get(file).text] == []
+    assert ids(get("search?q=confidential")) == []
+    assert {get(f"search?{each}").status_code for each in ("extra.note=confidential", "sort=compensation.min")} == {400}
+    publish(public_extra=True, **fields)
+    assert get("search?q=confidential").json()["hits"][0]["extra"]["note"] == "confidential"
+
+
+def test_a_private_index_answers_like_a_missing_one(publish, get):
+    publish([COOK], public=False)
+    for file in (*FILES, "search.js", "other", "a/b"):
+        private, missing = get(file), get(file, name="missing")
+        assert (private.status_code, private.content, private.headers) == (404, missing.content, missing.headers)
+
+
+def test_304_until_something_changes_and_a_hidden_job_is_gone_at_once(studio, publish, get):
+    publish([COOK, ODD])
+    headers = get("jobs.rss").headers
+    conditions = [{"if-none-match": headers["etag"]}, {"if-modified-since": headers["last-modified"]}]
+    studio.sync("--full")
+    assert [get("jobs.rss", **each).status_code for each in conditions] == [304, 304]
+    with feed_lock(1):  # so the document stays in the index
+        hiding.hide(1, "a/1")
+    assert [get("jobs.rss", **each).status_code for each in conditions] == [200, 200]
+    assert [file for file in FILES if "Oakum" in get(file).text or "jobs.example" in get(file).text] == []
+
+
+def test_a_download_stays_whole_while_a_sync_writes(publish, index):
+    publish(jobs(250))
+    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", "")).body
+    start = next(chunks) + next(chunks)
+    publish(jobs(250, start=5, note="changed"))
+    assert [each["id"] for each in json.loads(start + b"".join(chunks))["jobs"]] == [
+        f"j{at}" for at in range(249, 4, -1)
+    ]
+
+
+def test_a_large_sitemap_is_split(publish, get, monkeypatch):
+    monkeypatch.setattr(replies, "SITEMAP_URLS", 4)
+    publish(jobs(9), page_url="https://board.example/{id}")
+
+    def locations(file):
+        return [each.text for each in ElementTree.fromstring(get(file).content).findall("*/{*}loc")]
+
+    parts = [locations(url.rpartition("/")[2]) for url in locations("sitemap.xml")]
+    assert (list(map(len, parts)), len({url for part in parts for url in part})) == ([4, 4, 1], 9)
+    assert get("sitemap-4.xml").status_code == 404
+
+
+def test_requests_are_rate_limited(publish, get):
+    publish(jobs(1), requests_per_minute=12)
+    assert [get(file).status_code for file in ("jobs.csv", "search", "search", "search")] == [200, 200, 200, 429]
+    assert 0 < int(get("search").headers["retry-after"]) <= 61
+
+
+def test_turning_it_on_lists_the_fields(publish, index):
+    def ask(**settings):
+        spec = FeedSpec(name="site", source=["jobs"], destination={"type": "builtin", "index": index, **settings})
+        with reading() as session:
+            plan = planned(session, spec, feed := session.get(Feed, 1))
+        disclosure.ask_about_publishing(feed, plan, Consent({}))
+
+    publish([COOK], public=False)
+    with pytest.raises(NeedsAnswer) as asked:
+        ask(public=True)
+    listed = asked.value.question.summary.notes[0]
+    assert ("company.name" in listed, "extra" in listed) == (True, False)
+    publish()
+    ask(public=True, private_fields=["tags"])
+    with pytest.raises(NeedsAnswer):
+        ask(public=True, public_extra=True)
