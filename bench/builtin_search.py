@@ -91,14 +91,12 @@ def measure(port: int, server: psutil.Process, jobs: list[Document]) -> None:
     with ThreadPoolExecutor(CLIENTS) as clients:
         seconds = list(clients.map(get, searches))
     print(
-        f"{SEARCHES / (time.perf_counter() - started):.0f} searches a second from {CLIENTS} clients, 95% under "
+        f"{SEARCHES / (time.perf_counter() - started):.0f} a second from {CLIENTS} clients, 95% under "
         f"{quantiles(seconds, n=20)[-1] * 1000:.0f} ms; {SEARCHES / (cpu() - cpu_before):.0f} a CPU second of the server"
     )
     before, cpu_before = server.memory_info().rss, cpu()
-    took = get("jobs.xml")
-    print(
-        f"jobs.xml: {took:.1f} s, {cpu() - cpu_before:.1f} CPU s; memory {before / 1e6:.0f} MB before, {server.memory_info().rss / 1e6:.0f} MB after"
-    )
+    took, growth = get("jobs.xml"), server.memory_info().rss - before
+    print(f"jobs.xml: {took:.1f} s, {cpu() - cpu_before:.1f} CPU s, {growth / 1e6:.0f} MB more memory")
 
 
 def main(count: int, file: str | None) -> None:

@@ -625,6 +625,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/feeds/{feed_id}/public": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Publication
+         * @description Where the public reads this feed's index.
+         */
+        get: operations["get_publication"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/feeds/{feed_id}/runs": {
         parameters: {
             query?: never;
@@ -2307,6 +2327,16 @@ export interface components {
             }[];
             /** Unmatched */
             unmatched: string[];
+        };
+        /** Publication */
+        Publication: {
+            /**
+             * Url
+             * @description Where its search and feeds are, ending in /. Empty if it is not public
+             */
+            url: string;
+            /** Has Page Url */
+            has_page_url: boolean;
         };
         /** PublishPreview */
         PublishPreview: {
@@ -4163,6 +4193,37 @@ export interface operations {
                 };
                 content: {
                     "application/x-ndjson": string;
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_publication: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publication"];
                 };
             };
             /** @description Refused, with the reason */

@@ -37,7 +37,7 @@ _states: dict[str, tuple[str, int]] = {}  # by index: the last ETag, and when th
 
 
 class Request(NamedTuple):
-    index: str
+    name: str  # of the index
     file: str
     parameters: Parameters
     url: str
@@ -54,14 +54,14 @@ class Reply(NamedTuple):
 
 
 def answer(request: Request) -> Reply:
-    index, sitemap = access.find(request.index), _SITEMAP.fullmatch(request.file)
+    index, sitemap = access.find(request.name), _SITEMAP.fullmatch(request.file)
     is_feed = bool(sitemap) or request.file in formats.FEEDS
     if not is_feed and request.file not in ("search", "search.js"):
         raise access.not_found()
     access.count_request(index, request.visitor, _FEED_COST if is_feed else 1)
     with closing(index.settings.connect()) as connection, connection.reading() as reader:
         settings = index.settings.model_dump_json()
-        reply = _validators(request.index, [reader.version, index.title, index.hidden, settings, _RELEASE])
+        reply = _validators(request.name, [reader.version, index.title, index.hidden, settings, _RELEASE])
         if _is_known(request, reply):
             return reply
         if request.file == "search.js":
