@@ -91,8 +91,8 @@ def measure(port: int, server: psutil.Process, jobs: list[Document]) -> None:
     with ThreadPoolExecutor(CLIENTS) as clients:
         seconds = list(clients.map(get, searches))
     print(
-        f"{SEARCHES / (time.perf_counter() - started):.0f} a second from {CLIENTS} clients, 95% under "
-        f"{quantiles(seconds, n=20)[-1] * 1000:.0f} ms; {SEARCHES / (cpu() - cpu_before):.0f} a CPU second of the server"
+        f"Searches: {SEARCHES / (time.perf_counter() - started):.0f} a second from {CLIENTS} clients, 95% under "
+        f"{quantiles(seconds, n=20)[-1] * 1000:.0f} ms; {SEARCHES / (cpu() - cpu_before):.0f} a server CPU second"
     )
     before, cpu_before = server.memory_info().rss, cpu()
     took, growth = get("jobs.xml"), server.memory_info().rss - before
