@@ -93,20 +93,25 @@ def serve(host: str, port: int, no_browser: bool) -> None:
     type=click.FloatRange(0, 10**6),
     help="The most to spend on AI calls, in US dollars.",
 )
-def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -> None:
+@click.option("--fields", help="Map the records to the job shape: auto, raw, or corrections such as title=Position.")
+@click.option("--jobs-path", help="Where the list of jobs is in JSON or XML, such as data.openings.")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="For dates such as 03/04/2026.")
+def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float, **mapping: str | None) -> None:
     """Run a file of jobs through a pipeline, and print the documents, one a line."""
     from pipeline_studio.services.project.run_file import calls_model, load_pipeline, run_file
+    from pipeline_studio.services.project.run_input import RunInput
 
     pipeline, hints = load_pipeline(pipeline_file, name)
     for hint in hints:
         _print(f"Hint: {hint}")
+    jobs = RunInput(jobs_file, pipeline, mapping)
     written = filtered = failed = unreadable = 0
     if calls_model(pipeline):
         from pipeline_studio.services.project.run_ai import run_file_async
 
-        outputs = run_file_async(pipeline, jobs_file, budget, lambda spent: _print(_ai_summary(*spent)))
+        outputs = run_file_async(pipeline, jobs, budget, lambda spent: _print(_ai_summary(*spent)))
     else:
-        outputs = run_file(pipeline, jobs_file)
+        outputs = run_file(pipeline, jobs)
     held: Counter[str] = Counter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with closing(outputs):  # at Ctrl-C too, so that calls in flight end and are saved
@@ -118,6 +123,8 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float) -
             failed, unreadable = failed + len(output.failures), unreadable + len(output.unreadable)
             held.update(output.held)
     sys.stdout.flush()
+    for warning in jobs.warnings():
+        _print(f"Warning: {warning}")
     _print(
         f"{written:,} written, {filtered:,} filtered, {failed:,} failed"
         + "".join(f", {count:,} not run: {reason}" for reason, count in held.items())

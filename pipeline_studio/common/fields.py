@@ -8,7 +8,7 @@ from pipeline_studio.common.limits import MAX_NESTING
 from pipeline_studio.common.paths import joined
 from pipeline_studio.common.values import is_empty
 
-_MOST_FIELDS = 400
+_MAX_FIELDS = 400
 
 
 @dataclass
@@ -22,7 +22,7 @@ def fields_of(values: Iterable[Any], depth: int = MAX_NESTING) -> dict[str, Fiel
     fields: dict[str, FieldUse] = {}
     for value in values:
         for path, found in _walk(value, "", depth):
-            if path in fields or len(fields) < _MOST_FIELDS:
+            if path in fields or len(fields) < _MAX_FIELDS:
                 use = fields.get(path) or fields.setdefault(path, FieldUse())
                 if not is_empty(found):
                     use.sample = use.sample if use.filled else found

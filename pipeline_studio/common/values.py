@@ -27,7 +27,7 @@ def as_number(value: object) -> int | float | None:
 def as_boolean(value: object) -> bool | None:
     if isinstance(value, str):
         return _BOOLEANS.get(value.strip().lower())
-    return value if isinstance(value, bool) else None
+    return bool(value) if isinstance(value, int | float) and value in (0, 1) else None
 
 
 def as_text(value: object) -> str:

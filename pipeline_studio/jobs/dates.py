@@ -13,7 +13,7 @@ from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.values import as_number
 from pipeline_studio.jobs.date_words import FILLER_WORDS, MONTH_NAMES, ZONE_HOURS
 
-_LONGEST_DATE = 100
+_MAX_DATE_LENGTH = 100
 _REAL_YEARS = range(1971, 9000)  # systems write a year outside these for "none" and "never"
 _ISO_DAY = len("2026-05-12")
 
@@ -23,6 +23,7 @@ _EXCEL_DAYS = range(25_569, 73_051)  # 1970 to 2099
 _EPOCH_UNITS = ((1, 10**8), (10**3, 32 * 10**10), (10**6, 32 * 10**13), (10**9, 32 * 10**16))
 _LAST_EPOCH_SECOND = 10**10
 _COMPACT = re.compile(r"((?:19|20|21)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?)?")
+_NUMERIC_DAY = re.compile(r"(?<![\d./:-])(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 
 # What dateutil would misread.
 _YEAR_ZERO = re.compile(r"\b000[1-9]\b|(?<![+-])\b0000\b")  # as 2001
@@ -56,6 +57,31 @@ def is_date(value: object) -> bool:
         return True
 
 
+def is_ambiguous(value: object) -> bool:
+    try:
+        _read(value)
+    except AmbiguousDate:
+        return True
+    return False
+
+
+def shows_day_first(text: str) -> bool | None:
+    """What a date such as 15/04/2026 proves about the others in its column. With dots, the day is always first."""
+    if not (match := _NUMERIC_DAY.search(text[:_MAX_DATE_LENGTH])):
+        return None
+    first, second = int(match[1]), int(match[3])
+    return False if second > 12 >= first else True if first > 12 >= second or match[2] == "." else None
+
+
+def in_order(text: str, is_day_first: bool) -> str:
+    """The text, with a day such as 03/04/2026 written year first."""
+    match = _NUMERIC_DAY.search(text[:_MAX_DATE_LENGTH])
+    if not match or max(int(match[1]), int(match[3])) > 12:
+        return text
+    day, month = (match[1], match[3]) if is_day_first else (match[3], match[1])
+    return f"{match[4] if len(match[4]) == 4 else '20' + match[4]}-{month:0>2}-{day:0>2}{text[match.end() :]}"
+
+
 def stands_for_no_date(value: object) -> bool:
     """As systems write it: a zero date, or a number that is no time."""
     is_zero = isinstance(value, str) and _YEAR_ZERO.search(value)
@@ -85,7 +111,7 @@ def utc_text(moment: datetime) -> str:
 def _read(value: object) -> _Date | None:
     if (number := as_number(value)) is not None:
         return _compact(number) or _counted(number)
-    if not isinstance(value, str) or len(value) > _LONGEST_DATE:
+    if not isinstance(value, str) or len(value) > _MAX_DATE_LENGTH:
         return None
     text = value.strip()
     if day := _DAY_WITH_OFFSET.match(text):

@@ -16,16 +16,17 @@ _WORDS = {
     "contract": "contractor|(?<!employment )contract|b2b",
     "full-time": "full ?time|ft|vollzeit|temps (?:plein|complet)|tiempo completo|jornada completa"
     "|tempo (?:pieno|integral)|voltijd|heltid|pelny etat",
-    "part-time": "part ?time|pt|teilzeit|minijob|werkstudent|temps partiel|mi temps|tiempo parcial|media jornada"
+    "part-time": "part ?time|pt|teilzeit|minijob|werkstudent|working student"
+    "|temps partiel|mi temps|tiempo parcial|media jornada"
     "|tempo (?:parziale|parcial)|deeltijd|deltid|niepelny etat",
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{words})\b") for kind, words in _WORDS.items()}
-_MEAN_MORE_IN_A_TITLE = {"b2b", "pt", "ft", "temporal", "casual"}
-_LONGEST = 200
+_AMBIGUOUS_IN_TITLES = {"b2b", "pt", "ft", "temporal", "casual"}
+_MAX_LENGTH = 200
 
 
 def employment_type(stated: str | None, title: str) -> str | None:
-    return _stated_type(stated[:_LONGEST]) if stated else _type_in_title(title)
+    return _stated_type(stated[:_MAX_LENGTH]) if stated else _type_in_title(title)
 
 
 @lru_cache(maxsize=1024)
@@ -37,10 +38,10 @@ def _stated_type(text: str) -> str | None:
 
 
 def _type_in_title(title: str) -> str | None:
-    """Only a remark of its own counts, for a Contract Manager is no contractor."""
+    """Only a remark of its own counts: a Contract Manager is not a contractor."""
     for remark in map(folded, title_remarks(title)):
         if remark.endswith((" intern", " internship")):
             return "internship"
-        if (kind := _stated_type(remark)) and _PATTERNS[kind].fullmatch(remark) and remark not in _MEAN_MORE_IN_A_TITLE:
+        if (kind := _stated_type(remark)) and _PATTERNS[kind].fullmatch(remark) and remark not in _AMBIGUOUS_IN_TITLES:
             return kind
     return None

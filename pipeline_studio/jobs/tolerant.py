@@ -3,12 +3,19 @@
 from typing import Any
 
 from pipeline_studio.common.documents import Document
+from pipeline_studio.common.text.html_text import decode_entities
 
 
 def text(value: object) -> str | None:
     if isinstance(value, str):
         return value.strip() or None
     return str(value) if type(value) in (int, float) else None
+
+
+def words(value: object) -> str | None:
+    """Text for people to read, with its HTML entities decoded."""
+    found = text(value)
+    return text(decode_entities(found)) if found and "&" in found else found
 
 
 def fields(value: object) -> Document:
@@ -25,4 +32,4 @@ def objects(value: object) -> list[Document]:
 
 def named(value: object, key: str = "name") -> str | None:
     """Of an object that has a name, or of that name alone."""
-    return text(value.get(key) if isinstance(value, dict) else value)
+    return words(value.get(key) if isinstance(value, dict) else value)

@@ -1,6 +1,10 @@
-"""A module or package for each source type. `formats` reads files, and `producers` converts known records."""
+"""A module or package for each source type. `formats` reads files, and `mapping` and `producers` make jobs."""
 
 from pipeline_studio.common.registry import Registry
 from pipeline_studio.sources.base import Source
 
-SOURCE_TYPES = Registry(__name__, Source, helpers=("company", "formats", "http", "producers"))
+SOURCE_TYPES = Registry(
+    __name__,
+    Source,
+    helpers=("company", "convert", "file_of_jobs", "formats", "http", "mapping", "paging", "producers"),
+)

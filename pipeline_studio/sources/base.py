@@ -7,11 +7,13 @@ from pydantic import Field, field_validator
 
 from pipeline_studio.common.documents import Document, encode, kind_of
 from pipeline_studio.common.errors import JobError
-from pipeline_studio.common.paths import Path, parse_path
+from pipeline_studio.common.paths import parse_path, read_path
 from pipeline_studio.common.settings import FieldPath, Settings, advanced, widget
 from pipeline_studio.common.values import is_empty
 
-_LONGEST_ID = 1_500  # bytes; with a title, it has to fit an entry of a PostgreSQL index
+_MAX_ID_BYTES = 1_500  # bytes; with a title, it has to fit an entry of a PostgreSQL index
+MAPPED = b"\x1emapped\x1e"  # starts a record that carries its field map
+BROKEN = b"\x1ebroken\x1e"  # starts the reason why a row gives no record
 
 
 class Record(NamedTuple):
@@ -33,13 +35,13 @@ class Part(NamedTuple):
         return f"{reason}. The reply begins: {self.opening}" if self.opening else str(reason)
 
 
-class NeedsConsent(Exception):
+class NeedsApproval(Exception):
     """Reading on would cost money, and the message says how much.
 
-    The source keeps the message in its bookmark as `question`. The user's consent adds `is_approved`.
+    The source keeps the message in its bookmark as `question`. The user's approval adds `is_approved`.
     """
 
-    mend = "Approve it on the Sources page"
+    advice = "Approve it on the Sources page"
 
 
 class Intake(Protocol):
@@ -53,8 +55,21 @@ class Intake(Protocol):
     def counts(self) -> tuple[int, int]:
         """The records of this read, and the duplicates among them."""
 
+    @property
+    def mapping(self) -> Document:
+        """What `keep_mapping` was last given."""
+
+    def keep_mapping(self, choice: Document, questions: Sequence[str]) -> None:
+        """Store the fields that were chosen, and hold the sync for what only the user can settle."""
+
     def repeat(self, counts: Sequence[int]) -> None:
         """Count an earlier read's records, which are known to be the same."""
+
+    def keep_part(self, name: str, count: int) -> None:
+        """Count the stored jobs of a part that has not changed, and keep them."""
+
+    def report_progress(self) -> None:
+        """Call while waiting. It raises if the read is cancelled."""
 
     def remember(self, bookmark: Document) -> None: ...
 
@@ -77,6 +92,8 @@ class Source(Settings):
     has_own_ids: ClassVar[bool] = False  # then `id_fields` cannot be chosen
     has_boards: ClassVar[bool] = False  # then each part is another publisher's, and has fill rates of its own
     is_told_of_deletions: ClassVar[bool] = False  # then a job never leaves by being absent
+    has_threads: ClassVar[bool] = False  # then worker processes cannot be forked during a read
+    has_mapping: ClassVar[bool] = False  # then it takes `fields`
     takes_upload: ClassVar[bool] = False  # then its `path` is an uploaded file's, unless `apply` named one
     incidental_settings: ClassVar[frozenset[str]] = frozenset()  # a change of these keeps the bookmark
 
@@ -106,8 +123,8 @@ class Source(Settings):
             raise ValueError("this type of source brings its own ids. Remove the setting")
         return fields
 
-    def parts(self) -> Iterator[Part]:
-        """Every job that can be read for free and with no bookmark."""
+    def parts(self, mapping: Document | None = None) -> Iterator[Part]:
+        """Every job that can be read for free and with no bookmark. `mapping` is an earlier read's choice."""
         return iter(())
 
     def read_into(self, intake: Intake) -> None:
@@ -131,8 +148,12 @@ class Source(Settings):
         """The job with what the source's settings add to it."""
         return job
 
-    def job_settings(self) -> object:
-        """The settings that `identity` and `completed` depend on, as JSON. A change has every record read again."""
+    def conversion_settings(self) -> object:
+        """Those that decide how a record becomes a job, as JSON."""
+        return None
+
+    def job_settings(self, part_name: str) -> object:
+        """What `identity` and `completed` depend on in this part, as JSON. A change has its records read again."""
         return [self.id_fields, self.id_prefix]
 
     def identity(self, job: Document, part_prefix: str = "") -> str:
@@ -145,8 +166,8 @@ class Source(Settings):
                 f"(this one has: {', '.join(list(job)[:12])})"
             )
         identity = self.id_prefix + part_prefix + ":".join(pieces)
-        if len(identity.encode()) > _LONGEST_ID or "\0" in identity:
-            raise JobError(f"its id has a NUL or more than {_LONGEST_ID:,} bytes. Choose other id_fields")
+        if len(identity.encode()) > _MAX_ID_BYTES or "\0" in identity:
+            raise JobError(f"its id has a NUL or more than {_MAX_ID_BYTES:,} bytes. Choose other id_fields")
         return identity
 
     def identity_if_known(self, fields: Document, part_prefix: str = "") -> str | None:
@@ -157,9 +178,8 @@ class Source(Settings):
         except JobError:
             return None
 
-    @staticmethod
-    def _id_piece(job: Document, field: str) -> str:
-        value = job[field] if field in job else _read_ignoring_case(job, parse_path(field))
+    def _id_piece(self, job: Document, field: str) -> str:
+        value = job[field] if field in job else read_path(job, parse_path(field), any_case=True)
         if is_empty(value):
             return ""
         if isinstance(value, list | dict):
@@ -167,15 +187,3 @@ class Source(Settings):
         if isinstance(value, float) and value.is_integer():  # as spreadsheets and dataframes write ids
             value = int(value)
         return value.strip() if isinstance(value, str) else encode(value).decode()
-
-
-def _read_ignoring_case(value: Any, path: Path) -> Any:
-    for segment in path:
-        if isinstance(segment, str) and isinstance(value, dict):
-            alike = (key for key in value if key.strip().casefold() == segment.casefold())
-            value = value.get(segment if segment in value else next(alike, segment))
-        elif isinstance(segment, int) and isinstance(value, list) and 0 <= segment < len(value):
-            value = value[segment]
-        else:
-            return None
-    return value

@@ -4,7 +4,6 @@ from pydantic import Field
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.settings import Settings, WebAddress, widget
-from pipeline_studio.sources.base import Source
 
 
 class Company(Settings):
@@ -21,19 +20,3 @@ class Company(Settings):
         own = job.get("company")
         own = own if isinstance(own, dict) else {"name": own or None, "url": None, "logo": None}
         return job | {"company": own | given}
-
-
-class SourceWithCompany(Source):
-    """A type that takes this on names `Source` as a base too, as the registry finds only direct subclasses."""
-
-    company: Company | None = Field(
-        None,
-        title="Company",
-        description="A name, url and logo for every job. Each one given replaces the job's own.",
-    )
-
-    def completed(self, job: Document) -> Document:
-        return self.company.put_on(job) if self.company else job
-
-    def job_settings(self) -> object:
-        return [super().job_settings(), self.company and self.company.given()]

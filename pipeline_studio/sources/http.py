@@ -11,14 +11,26 @@ from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.retrying import Busy, RetryPolicy, is_busy
 from pipeline_studio.common.settings import redacted
 from pipeline_studio.sources.formats import BUFFER_BYTES
+from pipeline_studio.sources.formats.decoding import BlockStream
 from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.formats.records import Unreadable, parse_json
 
 MAX_REPLY_BYTES = 200_000_000
-_MOST_REDIRECTS = 10
+_MAX_REDIRECTS = 10
 _BLOCK_BYTES = 1 << 16
+_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 with_retries = RetryPolicy(TryAgain, attempts=3, longest_pause_seconds=60)
+
+
+class Refused(Unreadable):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Silent(TryAgain):
+    """The server did not answer in time."""
 
 
 def new_client(read_seconds: float = 60) -> httpx.Client:
@@ -26,7 +38,7 @@ def new_client(read_seconds: float = 60) -> httpx.Client:
 
 
 @contextmanager
-def naming_faults(url: httpx.URL | str) -> Iterator[None]:
+def explaining_errors(url: httpx.URL | str) -> Iterator[None]:
     try:
         yield
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
@@ -34,39 +46,45 @@ def naming_faults(url: httpx.URL | str) -> Iterator[None]:
     except httpx.ConnectError as error:
         raise TryAgain(f"{httpx.URL(url).host} cannot be reached: {error}") from None
     except httpx.TimeoutException:
-        raise TryAgain(f"{httpx.URL(url).host} did not answer in time") from None
+        raise Silent(f"{httpx.URL(url).host} did not answer in time") from None
     except httpx.RequestError:
         raise TryAgain(f"the reply from {httpx.URL(url).host} was cut short or damaged") from None
 
 
 def get(
-    client: httpx.Client, url: str, headers: Mapping[str, str], secret_headers: Mapping[str, str]
+    client: httpx.Client,
+    url: str,
+    headers: Mapping[str, str],
+    secret_headers: Mapping[str, str],
+    follows_redirects: bool = True,
 ) -> httpx.Response:
     """The reply at the end of any redirects, its body not yet read. Secrets go to the URL's own server only."""
-    with naming_faults(url):
+    with explaining_errors(url):
         first = target = httpx.URL(url)
-        for _ in range(_MOST_REDIRECTS + 1):
-            sent = {**headers, **(secret_headers if _is_same_server(first, target) else {})}
+        for _ in range(_MAX_REDIRECTS + 1):
+            sent = {**headers, **(secret_headers if is_same_server(first, target) else {})}
             response = client.send(client.build_request("GET", target, headers=sent), stream=True)
-            if not response.next_request:
+            if not (response.next_request and follows_redirects):
                 break
             response.close()
             target = response.next_request.url
         else:
-            raise Unreadable(f"{first.host} redirects more than {_MOST_REDIRECTS} times")
+            raise Unreadable(f"{first.host} redirects more than {_MAX_REDIRECTS} times")
     if not response.is_success and response.status_code != httpx.codes.NOT_MODIFIED:
         response.close()
-        raise_if_passing(response)
-        raise Unreadable(f"{status_text(response)}. {_mend(response, _is_same_server(first, target))}")
+        raise_if_busy(response)
+        raise Refused(
+            f"{status_text(response)}. {_advice(response, is_same_server(first, target))}", response.status_code
+        )
     return response
 
 
-def _is_same_server(first: httpx.URL, target: httpx.URL) -> bool:
+def is_same_server(first: httpx.URL, target: httpx.URL) -> bool:
     is_upgrade = (first.scheme, first.port, target.scheme, target.port) == ("http", None, "https", None)
     return first.host == target.host and (is_upgrade or (first.scheme, first.port) == (target.scheme, target.port))
 
 
-def _mend(response: httpx.Response, is_first_server: bool) -> str:
+def _advice(response: httpx.Response, is_first_server: bool) -> str:
     if response.status_code not in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
         return "Check the address"
     if is_first_server:
@@ -79,15 +97,20 @@ def status_text(response: httpx.Response) -> str:
     return f"{response.url.host} answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
 
 
-def raise_if_passing(response: httpx.Response) -> None:
+def raise_if_busy(response: httpx.Response) -> None:
     if is_busy(response.status_code):
         raise Busy(status_text(response), response.headers.get("Retry-After"))
 
 
-def json_body(response: httpx.Response, secrets: Iterable[str] = ()) -> Any:
+def whole_body(response: httpx.Response) -> bytes:
     content = body(response).read(MAX_REPLY_BYTES + 1)
     if len(content) > MAX_REPLY_BYTES:
         raise Unreadable(f"the reply is larger than the limit of {MAX_REPLY_BYTES // 10**6} MB")
+    return content
+
+
+def json_body(response: httpx.Response, secrets: Iterable[str] = ()) -> Any:
+    content = whole_body(response)
     try:
         return parse_json(content)
     except Unreadable as error:
@@ -96,19 +119,14 @@ def json_body(response: httpx.Response, secrets: Iterable[str] = ()) -> Any:
 
 
 def body(response: httpx.Response) -> io.BufferedReader:
-    return io.BufferedReader(_Body(response), BUFFER_BYTES)
+    def blocks() -> Iterator[bytes]:
+        with explaining_errors(response.url):
+            yield from response.iter_bytes(_BLOCK_BYTES)
+
+    return io.BufferedReader(BlockStream(blocks()), BUFFER_BYTES)
 
 
-class _Body(io.RawIOBase):
-    def __init__(self, response: httpx.Response) -> None:
-        self._url, self._blocks, self._unread = response.url, response.iter_bytes(_BLOCK_BYTES), b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        with naming_faults(self._url):
-            block = self._unread or next(self._blocks, b"")
-        size = min(len(buffer), len(block))
-        buffer[:size], self._unread = block[:size], block[size:]
-        return size
+def conditions_for(response: httpx.Response) -> dict[str, str]:
+    """The headers that ask for this reply again only if it has changed."""
+    given = {ask: response.headers.get(name, "") for name, ask in _CONDITIONS.items()}
+    return {ask: value for ask, value in given.items() if value and value.isascii()}

@@ -1,25 +1,28 @@
+import io
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 from pydantic import Field, field_validator
 
-from pipeline_studio.common.settings import AddressWithLogin, Key, redacted, widget
+from pipeline_studio.common.settings import AddressWithLogin, Key, advanced, redacted, widget
 from pipeline_studio.common.url_secrets import spellings_of_secrets
 from pipeline_studio.sources import http
-from pipeline_studio.sources.base import Intake, Part, Source
-from pipeline_studio.sources.company import SourceWithCompany
+from pipeline_studio.sources.base import Part, Record, Source
+from pipeline_studio.sources.file_of_jobs import FileOfJobs, Opened
 from pipeline_studio.sources.formats import read_stream
+from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.error_replies import opening
-from pipeline_studio.sources.producers import SHAPE_VERSION
+from pipeline_studio.sources.mapping.reader import JobReader
+from pipeline_studio.sources.paging import Pager
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
-_CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
-class UrlSource(SourceWithCompany, Source):
+class UrlSource(FileOfJobs, Source):
     """A file of jobs on the web, downloaded whenever it has changed."""
 
     label = "URL"
@@ -36,6 +39,12 @@ class UrlSource(SourceWithCompany, Source):
         description="Names with secret values, such as Authorization. Sent to this server only.",
         json_schema_extra=widget("headers"),
     )
+    follow_pages: bool = Field(
+        True,
+        title="Follow pages",
+        description="Read the next pages that a reply points to. Turn it off if the first page is all that you want.",
+        json_schema_extra=advanced(),
+    )
 
     @field_validator("headers", mode="before")
     @classmethod
@@ -49,38 +58,38 @@ class UrlSource(SourceWithCompany, Source):
         url = urlsplit(self.url)
         return url.netloc.rpartition("@")[2] + url.path
 
-    def parts(self) -> Iterator[Part]:
-        with self._download({}) as response:
-            yield self._part(response)
-
-    def read_into(self, intake: Intake) -> None:
-        is_current = intake.bookmark.get("shape_version") == SHAPE_VERSION
-        with self._download(intake.bookmark["conditions"] if is_current else {}) as response:
+    @contextmanager
+    def open(self, reader: JobReader, known_version: Any = None) -> Iterator[Opened | None]:
+        with http.new_client() as client, closing(self._get(client, self.url, known_version or {})) as response:
             if response.status_code == httpx.codes.NOT_MODIFIED:
+                yield None
                 return
-            intake.remember({})  # from here on, the store no longer holds the version that it names
-            is_flawless = intake.take(self._part(response))
-        intake.remove_unseen()
-        if is_flawless:  # else the file is read again, so that its faults are listed again
-            given = {ask: response.headers.get(name, "") for name, ask in _CONDITIONS.items()}
-            conditions = {ask: value for ask, value in given.items() if value and value.isascii()}
-            intake.remember({"shape_version": SHAPE_VERSION, "conditions": conditions})
+            stream, context = http.body(response), reader.context
+            start = opening(self.without_secrets(stream.peek().decode(errors="replace")))
+            context.base_url = str(response.url.copy_with(userinfo=b"", query=None))
+
+            def records() -> Iterator[Record]:
+                pager = Pager(self.url)
+                yield from pager.watch(_read_page(response, stream, context))
+                page = response
+                while self.follow_pages and (url := pager.next_url(page, context.beside_jobs)):
+                    opened.version = None  # an unchanged first page says nothing of the others
+                    with pager.reading_next(), closing(self._get(client, url, {})) as page:
+                        yield from pager.watch(_read_page(page, http.body(page), context))
+
+            opened = Opened(Part("", reader.read(records()), opening=start), http.conditions_for(response))
+            yield opened
+
+    def _get(self, client: httpx.Client, url: str, conditions: dict[str, str]) -> httpx.Response:
+        secrets = {name: value.get_secret_value() for name, value in self.headers.items()}
+        return http.with_retries(lambda: http.get(client, url, conditions, secrets))
 
     def without_secrets(self, text: str) -> str:
         return redacted(
             text, [*spellings_of_secrets(self.url), *(each.get_secret_value() for each in self.headers.values())]
         )
 
-    def _part(self, response: httpx.Response) -> Part:
-        stream = http.body(response)
-        start = self.without_secrets(stream.peek().decode(errors="replace"))
-        return Part("", read_stream(stream, self.id_fields), opening=opening(start))
 
-    @contextmanager
-    def _download(self, conditions: dict[str, str]) -> Iterator[httpx.Response]:
-        secrets = {name: value.get_secret_value() for name, value in self.headers.items()}
-        with (
-            http.new_client() as client,
-            closing(http.with_retries(lambda: http.get(client, self.url, conditions, secrets))) as response,
-        ):
-            yield response
+def _read_page(response: httpx.Response, stream: io.BufferedReader, context: FileContext) -> Iterator[Record]:
+    context.charset, context.beside_jobs = response.charset_encoding, {}
+    return read_stream(stream, context)

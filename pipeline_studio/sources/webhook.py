@@ -11,8 +11,8 @@ from pipeline_studio.sources.formats.records import Unreadable, parse_job, parse
 
 PART = "webhook"
 MAX_BODY_BYTES = 20_000_000
-_MOST_CHANGES = 10_000
-_SHORTEST_SECRET = 16
+_MAX_CHANGES = 10_000
+_MIN_SECRET_LENGTH = 16
 _LISTS = ("jobs", "delete")
 
 
@@ -36,8 +36,8 @@ class WebhookSource(Source):
     @field_validator("secret")
     @classmethod
     def _is_long_enough(cls, secret: SecretStr) -> SecretStr:
-        if len(secret) < _SHORTEST_SECRET:
-            raise ValueError(f"use at least {_SHORTEST_SECRET} characters")
+        if len(secret) < _MIN_SECRET_LENGTH:
+            raise ValueError(f"use at least {_MIN_SECRET_LENGTH} characters")
         return secret
 
     def origin(self) -> str:
@@ -56,8 +56,8 @@ class WebhookSource(Source):
     def changes(self, body: bytes) -> Changes:
         """What a request asks for. A job that cannot be converted fails alone; any other fault refuses all."""
         records, deletions = _lists(parse_json(body))
-        if len(records) + len(deletions) > _MOST_CHANGES:
-            raise UserError(f"A request can hold at most {_MOST_CHANGES:,} jobs and deletions. Split it")
+        if len(records) + len(deletions) > _MAX_CHANGES:
+            raise UserError(f"A request can hold at most {_MAX_CHANGES:,} jobs and deletions. Split it")
         changes, place = Changes({}, [], []), ""
         try:
             for number, record in enumerate(records, 1):

@@ -17,6 +17,20 @@ def save(row: SourceRow, state: Document) -> None:
         catalog.by_id(session, SourceRow, row.id).bookmark = {"settings": _fingerprint(row), "state": state}
 
 
+def mapping(row: SourceRow, is_changing: bool = False) -> Document:
+    """The fields that `auto` chose. After a change of settings, such as another upload, they are checked again."""
+    choice: Document = row.mapping.get("choice", {})
+    is_current = not is_changing and row.mapping.get("settings") == _fingerprint(row)
+    return choice if is_current or not choice else choice | {"may_be_outdated": True}
+
+
+def save_mapping(row: SourceRow, choice: Document) -> None:
+    stored = {"settings": _fingerprint(row), "choice": choice}
+    if choice and stored != row.mapping:
+        with writing() as session:
+            catalog.by_id(session, SourceRow, row.id).mapping = stored
+
+
 def _fingerprint(row: SourceRow) -> str:
     incidental = SOURCE_TYPES[row.type].incidental_settings
     return content_hash([row.type, {name: each for name, each in row.settings.items() if name not in incidental}]).hex()

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.jobs.gazetteer import read_table
 from pipeline_studio.jobs.gazetteer.countries import by_code
-from pipeline_studio.sources.producers import to_job_shape
+from pipeline_studio.sources.convert import to_job_shape
 from tests.support.studio import chain
 from tools import place_tables
 
@@ -52,6 +53,21 @@ def places(job):
         ("Ontario, CA", "Ontario//"),
         ("Milano, MI", "Milano//"),
         ("Smallville, IN", "Smallville//"),
+        ("Peru, IL; Mexico, MO", "Peru/Illinois/US; Mexico/Missouri/US"),
+        ("Lebanon, NH, USA", "Lebanon/New Hampshire/US"),
+        ("Israel, IL | Canada, CA", "//IL; //CA"),
+        ("Genève, GE; Bern, BE", "Genève/Genève/CH; Bern/Berne/CH"),
+        ("Remote - Europe, not UK", ""),
+        ("Not remote - Leeds", "Leeds//GB"),
+        ("Remote-Friendly (Travel-Required) | Tulsa, OK", "Tulsa/Oklahoma/US"),
+        ("California - San Diego", "San Diego/California/US"),
+        ("USA.VA.Reston", "Reston/Virginia/US"),
+        ("New York City; New York; NYC", "New York//US"),
+        ("Bangalore; Bengaluru", "Bengaluru//IN"),
+        ("Zurich; ZÜRICH", "Zürich//CH"),
+        ("Brighton & Hove, UK", "Brighton//GB"),
+        ("Lyon - pas de télétravail", "Lyon//FR"),
+        ("Leeds (Hybrid - 2 days remote)", "Leeds//GB"),
     ],
 )
 def test_free_text(text, expected):
@@ -133,6 +149,46 @@ def test_words_outrank_ashbys_loose_flag(where, flag, expected):
     assert job["is_remote"] is expected
 
 
+@pytest.mark.parametrize(
+    ("where", "workplace", "regions"),
+    [
+        *((text, "hybrid", []) for text in ("Leeds (Hybrid - 2 days remote)", "Lyon (télétravail partiel)")),
+        *((text, "onsite", []) for text in ("Austin (remote not available)", "pas de télétravail", "no remoto")),
+        ("Bonn (kein Homeoffice)", "onsite", []),
+        ("Home Office - Bentonville, AR", None, []),
+        ("Hybrid or Remote", "remote", []),
+        ("Remote - Europe, not UK", "remote", ["Europe"]),
+        ("Remote (LATAM); US or EU", "remote", ["Latin America", "EU"]),
+        ("Anywhere in the World", "remote", ["Worldwide"]),
+        ("Anywhere in Spain", "remote", []),
+        ("Madrid, Spain, EMEA", None, []),
+    ],
+)
+def test_workplace_and_regions(where, workplace, regions):
+    job = to_job_shape(post(where))
+    assert (job["workplace"], job["regions"]) == (workplace, regions)
+    assert job["is_remote"] is (workplace and workplace == "remote")
+
+
+def test_a_remote_job_is_not_in_the_city_of_its_office():
+    address = {"postalAddress": {"addressLocality": "Buenos Aires", "addressCountry": "Argentina"}}
+    located = [
+        {"jobUrl": "u", "isListed": True, "location": each, "address": address} for each in ("Remote", "EMEA", "HQ")
+    ]
+    assert [places(to_job_shape(each)) for each in located] == ["//AR", "", "Buenos Aires//AR"]
+
+
+def test_entities_are_decoded_in_every_text():
+    job = to_job_shape(post("Coeur d&#039;Alene, ID", title="R&amp;amp;D", company_name="Oakum &amp; Tar"))
+    assert (job["title"], job["company"]["name"], places(job)) == ("R&D", "Oakum & Tar", "Coeur d'Alene/Idaho/US")
+
+
+def test_the_filters_read_a_raw_jobs_text_and_numbers():
+    filters = JobFilters(locations=["United States"], is_remote=True)
+    assert filters.rejection({"location": "Plano, TX", "is_remote": 1}) is None
+    assert filters.rejection({"location": "Leeds", "is_remote": 1}) == "it is not in United States"
+
+
 def test_an_employers_own_fields_outrank_inference():
     custom = [{"name": "Employment Type", "value": ["Part-time"]}, {"name": "Workplace Type", "value": "Hybrid"}]
     job = to_job_shape(post("Remote", metadata=custom))
@@ -163,20 +219,24 @@ def test_a_huge_location_is_read_only_in_part():
     ("wanted", "kept"),
     [
         *((text, ["San Jose, CA", "Dover, Delaware"]) for text in ("United States", "usa", "US")),
-        *((text, ["Köln"]) for text in ("Germany", "Deutschland", "DE")),
+        *((text, ["Köln", "Remote - Europe, not UK"]) for text in ("Germany", "Deutschland", "DE")),
         ("Lyon, France", ["Lyon or Toronto"]),
         ("Lyon, Canada", []),
         ("Canada", ["Lyon or Toronto"]),
         ("California", ["San Jose, CA"]),
         ("Dover, DE", ["Dover, Delaware"]),
         ("Wales", []),
-        ("Europe", ["Remote - Europe"]),
+        ("Europe", ["Lyon or Toronto", "Leeds", "Köln", "Remote - Europe, not UK"]),
+        ("EU", ["Lyon or Toronto", "Köln", "Remote - Europe, not UK"]),
+        ("UK", ["Leeds"]),
+        ("APAC", []),
+        ("Cologne", ["Köln"]),
     ],
 )
 def test_the_locations_filter_takes_what_people_type(studio, wanted, kept):
     pipeline = chain()
     pipeline["nodes"][0]["config"] = {"filters": {"locations": [wanted]}}
-    texts = ["San Jose, CA", "Dover, Delaware", "Köln", "Lyon or Toronto", "Leeds", "Remote - Europe"]
+    texts = ["San Jose, CA", "Dover, Delaware", "Lyon or Toronto", "Leeds", "Köln", "Remote - Europe, not UK"]
     assert [job["extra"]["location_text"] for job in studio.run(pipeline, map(post, texts)).documents] == kept
 
 

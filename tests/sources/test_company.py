@@ -1,5 +1,6 @@
 from pipeline_studio.services.sources.source_preview import preview_source
 from pipeline_studio.services.sources.source_setup import list_sources
+from pipeline_studio.services.specs import SourceSpec
 
 OAKUM = {"name": "Oakum & Tar", "url": "https://oakum.example", "logo": "https://oakum.example/logo.png"}
 
@@ -16,7 +17,10 @@ def test_a_boards_company_reaches_its_unchanged_jobs_and_no_others(studio, board
     assert studio.sync()["written"] == 1
     assert companies(studio) == {"ashby:oakum:1": OAKUM, "lever:oakum:1": {"name": "oakum", "url": None, "logo": None}}
     (view,) = list_sources()
-    assert (view.origin, view.row.settings["boards"]) == ("oakum, oakum", [{"url": ashby, "company": OAKUM}, lever])
+    assert (view.source.origin(), view.row.settings["boards"]) == (
+        "oakum, oakum",
+        [{"url": ashby, "company": OAKUM}, lever],
+    )
 
 
 def test_a_files_company_replaces_only_what_it_gives(studio):
@@ -34,7 +38,7 @@ def test_a_files_company_replaces_only_what_it_gives(studio):
 
 def test_the_preview_shows_the_company(site):
     site.files["/jobs.json"] = b'[{"id": 1}]'
-    preview = preview_source(None, {"source": {"type": "url", "url": f"{site.url}/jobs.json", "company": OAKUM}})
+    preview = preview_source(None, SourceSpec(type="url", url=f"{site.url}/jobs.json", company=OAKUM))
     assert {each.path: each.values for each in preview.fields}["company.name"] == ["Oakum & Tar"]
 
 

@@ -3,8 +3,8 @@ import pytest
 from tests.support.studio import chain
 
 SHAPE = (
-    "id title description company location apply_url published_at tags source is_remote locations "
-    "employment_type compensation expires_at extra"
+    "id title description company location apply_url published_at tags source is_remote workplace regions "
+    "locations employment_type compensation expires_at extra"
 )
 
 
@@ -27,7 +27,7 @@ def test_greenhouse(studio, content):
     job = converted(studio, post)
     assert (job["id"], job["title"], job["description"]) == ("41", "T", "<p>R&amp;D</p>")
     assert (job["published_at"], job["tags"], job["is_remote"]) == ("2026-01-02T01:00:00Z", ["ops"], True)
-    assert job["compensation"] == {"min": 50000, "max": 60000.5, "currency": "USD", "period": None}
+    assert job["compensation"] == {"min": 50000, "max": 60000.5, "currency": "USD", "period": "yearly"}
     assert job["extra"]["language"] == "en"
 
 

@@ -3,6 +3,7 @@ import pytest
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.services.sources.source_preview import preview_source
 from pipeline_studio.services.sources.source_setup import approve_spending, list_sources, save_source
+from pipeline_studio.services.specs import SourceSpec
 from tests.support.source_servers import JOBO_KEY, Reply, busy
 
 
@@ -21,7 +22,7 @@ def approve():
 
 def test_saving_and_testing_spend_nothing(jobo):
     jobo.post("a")
-    form = {"name": "Jobo", "source": jobo.settings(backfill_limit=100)}
+    form = SourceSpec(name="Jobo", **jobo.settings(backfill_limit=100))
     assert "accepts the key" in preview_source(None, form).message
     save_source(None, form)
     assert jobo.feed_requests() == []
@@ -145,10 +146,10 @@ def test_a_page_whose_billing_is_unconfirmed_is_not_asked_for_again_unasked(stud
     [
         ({"api_key": JOBO_KEY + "x"}, r"401 Unauthorized \(… is unknown\). Check the API key"),
         ({"api_key": "jbe_test_1"}, "test key cannot read the feed"),
-        ({"work_models": ["Remote"]}, "should be 'remote'"),
+        ({"work_models": ["Remote"]}, "must be “remote”"),
         ({"more_filters": {"cursor": "x"}}, "“cursor” cannot be set here"),
     ],
 )
 def test_refusals_say_what_to_do(jobo, settings, words):
     with pytest.raises(UserError, match=words):
-        preview_source(None, {"source": jobo.settings(**settings)})
+        preview_source(None, SourceSpec(**jobo.settings(**settings)))

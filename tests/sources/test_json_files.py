@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline_studio.sources.formats import json_file
+from pipeline_studio.sources.formats.context import FileContext
 from tests.support.strategies import json_objects
 from tests.support.studio import chain, jobs
 
@@ -45,7 +46,7 @@ def test_one_job_with_a_list_of_its_own_is_not_a_reply(studio):
 def test_a_value_may_straddle_blocks(records, block, indent):
     content = json.dumps({"n": -12.5e30, "jobs": records}, ensure_ascii=False, indent=indent).encode()
     blocks = (content[at : at + block] for at in range(0, len(content), block))
-    assert [json.loads(record.raw) for record in json_file._Document(blocks).records()] == records
+    assert [json.loads(record.raw) for record in json_file._Document(blocks, FileContext()).records()] == records
 
 
 def test_megabytes_of_multibyte_text_stay_intact(studio):
@@ -68,7 +69,7 @@ def test_nan_and_half_an_emoji(studio):
         (b'{"id": 1}\n{"id": "caf\xe9"}\n', "line 2: the text is not UTF-8", 1),
         (gzip.compress(b'{"id": 1}\n' * 9)[:-9], "gzip data is cut short", 0),
         ('[{"id": 1},\n{"a": ' + "[" * 99_999, "line 2: the file ends in the middle", 1),
-        ("[]".encode("utf-16"), "Save it as UTF-8", 0),
+        ("[]".encode("utf-16")[:-1], "not valid UTF-16", 0),
         ("", "the file is empty", 0),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 45 else "",

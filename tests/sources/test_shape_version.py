@@ -34,4 +34,4 @@ def converted(record):
 def test_conversions_change_only_with_the_version():
     results = [*map(converted, records()), *map(read_table, ("countries", "states", "cities"))]
     digest = hashlib.sha256(json.dumps(results, sort_keys=True).encode()).hexdigest()[:12]
-    assert (SHAPE_VERSION, digest) == (3, "8256ee087c11"), "if a conversion has changed, raise SHAPE_VERSION too"
+    assert (SHAPE_VERSION, digest) == (4, "76f01acf2c76"), "if a conversion has changed, raise SHAPE_VERSION too"

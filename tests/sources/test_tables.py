@@ -53,6 +53,8 @@ def workbook(**sheets):
         CSV + "id,title,company.name,zip\nTotal,,,2\n",
         gzip.compress(CSV.encode()),
         zipped(jobs=CSV),
+        CSV.encode("cp1252"),
+        separated_by("\t").encode("utf-16"),
     ],
     ids=lambda content: None if isinstance(content, str) else "packed",
 )
@@ -101,7 +103,6 @@ DAMAGE = {
     "line 5: the row has 5 cells, but the header on line 1 has 4": (CSV + "9,Cook, nights,Oakum,1\n", 2),
     "line 5: the row has 1 cell": (CSV + "Made by Exporter\n", 2),
     "line 5: text follows a closing quote": (CSV + '9,"12" pipe",Oakum,1\n', 2),
-    "line 2: the text is not UTF-8": (CSV.encode("cp1252"), 0),
     'line 1: two columns are named "id"': ("id,title,id\n1,2,3\n", 0),
     "line 5: the record is larger": (CSV + '9,"' + ("x" * 999 + "\n") * 11_000, 2),
     "no header of two or more columns": ("Service unavailable\n", 0),

@@ -3,11 +3,12 @@ import time
 from email.utils import formatdate
 
 import pytest
-from pipeline_studio.services.sources.source_forms import source_form
 
 from pipeline_studio.common.errors import UserError
+from pipeline_studio.services.forms import source_form
 from pipeline_studio.services.sources.source_preview import preview_source
-from pipeline_studio.services.sources.source_setup import save_source
+from pipeline_studio.services.sources.source_setup import get_source, save_source
+from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.sync.fetch.source import fetch
 from tests.sources.test_tables import workbook
 from tests.support.source_servers import Reply, Website, busy
@@ -38,7 +39,7 @@ def test_any_format_is_downloaded(studio, site, content):
 def test_an_unchanged_file_is_not_downloaded_again(studio, site):
     set_up(studio, site)
     assert studio.sync().pick("read", "written") == (3, 3)
-    assert studio.sync().pick("status", "read", "unchanged", "removed") == ("succeeded", 0, 3, 0)
+    assert studio.sync().pick("status", "read", "unchanged", "removed") == ("succeeded", 3, 3, 0)
     site.files["/jobs"] = table(2)
     assert studio.sync().pick("read", "removed") == (2, 1)
     set_up(studio, site, table(2), id_prefix="x")
@@ -106,11 +107,11 @@ def test_secrets_are_never_shown(studio, site):
 def test_a_saved_secret_is_kept_but_not_sent_to_a_new_server(studio, site):
     site.required_headers = SECRET
     set_up(studio, site, headers=SECRET)
-    form = source_form(1)
-    save_source(1, form)
-    assert preview_source(1, form).message == "Read 3 jobs."
+    spec = get_source(1).spec()
+    save_source(1, spec)
+    assert preview_source(1, spec).message == "Read 3 jobs."
     with Website() as other, pytest.raises(UserError, match="enter its secrets again"):
-        preview_source(1, {"source": form["source"] | {"url": other.url}})
+        preview_source(1, SourceSpec(type="url", settings=spec.settings | {"url": other.url}))
     assert other.requests == []
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from pipeline_studio.services.sources.source_setup import list_sources
 from pipeline_studio.sync.schedule import timing
-from pipeline_studio.web.api import make_api
+from pipeline_studio.web.server.routes import make_routes
 from tests.support.studio import jobs
 
 SECRET = "a-secret-of-some-length"
@@ -14,7 +14,7 @@ WEBHOOK = {"type": "webhook", "secret": SECRET}
 
 def post(body=None, name="jobs", authorization=f"Bearer {SECRET}", content=None):
     headers = {"Authorization": authorization}
-    client = httpx.AsyncClient(transport=httpx.ASGITransport(make_api()), base_url="http://localhost")
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(make_routes()), base_url="http://localhost")
     return asyncio.run(client.post(f"/api/webhooks/{name}", json=body, content=content, headers=headers))
 
 
@@ -22,7 +22,7 @@ def test_one_job_a_batch_and_deletions(studio):
     studio.set_up(source=WEBHOOK | {"id_prefix": "w-"}, every_minutes=None)
     assert not timing.is_due(list_sources()[0].feeds[0])
     assert post({"id": 7, "title": "Cook"}).json() == {"stored": 1, "deleted": 0}
-    assert timing.is_due(list_sources()[0].feeds[0])
+    assert timing.due_scope(list_sources()[0].feeds[0]) == "stored"
     assert post(jobs(3)).json() == {"stored": 3, "deleted": 0}
     assert studio.sync()["written"] == 4
     assert studio.sync().pick("status", "unchanged", "removed") == ("succeeded", 4, 0)

@@ -37,6 +37,8 @@ def test_indeed(studio, content):
         "tags": ["ops", "logistics"],
         "source": "xml",
         "is_remote": False,
+        "workplace": "hybrid",
+        "regions": [],
         "locations": [place],
         "employment_type": "full-time",
         "compensation": {"min": 58000, "max": 64000.5, "currency": "USD", "period": "yearly"},
@@ -109,7 +111,7 @@ def test_an_outside_dtd_is_not_fetched(studio, site):
 
 DAMAGE = {
     "line 9: the file ends in the middle": (INDEED.removesuffix("\n</source>"), 1),
-    "line 11: not valid XML at column 16": ("\n" + INDEED.replace("</source>", "<job><title>R&D</title>"), 1),
+    "line 11: not valid XML at column 14": ("\n" + INDEED.replace("</source>", "<job><title>< 5</title>"), 1),
     "line 1: the DOCTYPE declares entities": ('<!DOCTYPE s [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><s>&b;</s>', 0),
     "line 2: the DOCTYPE declares": ('\n<!DOCTYPE s [<!ENTITY a SYSTEM "project.json">]><s><job>&a;</job></s>', 0),
     "nested deeper": ("<source><job>" + "<a>" * 5000, 0),

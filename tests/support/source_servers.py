@@ -90,9 +90,15 @@ class Website(StandIn):
 
 
 class Boards(StandIn):
-    """Greenhouse, Lever and Ashby. Each leaves out what its query did not ask for."""
+    """The seven providers. Each leaves out what its query did not ask for."""
 
     PATHS = {"greenhouse": "/v1/boards/{}/jobs", "lever": "/v0/postings/{}", "ashby": "/posting-api/job-board/{}"}
+    MORE_PATHS = {
+        "workable": "/api/v1/widget/accounts/{}",
+        "personio": "/{}/xml",
+        "teamtailor": "/{}/jobs.json",
+        "recruitee": "/{}/api/offers/",
+    }
 
     def __init__(self):
         super().__init__()
@@ -100,7 +106,7 @@ class Boards(StandIn):
 
     def publish(self, provider, name, ids):
         """Returns the board's address."""
-        path = self.PATHS[provider].format(name)
+        path = (self.PATHS | self.MORE_PATHS)[provider].format(name)
         self._boards[path] = getattr(self, f"_{provider}"), list(ids)
         return self.url + path
 
@@ -108,7 +114,53 @@ class Boards(StandIn):
         if request.path not in self._boards:
             return Reply({"error": "Not found"}, 404)
         board, ids = self._boards[request.path]
-        return Reply(board(ids, request.query))
+        body = board(ids, request.query)
+        etag = f'"{hashlib.sha256(repr(body).encode()).hexdigest()}"'
+        return Reply(status=304) if request.headers["If-None-Match"] == etag else Reply(body, headers={"ETag": etag})
+
+    def _workable(self, ids, query):
+        """A job has a row for each of its places."""
+        job = {"url": "https://apply.workable.example/j", "published_on": "2026-12-01", "employment_type": "Full-time"}
+        job |= {"description": "<p>Splice</p>"} if query.get("details") == "true" else {}
+        rows = [
+            {"shortcode": f"S{each}", "title": f"Splicer {each}", "telecommuting": city == "Lyon", "city": city}
+            | {"locations": [{"city": city, "countryCode": code, "hidden": False}, {"city": "Oslo", "hidden": True}]}
+            for city, code in (("Lyon", "FR"), ("Leeds", "GB"))
+            for each in ids
+        ]
+        return {"name": "Oakum & Tar", "description": "Ropes", "jobs": [row | job for row in rows]}
+
+    def _personio(self, ids, query):
+        """Even ids were written in English only."""
+        text = "<jobDescription><name>Tasks</name><value><![CDATA[<p>Cook</p>]]></value></jobDescription>"
+        positions = (
+            f"<position><id>{each}</id><subcompany/><office>Kassel</office><name>Koch {each}</name>"
+            "<additionalOffices><office>Bonn</office><office>Wien</office></additionalOffices>"
+            f"<jobDescriptions>{text if (each % 2 == 0) == (query.get('language') == 'en') else ''}</jobDescriptions>"
+            "<employmentType>permanent</employmentType><schedule>part-time</schedule>"
+            "<salaryInformation><min>18.50</min><currencyCode>EUR</currencyCode><type>hourly</type></salaryInformation>"
+            "<createdAt>2026-12-01T09:00:00+0200</createdAt></position>"
+            for each in ids
+        )
+        return f'<?xml version="1.0"?><workzag-jobs>{"".join(positions)}</workzag-jobs>'.encode()
+
+    def _teamtailor(self, ids, query):
+        page = int(query.get("page", 1))
+        posting = {"@type": "JobPosting", "hiringOrganization": {"name": "Skerryline"}}
+        posting["jobLocation"] = [{"address": {"addressLocality": "Malmö", "addressCountry": "SE"}}]
+        posting["baseSalary"] = {"currency": "SEK", "value": {"unitText": "MONTH", "minValue": "31000"}}
+        item = {"url": "https://skerryline.example/j", "content_html": "<p>Steer</p>", "_jobposting": posting}
+        items = [{"id": f"u{each}", "title": f"Pilot {each}"} | item for each in ids[100 * page - 100 : 100 * page]]
+        more = {"next_url": f"jobs.json?page={page + 1}"} if len(ids) > 100 * page else {}
+        return {"version": "https://jsonfeed.org/version/1.1", "title": "Skerryline", "items": items} | more
+
+    def _recruitee(self, ids, query):
+        offer = {"company_name": "Larkfield", "description": "<p>Load</p>", "requirements": "<p>Lift</p>"}
+        offer |= {"city": "Utrecht", "country": "Nederland", "country_code": "NL", "hybrid": True, "on_site": True}
+        offer |= {"remote": False, "salary": {"min": "3500", "max": None, "currency": "EUR", "period": "month"}}
+        offer |= {"published_at": "2026-11-02 08:30:00 UTC", "careers_apply_url": "https://larkfield.example/apply"}
+        offer["employment_type_code"] = "fulltime_permanent"
+        return {"offers": [{"id": each, "title": f"Loader {each}"} | offer for each in ids]}
 
     def _greenhouse(self, ids, query):
         post = {"internal_job_id": 9, "absolute_url": "https://larkfield.example/j", "company_name": "Larkfield"}

@@ -18,12 +18,34 @@ _MARKUP_BY_KIND = re.compile(
     rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
 )
 _TAGS_IN_STARTS = (16, 96)
+_COMMON_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": "\xa0", "&amp;": "&"}
+_UNCOMMON_ENTITY = re.compile(r"&(?!lt;|gt;|quot;|#39;|nbsp;|amp;)")
+_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,32};)")
 _OVERLONG_REFERENCE = re.compile(r"&#\d{100}\d*+;?")
 
 
 def unescape(text: str) -> str:
     """As a browser does it. Python's own fails on a reference with thousands of digits."""
-    return html.unescape(_OVERLONG_REFERENCE.sub("\N{REPLACEMENT CHARACTER}", text)) if "&" in text else text
+    if "&" not in text:
+        return text
+    if _UNCOMMON_ENTITY.search(text):
+        return html.unescape(_OVERLONG_REFERENCE.sub("\N{REPLACEMENT CHARACTER}", text))
+    for entity, character in _COMMON_ENTITIES.items():  # several times faster
+        text = text.replace(entity, character)
+    return text
+
+
+def unescaped_html(markup: str) -> str:
+    """For HTML that may come escaped, even twice."""
+    for _ in range(2):
+        if "<" not in markup and ("&lt;" in markup or "&amp;lt;" in markup):
+            markup = unescape(markup)
+    return markup
+
+
+def decode_entities(text: str) -> str:
+    """For text that is not HTML, where “?a=1&copy=2” must stay. Some publishers escape twice."""
+    return _ENTITY.sub(lambda match: unescape(f"&{match[1]}"), text) if "&" in text else text
 
 
 def strip_tags(markup: str) -> str:

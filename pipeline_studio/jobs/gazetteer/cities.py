@@ -9,7 +9,25 @@ from pipeline_studio.jobs.gazetteer import by_key, folded, read_table
 LARGE = 300_000  # these are also known by their other names, as Munich is by München
 _WELL_KNOWN = 50_000
 _TIMES_LARGER = 8
-SHORT_NAMES = {"NYC": "New York", "SF": "San Francisco"}
+SHORT_NAMES = {"NYC": "New York", "SF": "San Francisco", "CDMX": "Mexico City"}
+# Short forms and former names. Names in other languages, such as München, stay as they are written.
+_USUAL_NAMES = {short.lower(): usual for short, usual in SHORT_NAMES.items()} | {
+    other: usual
+    for usual, others in {
+        "New York": "new york city",
+        "Bengaluru": "bangalore",
+        "Mumbai": "bombay",
+        "Kolkata": "calcutta",
+        "Gurugram": "gurgaon",
+        "Mysuru": "mysore",
+        "Thiruvananthapuram": "trivandrum",
+        "Ho Chi Minh City": "saigon|ho chi minh|hcmc",
+        "Kyiv": "kiev",
+        "Tel Aviv": "tel aviv yafo|tel aviv jaffa",
+        "Brighton": "brighton and hove",
+    }.items()
+    for other in others.split("|")
+}
 
 
 class City(msgspec.Struct, array_like=True, gc=False):
@@ -22,6 +40,17 @@ class City(msgspec.Struct, array_like=True, gc=False):
 def cities_called(name: str) -> list[City]:
     """The largest first."""
     return _cities().get(folded(name), [])
+
+
+def usual_name(name: str) -> str:
+    return _USUAL_NAMES.get(folded(name), name)
+
+
+def usual_spelling(name: str, country: str | None) -> str:
+    """One facet value for Zurich, ZURICH and Zürich."""
+    name = usual_name(name)
+    same = (each.name for each in cities_called(name) if each.country == country and folded(each.name) == folded(name))
+    return next(same, name)
 
 
 def cities_coded(code: str) -> list[City]:

@@ -15,13 +15,22 @@ class State(NamedTuple):
     name: str
 
     @property
-    def is_telling(self) -> bool:
+    def is_distinctive(self) -> bool:
         return self.country in ADDRESSED_BY_STATE or self.country == "GB"
 
 
 def states_called(text: str) -> list[State]:
     """By name, or by a code in capitals."""
     return _states().get(text.replace(".", "")) or _states().get(folded(text), [])
+
+
+def state_coded(country: str, code: str) -> State | None:
+    return _by_code().get((country, code))
+
+
+@cache
+def _by_code() -> dict[tuple[str, str], State]:
+    return {(each.country, each.code): each for states in _states().values() for each in states}
 
 
 @cache

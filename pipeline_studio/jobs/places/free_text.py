@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pipeline_studio.jobs.gazetteer import countries, folded
 from pipeline_studio.jobs.gazetteer.cities import LARGE, City, cities_called, cities_coded, evident_city
-from pipeline_studio.jobs.gazetteer.states import State, states_called
+from pipeline_studio.jobs.gazetteer.states import State, state_coded, states_called
 from pipeline_studio.jobs.places.names import is_code, is_region, name_runs
+from pipeline_studio.jobs.places.regions import ANYWHERE, WORLDWIDE, has_country, regions_called
 
 _TIME_ZONES = {"ET", "CT", "MT", "PT", "EST"}
 
@@ -38,13 +39,28 @@ def places_in(text: str, likely: frozenset[str] = frozenset()) -> tuple[Place, .
     return tuple(places)
 
 
+@lru_cache(maxsize=4096)
+def regions_in(text: str) -> tuple[str, ...]:
+    """Those that a job is open to. In “Madrid, Spain, EMEA” the region is only part of an address."""
+    found = []
+    for run in name_runs(text):
+        if named := [region for name in run for region in regions_called(name)]:
+            places = places_in(", ".join(run))
+            found += [region for region in named if not any(has_country(region, each.country) for each in places)]
+    if not found and ANYWHERE.search(text) and not any(name_runs(text)):
+        found.append(WORLDWIDE)
+    return tuple(dict.fromkeys(found))
+
+
 def _grouped(run: list[str], likely: frozenset[str]) -> Iterator[Place | str]:
     """Neighbours that make one address become a place. The other names stay as they are."""
     at = 0
     while at < len(run):
         for length in (3, 2):
             names = run[at : at + length]
-            if len(names) == length and (readings := list(_confirmed(names)) or list(_plausible(names))):
+            if len(names) < length:
+                continue
+            if readings := list(_confirmed(names)) or list(_with_state_code(names)) or list(_plausible(names)):
                 yield _settled(readings, likely)
                 at += length
                 break
@@ -64,12 +80,31 @@ def _confirmed(names: list[str]) -> Iterator[Place]:
         if len(names) == 3:
             yield from (each for each in _city_in_state(small, names[1]) if each.country == _country(large))
             continue
-        if small == names[0] or is_code(large):
+        if small == names[0] or is_code(large) or not (_large_cities(large) or _country(large)):
             yield from _city_in_state(small, large)
         if country := _country(large):
             if any(city.country == country for city in _cities_if_no_area(small)):
                 yield Place(small, None, country)
             yield from (Place(None, each.name, country) for each in states_called(small) if each.country == country)
+
+
+def _with_state_code(names: list[str]) -> Iterator[Place]:
+    """A town and a state's code, either of which looks like a country: “Peru, IL” and “Bern, BE”."""
+    town, code, *country = names
+    if not is_code(code) or is_code(town):
+        return
+    if namesake := countries.by_english_name(town):
+        state = state_coded("US", code)
+        is_own_code = namesake in ("US", code) or state_coded(namesake, code)
+        if state and not is_own_code and " " not in town and all(_country(each) == "US" for each in country):
+            yield Place(town, state.name, "US")
+    elif not country:
+        sure = [each.country for each in states_called(town) if each.code == code and not each.is_distinctive]
+        is_taken = any(each.is_distinctive for each in states_called(code))
+        cities = [each for each in cities_called(town) if each.state_code == code or not is_taken]
+        for each in sure or [city.country for city in cities]:
+            if state := state_coded(each, code):
+                yield Place(town, state.name, each)
 
 
 def _city_in_state(city: str, state: str) -> Iterator[Place]:
@@ -130,7 +165,7 @@ def _alone(text: str, likely: frozenset[str], is_only_place: bool) -> Place:
 
 def _areas(name: str) -> list[Place]:
     """The country and the states that the name could mean."""
-    states = [Place(None, each.name, each.country) for each in states_called(name) if each.is_telling]
+    states = [Place(None, each.name, each.country) for each in states_called(name) if each.is_distinctive]
     if is_code(name) and countries.by_english_name(name):  # UK, which is also Uttarakhand's code
         states = []
     return [Place(country=country), *states] if (country := _country(name)) else states

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pipeline_studio.jobs.gazetteer import countries, folded
-from pipeline_studio.jobs.gazetteer.cities import SHORT_NAMES, cities_called
+from pipeline_studio.jobs.gazetteer.cities import cities_called, usual_name
 from pipeline_studio.jobs.gazetteer.states import states_called
-from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
+from pipeline_studio.jobs.places.regions import regions_called
+from pipeline_studio.jobs.workplace import WORKPLACE_WORDS
 
 _PLACEHOLDER = re.compile(
     r"\W*(?:n/?a|none|null|unknown|tb[acd]|other\b.*|not? (?:specified|applicable|available)|unspecified|any|all"
@@ -14,26 +15,33 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _FILLER = re.compile(
-    rf"\b(?:(?:{NOT_REMOTE}|{REMOTE}|based)(?: (?:in|from|within)\b(?: the\b)?)?|only|national|nationwide"
+    rf"\b(?:(?:{WORKPLACE_WORDS}|based)(?: (?:in|from|within)\b(?: the\b)?)?|only|national|nationwide"
+    r"|travel(?:l?ing)?(?:[ -](?:required|needed|based))?|relocation(?:[ -]\w+)?"
     r"|locations?|offices?|hq|headquarters|greater|(?:bay |metro |metropolitan )?area|metro"
     r"|(?:\w+ )?time(?: ?zones?)?|utc|gmt|cet|pst|cedex|\d[\d-]*)\b",
     re.IGNORECASE,
 )
 _BUSINESS_REGION = re.compile(
-    r"emea|apac|apj|latam|amer|noram|namer|anz|mena|dach|cee|eu|eea|benelux|nordics|scandinavia|asia pacific"
-    r"|middle east|global|international|america"
+    r"anz|mena|dach|cee|eea|benelux|nordics|scandinavia|middle east|international|america"
     r"|(?:north|south|mid)? ?(?:east|west|central|north|south)(?:ern)?(?: coast)?"
 )
 _BETWEEN_PLACES = re.compile(r"[;|•·\n]|(?<!\b[Nn])/")
 _CONJUNCTION = re.compile(r"^(?:or|and|&) | (?i:or|and|&|\+) ")  # “Portland, OR” has none
-_EXCLUSION = re.compile(r"\b(?:excluding|excl\.|except|outside|not in)[^);]*", re.IGNORECASE)
+_EXCLUSION = re.compile(
+    rf"\b(?:{WORKPLACE_WORDS})\b|\b(?:excluding|excl\.|except|outside(?: of)?|(?:but )?not(?: in)?"
+    r"|non(?=-(?-i:[A-Z]{2})))"
+    r"(?![^\s:-])([^);]*)",
+    re.IGNORECASE,
+)
+_DOTTED_ADDRESS = re.compile(r"\b([A-Z]{2,3})\.(?=[A-Z]\w)")  # USA.VA.Reston
 _BETWEEN_NAMES = re.compile(r"[():\[\]–—>]|(?<!\S)-|-(?!\S)")
 _CODE = re.compile(r"[A-Z]{2,4}")
 
 
 def name_runs(text: str) -> Iterator[list[str]]:
     """Each run holds one place or several. No place spans two runs."""
-    for stretch in _BETWEEN_PLACES.split(_EXCLUSION.sub("", text)):
+    text = _EXCLUSION.sub(lambda match: match[0] if match[1] is None else "", _DOTTED_ADDRESS.sub(r"\1, ", text))
+    for stretch in _BETWEEN_PLACES.split(text):
         run: list[str] = []
         for part in (" ".join(each.split()) for each in stretch.split(",")):
             first, *others = [part] if _is_known(part) else _CONJUNCTION.split(part)
@@ -44,13 +52,19 @@ def name_runs(text: str) -> Iterator[list[str]]:
         yield run
 
 
+def excluded_text(text: str) -> str:
+    """The “UK” of “Europe, not UK”."""
+    return "; ".join(filter(None, _EXCLUSION.findall(text)))
+
+
 def is_code(name: str) -> bool:
     return bool(_CODE.fullmatch(name))
 
 
 def is_region(name: str) -> bool:
     """Larger than a country, or a point of the compass."""
-    return folded(name) in countries.world_regions() or bool(_BUSINESS_REGION.fullmatch(folded(name)))
+    plain = folded(name)
+    return plain in countries.world_regions() or bool(regions_called(name) or _BUSINESS_REGION.fullmatch(plain))
 
 
 def is_nameless(text: str) -> bool:
@@ -71,7 +85,7 @@ def _names(part: str) -> list[str]:
         follows_a_town = names and not (is_code(names[-1]) or countries.by_english_name(names[-1]))
         is_prose = name[0].islower() and not part.islower()
         if not (follows_a_town or is_prose) or is_code(name) or _is_known(name) or countries.by_foreign_name(name):
-            names.append(SHORT_NAMES.get(name, name))
+            names.append(usual_name(name))
     return names
 
 
@@ -92,4 +106,6 @@ def _apart_from_codes(piece: str) -> list[str]:
 
 
 def _is_known(name: str) -> bool:
-    return bool(countries.by_english_name(name) or is_region(name) or states_called(name) or cities_called(name))
+    return bool(
+        countries.by_english_name(name) or is_region(name) or states_called(name) or cities_called(usual_name(name))
+    )

@@ -10,8 +10,8 @@ from pipeline_studio.common.settings import suggestion
 from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.validation import find_problems, require_valid
 from pipeline_studio.services.project.file_format import read_project
+from pipeline_studio.services.project.run_input import RunInput
 from pipeline_studio.services.specs import PipelineSpec
-from pipeline_studio.sources.formats import read_file
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sync.chunks import in_chunks
 from pipeline_studio.sync.executors import Chunk, map_chunks
@@ -42,13 +42,13 @@ def calls_model(pipeline: PipelineSpec) -> bool:
     return any(NODE_TYPES[node.type].calls_model for node in pipeline.nodes)
 
 
-def run_file(pipeline: PipelineSpec, jobs_file: Path) -> Generator[RunOutput]:
+def run_file(pipeline: PipelineSpec, jobs: RunInput) -> Generator[RunOutput]:
     """The results in input order. If the file breaks off, the last one says so."""
     read_error: list[str] = []
 
     def chunks() -> Iterator[Chunk[None]]:
         try:
-            for records in in_chunks(read_file(jobs_file), _CHUNK_RECORDS, _CHUNK_BYTES):
+            for records in in_chunks(jobs.records(), _CHUNK_RECORDS, _CHUNK_BYTES):
                 yield Chunk(None, list(map(tuple, records)))  # plain tuples travel faster
         except Unreadable as error:
             read_error.append(str(error))

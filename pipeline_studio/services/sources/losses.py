@@ -12,6 +12,7 @@ from pipeline_studio.services.views import Summary
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
 from pipeline_studio.sources.formats.records import parse_job
+from pipeline_studio.store import bookmarks
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Job, SourceRow
 
@@ -48,7 +49,7 @@ def ask_about_losses(row: SourceRow, name: str, source: Source, stored: StoredSe
 def _count_lost_jobs(row: SourceRow, source: Source, summary: Summary, consent: Consent) -> int:
     found: set[int] = set()
     unread = []
-    for part in source.parts():
+    for part in source.parts(bookmarks.mapping(row, is_changing=True)):
         try:
             for number, (_, raw) in enumerate(part.records):
                 if not number % _RECORDS_BETWEEN_CHECKS:

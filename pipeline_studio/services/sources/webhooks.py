@@ -3,7 +3,7 @@
 from pipeline_studio.common.documents import Document, content_hash, encode, title_of
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.jobs.packing import pack
-from pipeline_studio.services.feeds.controls import sync_soon
+from pipeline_studio.services.feeds.controls import deliver_soon
 from pipeline_studio.sources.webhook import MAX_BODY_BYTES as MAX_BODY_BYTES
 from pipeline_studio.sources.webhook import PART, WebhookSource
 from pipeline_studio.store import catalog, jobs
@@ -39,5 +39,5 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
         row.fetched_at = now()
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
-        sync_soon(feed.id)
+        deliver_soon(feed.id)
     return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})

@@ -10,6 +10,7 @@ from functools import partial
 
 from pipeline_studio.common.limits import MAX_JOB_BYTES
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.records import TOO_LARGE, Unreadable
 from pipeline_studio.sources.formats.table import ROWS_SEARCHED, Row, find_header, read_table
 
@@ -23,15 +24,14 @@ _NO_TABLE = (
 )
 
 
-def read_csv(stream: io.BufferedReader) -> Iterator[Record]:
+def read_csv(stream: io.BufferedReader, context: FileContext) -> Iterator[Record]:
     csv.field_size_limit(MAX_JOB_BYTES)
-    # Bytes that are not UTF-8 are let through here, to be refused with their line.
-    text = io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="")
+    text = io.TextIOWrapper(stream, "utf-8", newline="")
     try:
         lines = iter(partial(text.readline, MAX_JOB_BYTES + 1), "")
         sample = _sample(lines)
         separator, header = _layout(sample)
-        yield from read_table(header, _rows(itertools.chain(sample, lines), separator, len(header.cells)))
+        yield from read_table(header, _rows(itertools.chain(sample, lines), separator, len(header.cells)), context)
     finally:
         if not stream.closed:
             text.detach()  # the stream is the caller's to close
@@ -57,8 +57,9 @@ def _layout(sample: list[str]) -> tuple[str, Row]:
             filled = (row for row in _rows(iter(sample), separator) if not row.is_blank)
             rows.extend(itertools.islice(filled, ROWS_SEARCHED))
         if header := find_header(rows):
-            fitting = sum(1 < len(row.cells) <= len(header.cells) for row in rows)
-            layouts.append(((fitting, header.filled), separator, header))
+            widths = [len(row.cells) for row in rows]
+            fitting = sum(1 < width <= len(header.cells) for width in widths)
+            layouts.append(((fitting, widths.count(len(header.cells)), header.filled), separator, header))
     if not layouts:
         raise Unreadable(_NO_TABLE)
     return max(layouts, key=lambda layout: layout[0])[1:]

@@ -6,9 +6,9 @@ from typing import Any
 
 from pipeline_studio.sources.formats.records import Unreadable
 
-_MOST_BYTES = 50_000_000_000
-_MOST_GROWTH = 500  # real feeds unpack to 5 to 40 times their size
-_ALWAYS_FINE_BYTES = 100_000_000
+_MAX_BYTES = 50_000_000_000
+_MAX_GROWTH = 500  # real feeds unpack to 5 to 40 times their size
+_ALWAYS_ALLOWED_BYTES = 100_000_000
 
 
 class _Counted(io.RawIOBase):
@@ -31,8 +31,8 @@ class Gunzipped(_Counted):
 
     def readinto(self, buffer: Any) -> int:
         size = super().readinto(buffer)
-        if self.count > min(max(self._packed.count * _MOST_GROWTH, _ALWAYS_FINE_BYTES), _MOST_BYTES):
+        if self.count > min(max(self._packed.count * _MAX_GROWTH, _ALWAYS_ALLOWED_BYTES), _MAX_BYTES):
             raise Unreadable(
-                f"the gzip file unpacks past the limit of {_MOST_GROWTH} times its size, or {_MOST_BYTES // 10**9} GB"
+                f"the gzip file unpacks past the limit of {_MAX_GROWTH} times its size, or {_MAX_BYTES // 10**9} GB"
             )
         return size

@@ -4,41 +4,45 @@ import codecs
 import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from pipeline_studio.common.documents import encode
 from pipeline_studio.common.limits import MAX_JOB_BYTES
+from pipeline_studio.common.paths import parse_path, read_path
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats import job_lists
+from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record, reports_error
 from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, parse_json, plain_reason
 
-_LIST_NAMES = {"jobs", "postings", "offers", "vacancies", "positions", "results", "data", "items", "records", "hits"}
-_JOB_FIELDS = {"id", "title"}
+_MAX_WRAPPERS = 6
 _BLOCK_BYTES = 1 << 20
-_MOST_BLANK_LINES = 10_000  # kept while looking for a second record
+_MAX_BLANK_LINES = 10_000  # kept while looking for a second record
 _SPACE = re.compile(r"[ \t\r\n]*")
 # Each takes text up to and with the next mark; failing that, all that the block has.
 _OUTSIDE_TEXT = re.compile(r'(?=.)[^"\[\]{}]*+(.?)', re.DOTALL)
 _IN_TEXT = re.compile(r'(?=[^\\]|\\.)(?:[^"\\]++|\\.)*+("?)', re.DOTALL)
 
 
-class _TooMuch(Unreadable):
+class _PastLimit(Unreadable):
     """A value is too large or too deep to parse."""
 
 
-def read_json(stream: BinaryIO) -> Iterator[Record]:
+def read_json(stream: BinaryIO, context: FileContext) -> Iterator[Record]:
     lines = iter(partial(stream.readline, MAX_JOB_BYTES + 1), b"")
     head, filled = [], []
     for line in lines:
         head.append(line)
         if not line.isspace():
             filled.append(line.strip())
-        if len(filled) == 2 or len(head) > _MOST_BLANK_LINES:
+        if len(filled) == 2 or len(head) > _MAX_BLANK_LINES:
             break
-    if len(filled) == 2 and filled[0].startswith(b"{") and filled[0].endswith(b"}"):
+    if len(filled) == 2 and filled[0].startswith(b"{") and filled[0].endswith(b"}") and not context.jobs_path:
         return _read_lines(itertools.chain(head, lines))
-    return _Document(itertools.chain(head, iter(partial(stream.read, _BLOCK_BYTES), b""))).records()
+    return _Document(itertools.chain(head, iter(partial(stream.read, _BLOCK_BYTES), b"")), context).records()
 
 
 def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
@@ -52,7 +56,9 @@ def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
 class _Document:
     """Walks the outer brackets. The standard library finds where each value inside them ends."""
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
+    def __init__(self, blocks: Iterator[bytes], context: FileContext) -> None:
+        self._context, self._is_reply, self._has_jobs = context, False, False
+        self._wanted = parse_path(context.jobs_path) if context.jobs_path else None
         self._blocks = blocks
         self._decoder = codecs.getincrementaldecoder("utf-8")()
         self._scan = json.JSONDecoder(parse_int=len).raw_decode  # only the extent matters
@@ -61,9 +67,9 @@ class _Document:
     def records(self) -> Iterator[Record]:
         while start := self._peek():
             if start == "[":
-                yield from self._items()
+                yield from self._list((), {})
             elif start == "{":
-                yield from self._object()
+                yield from self._reply()
             else:
                 raise self._error("not valid JSON: more text follows the end")
 
@@ -72,7 +78,7 @@ class _Document:
             line = self._line
             try:
                 value = self._value()
-            except _TooMuch:
+            except _PastLimit:
                 value = self._start_of_skipped_value()
             yield Record(line, value.encode())
 
@@ -94,31 +100,77 @@ class _Document:
             if not self._read_more():
                 raise self._error(_CUT_SHORT)
 
-    def _object(self) -> Iterator[Record]:
+    def _reply(self) -> Iterator[Record]:
         """The jobs of a reply such as {"jobs": [...]}; any other object is itself one job."""
-        line, is_reply, has_jobs = self._line, False, False
+        line, self._is_reply, self._has_jobs = self._line, False, False
+        raw = (yield from self._object(())).encode()
+        self._context.beside_jobs = fields = parse_json(raw)
+        if self._has_jobs:
+            return
+        if self._wanted:
+            found = None if self._is_reply else read_path(fields, self._wanted, any_case=True)
+            if not self._is_reply and not isinstance(found, list | dict):
+                raise Unreadable(
+                    f"there is no list at the jobs_path “{self._context.jobs_path}”. "
+                    f"The fields are: {', '.join(list(fields)[:12])}"
+                )
+            inner = job_lists.flattened(found)
+        else:
+            inner = job_lists.jobs_inside(fields) if self._context.is_lenient else []
+        if inner:
+            yield from (Record(line, encode(each)) for each in inner)
+        elif (reports_error if self._is_reply or self._wanted else is_error_record)(fields):
+            raise Unreadable(ERROR_REPLY)
+        elif not (self._is_reply or self._wanted):
+            self._context.beside_jobs = {}
+            yield Record(line, raw)
+
+    def _object(self, path: tuple[str, ...]) -> Generator[Record, None, str]:
+        """Yields the jobs in it, and returns the JSON of all else."""
         fields: dict[str, str] = {}
+        may_descend = (self._context.is_lenient or self._wanted) and len(path) < _MAX_WRAPPERS
         for _ in self._members("}"):
             if self._peek() != '"':
                 raise self._expected("a name in quotes")
-            key = self._value()
+            key = self._value()[1:-1]
             self._take(":")
-            name = key[1:-1].lower()
-            is_job = any(f'"{field}"' in fields for field in _JOB_FIELDS) and name != "jobs"
-            if self._peek() == "[" and name in _LIST_NAMES and not has_jobs and not is_job:
-                is_reply = True
-                for record in self._items():
-                    has_jobs = True
-                    yield record
+            if self._peek() == "[" and not self._has_jobs:
+                fields[key] = yield from self._list((*path, key), fields)
+            elif self._peek() == "{" and may_descend and not self._has_jobs and not job_lists.is_one_job(fields):
+                fields[key] = yield from self._object((*path, key))
             else:
                 fields[key] = self._value()
-        if has_jobs:
-            return
-        raw = ("{" + ",".join(f"{key}:{value}" for key, value in fields.items()) + "}").encode()
-        if (reports_error if is_reply else is_error_record)(parse_json(raw)):
-            raise Unreadable(ERROR_REPLY)
-        if not is_reply:
-            yield Record(line, raw)
+        return "{" + ",".join(f'"{key}":{value}' for key, value in fields.items()) + "}"
+
+    def _list(self, path: tuple[str, ...], beside: dict[str, str]) -> Generator[Record, None, str]:
+        """Yields its items if they are jobs or groups of jobs. Else returns its JSON."""
+        items = self._items()
+        first = list(itertools.islice(items, 1))
+        is_lenient = self._context.is_lenient
+        if self._wanted:
+            kind = (
+                "jobs"
+                if [each.lower() for each in path] == [str(each).lower() for each in self._wanted if each is not ...]
+                else None
+            )
+            if not path:
+                raise Unreadable("the file is a plain list, so it needs no jobs_path. Remove the setting")
+        else:
+            kind = job_lists.kind_of_list(path, beside, _parsed(first[0]) if first else job_lists.NO_ITEM, is_lenient)
+        if not kind:
+            texts, size = [], 0
+            for _, raw in itertools.chain(first, items):
+                texts.append(raw.decode())
+                if (size := size + len(raw)) > MAX_JOB_BYTES:
+                    raise self._error(f"{TOO_LARGE}. If “{'.'.join(path)}” is the list of jobs, set jobs_path to it")
+            return f"[{','.join(texts)}]"
+        self._is_reply, self._has_jobs = True, bool(first)
+        for item in itertools.chain(first, items):
+            if kind == "jobs":
+                yield item
+            else:
+                yield from (Record(item.line, encode(each)) for each in job_lists.jobs_inside(_parsed(item)))
+        return "[]"
 
     def _members(self, closing: str) -> Iterator[None]:
         """Stops at the start of each member of the list or object that opens here."""
@@ -138,11 +190,11 @@ class _Document:
             try:
                 end = self._scan(self._text, self._at)[1]
             except RecursionError:
-                raise _TooMuch(self._error(TOO_DEEP)) from None
+                raise _PastLimit(self._error(TOO_DEEP)) from None
             except json.JSONDecodeError as error:
                 cut_off = error.msg.startswith("Unterminated") or error.pos > len(self._text) - len("-Infinity")
                 if cut_off and len(self._text) - self._at > MAX_JOB_BYTES:
-                    raise _TooMuch(self._error(TOO_LARGE)) from None
+                    raise _PastLimit(self._error(TOO_LARGE)) from None
                 if cut_off and self._read_more():
                     continue
                 self._advance(error.pos)
@@ -188,3 +240,9 @@ class _Document:
 
 
 _CUT_SHORT = "the file ends in the middle of the JSON; it was cut short"
+
+
+def _parsed(record: Record) -> Any:
+    with suppress(Unreadable):
+        return parse_json(record.raw)
+    return None

@@ -12,8 +12,8 @@ import msgspec
 from pipeline_studio.common.documents import Document, decode, encode, is_deeper, kind_of
 from pipeline_studio.common.errors import BadRecord, JobError, UserError
 from pipeline_studio.common.limits import MAX_JOB_BYTES, MAX_NESTING
-from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.producers import to_job_shape
+from pipeline_studio.sources.base import BROKEN, MAPPED, Record
+from pipeline_studio.sources.convert import mapped_job, to_job_shape
 
 TOO_LARGE = f"the record is larger than the limit of {MAX_JOB_BYTES // 1_000_000} MB"
 NOT_UTF8 = "the text is not UTF-8. Save the file as UTF-8"
@@ -52,6 +52,20 @@ def parse_job(raw: bytes) -> Document | None:
 
 def parse_record(raw: bytes) -> tuple[Document | None, bool]:
     """That job, and whether the bytes are its JSON just as they are."""
+    if raw.startswith(MAPPED):
+        from pipeline_studio.sources.mapping.packed import unpacked
+
+        mapper, places, is_remote, raw = unpacked(raw)
+        return mapped_job(parse_fields(raw)[0], mapper, places, is_remote), False
+    record, is_exact = parse_fields(raw)
+    job = to_job_shape(record)
+    return job, is_exact and job is record
+
+
+def parse_fields(raw: bytes) -> tuple[Document, bool]:
+    """The record as it is, and whether its JSON needed no repair."""
+    if raw.startswith(BROKEN):
+        raise BadRecord(raw.removeprefix(BROKEN).decode(errors="replace"), {})
     if len(raw) > MAX_JOB_BYTES:
         raise PastLimit(TOO_LARGE, raw)
     try:
@@ -62,8 +76,7 @@ def parse_record(raw: bytes) -> tuple[Document | None, bool]:
         raise JobError(f"the record is {kind_of(record)}, not a JSON object")
     if is_deeper(record, MAX_NESTING):
         raise PastLimit(TOO_DEEP, raw)
-    job = to_job_shape(record)
-    return job, is_exact and job is record
+    return record, is_exact
 
 
 def listed_records(postings: list[Any], telltale: set[str], added: Document, first: int = 1) -> Iterator[Record]:
@@ -82,7 +95,7 @@ def parse_json(raw: bytes) -> Any:
 
 
 def _decode(raw: bytes) -> tuple[Any, bool]:
-    """With whether it needed no mending."""
+    """With whether it needed no repair."""
     try:
         return decode(raw), True
     except (msgspec.DecodeError, UnicodeDecodeError):

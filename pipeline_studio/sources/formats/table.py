@@ -7,9 +7,11 @@ from typing import NamedTuple
 from pipeline_studio.common.documents import Document, encode, excerpt
 from pipeline_studio.common.limits import MAX_NESTING
 from pipeline_studio.common.text.wording import counted
-from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import NOT_UTF8, NoRows, Unreadable
-from pipeline_studio.sources.producers import TABLE_ROW
+from pipeline_studio.sources.base import BROKEN, Record
+from pipeline_studio.sources.formats.context import FileContext
+from pipeline_studio.sources.formats.records import NoRows, Unreadable
+from pipeline_studio.sources.mapping.names import looks_like_job, rank, words_of
+from pipeline_studio.sources.producers.described import TABLE_ROW
 
 ROWS_SEARCHED = 20  # for the header
 _TOTALS = ("total", "totals", "grand total", "sum")
@@ -29,26 +31,41 @@ class Row(NamedTuple):
 
 
 def find_header(first_rows: Sequence[Row]) -> Row | None:
-    """The first row that fills most of the table's width. Titles and notes above it fill less."""
+    """The first row that names a job's fields, or that fills most of the table's width. Titles above it fill less."""
     width = max((row.filled for row in first_rows), default=0)
-    return next((row for row in first_rows if row.filled > max(width * 2 / 3, 1)), None)
+    return next((row for row in first_rows if row.filled > max(width * 2 / 3, 1) or _names_fields(row)), None)
 
 
-def read_table(header: Row, rows: Iterator[Row]) -> Iterator[Record]:
+def _names_fields(row: Row) -> bool:
+    names = [cell for cell in row.cells if cell.strip()]
+    has_id = any(rank("id", words_of(name)) is not None for name in names)
+    return len(names) > 1 and looks_like_job(dict.fromkeys(names), other_fields=0 if has_id else 1)
+
+
+def read_table(header: Row, rows: Iterator[Row], context: FileContext) -> Iterator[Record]:
     """`rows` may start above the header."""
     columns, names = _columns(header), [cell.strip() for cell in header.cells]
-    has_rows = False
+    has_rows, footer = False, None
     for line, untrimmed in rows:
         cells = [cell.strip() for cell in untrimmed]
         if line <= header.line or not any(cells) or cells == names or _is_total(cells):
             continue
-        if len(cells) == 1 or any(cells[len(columns) :]):
-            raise Unreadable(
-                f"line {line:,}: the row has {counted(len(cells), 'cell')}, but the header on line {header.line:,} has "
+        if len(cells) == 1 and context.is_lenient and has_rows:
+            footer = footer or Row(line, cells)  # unless another job follows
+            continue
+        for row in filter(None, (footer, Row(line, cells) if len(cells) == 1 or any(cells[len(columns) :]) else None)):
+            problem = (
+                f"the row has {counted(len(row.cells), 'cell')}, but the header on line {header.line:,} has "
                 f"{len(columns)}. Remove any notes, and put quotes around a cell with a separator or line break"
             )
+            if not (context.is_lenient and has_rows):
+                raise Unreadable(f"line {row.line:,}: {problem}")
+            yield Record(row.line, BROKEN + problem.encode())
+        footer = None
+        if any(cells[len(columns) :]):
+            continue
         has_rows = True
-        yield Record(line, _encoded(line, _nested(columns, cells + [""] * (len(columns) - len(cells)))))
+        yield Record(line, encode(_nested(columns, cells + [""] * (len(columns) - len(cells)))))
     if not has_rows:
         raise NoRows(names)
 
@@ -66,7 +83,6 @@ class _Column(NamedTuple):
 
 
 def _columns(header: Row) -> list[_Column]:
-    _encoded(header.line, header.cells)
     names = [cell.strip() for cell in header.cells]
     counts = Counter(filter(None, names))
     if repeated := next((name for name, count in counts.items() if count > 1), None):
@@ -91,10 +107,3 @@ def _nested(columns: list[_Column], cells: list[str]) -> Document:
                 fields = fields.setdefault(parent, {})
             fields[key] = cell
     return {TABLE_ROW: record}
-
-
-def _encoded(line: int, value: object) -> bytes:
-    try:
-        return encode(value)
-    except UnicodeEncodeError:
-        raise Unreadable(f"line {line:,}: {NOT_UTF8}") from None

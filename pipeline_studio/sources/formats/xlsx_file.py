@@ -13,22 +13,26 @@ from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sources.formats.table import ROWS_SEARCHED, Row, find_header, read_table
 
-_MOST_UNPACKED_BYTES = 500_000_000  # a workbook's texts are held in memory
-_MOST_ROWS = 1_048_576  # as in Excel
+_MAX_UNPACKED_BYTES = 500_000_000  # a workbook's texts are held in memory
+_MAX_ROWS = 1_048_576  # as in Excel
 _PADDED = re.compile(r"0{2,}")  # the number format that shows 00501
 
 warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are not read
 
 
-def read_xlsx(file: IO[bytes], members: list[ZipInfo]) -> Iterator[Record]:
-    if sum(each.file_size for each in members) > _MOST_UNPACKED_BYTES:
+def read_xlsx(file: IO[bytes], members: list[ZipInfo], context: FileContext) -> Iterator[Record]:
+    if sum(each.file_size for each in members) > _MAX_UNPACKED_BYTES:
         raise Unreadable(
-            f"the workbook unpacks to more than the limit of {_MOST_UNPACKED_BYTES // 10**6} MB. Save it as CSV"
+            f"the workbook unpacks to more than the limit of {_MAX_UNPACKED_BYTES // 10**6} MB. Save it as CSV"
         )
-    with _naming_damage(), closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook:
+    with (
+        _reporting_damage(),
+        closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook,
+    ):
         headers = {
             sheet.title: header
             for sheet in workbook.worksheets
@@ -36,11 +40,11 @@ def read_xlsx(file: IO[bytes], members: list[ZipInfo]) -> Iterator[Record]:
             and (header := find_header(list(itertools.islice(_rows(sheet), ROWS_SEARCHED))))
         }
         name = _sheet_of_jobs(list(headers))
-        yield from read_table(headers[name], _rows(workbook[name]))
+        yield from read_table(headers[name], _rows(workbook[name]), context)
 
 
 @contextmanager
-def _naming_damage() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except (LookupError, ValueError, TypeError, SyntaxError, OSError):  # openpyxl has no error type of its own
@@ -59,8 +63,8 @@ def _sheet_of_jobs(tables: list[str]) -> str:
 def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state a wrong size, which would hide rows
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        if number > _MOST_ROWS:
-            raise Unreadable(f"the sheet has more than the limit of {_MOST_ROWS:,} rows")
+        if number > _MAX_ROWS:
+            raise Unreadable(f"the sheet has more than the limit of {_MAX_ROWS:,} rows")
         if not (row := Row(number, [_text(cell) for cell in cells])).is_blank:
             yield row
 

@@ -1,26 +1,22 @@
 import itertools
-import time
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import unquote
 
-import httpx
 from pydantic import AfterValidator, Field, field_validator, model_serializer, model_validator
 
-from pipeline_studio.common.documents import Document, encode
+from pipeline_studio.common.documents import Document
 from pipeline_studio.common.settings import Settings, widget
-from pipeline_studio.jobs import tolerant
-from pipeline_studio.sources import http
-from pipeline_studio.sources.base import Part, Record, Source
+from pipeline_studio.sources.base import Intake, Part, Record, Source
 from pipeline_studio.sources.company import Company
-from pipeline_studio.sources.formats.error_replies import opening, reports_error
-from pipeline_studio.sources.formats.records import Unreadable, listed_records
+from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sources.job_boards.boards import Board, parse_board, without_query
+from pipeline_studio.sources.job_boards.downloads import download_all
+from pipeline_studio.sources.job_boards.replies import Download, records_of
+from pipeline_studio.sources.producers import SHAPE_VERSION
 
-_MOST_AT_ONCE = 8
 _NAMES_SHOWN = 3
 
 
@@ -46,10 +42,10 @@ class BoardEntry(Settings):
 
 
 class JobBoardsSource(Source):
-    """The public job boards of companies that hire with Greenhouse, Lever or Ashby. They need no key."""
+    """Public boards at Greenhouse, Lever, Ashby, Workable, Personio, Teamtailor or Recruitee. They need no key."""
 
     label = "Job boards"
-    has_own_ids = has_boards = True
+    has_own_ids = has_boards = has_threads = True
 
     boards: list[BoardEntry] = Field(
         min_length=1,
@@ -81,49 +77,46 @@ class JobBoardsSource(Source):
         company = self._companies.get(job["extra"]["board_id"])
         return company.put_on(job) if company else job
 
-    def job_settings(self) -> object:
-        return [super().job_settings(), {key: company.given() for key, company in self._companies.items()}]
+    def job_settings(self, part_name: str) -> object:
+        company = self._companies.get(part_name)
+        return [super().job_settings(part_name), company and company.given()]
 
     def origin(self) -> str:
         names = [unquote(board.name) for board in self._distinct()]
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
         return ", ".join(names[:_NAMES_SHOWN]) + more
 
-    def parts(self) -> Iterator[Part]:
-        with http.new_client() as client, ThreadPoolExecutor(_MOST_AT_ONCE) as pool:
-            rested_at = 0.0
-            for boards in _rounds(self._distinct()):
-                pause = max(board.provider.seconds_between for board in boards)
-                if pause:
-                    time.sleep(max(rested_at - time.monotonic(), 0))
-                for board, download in [(each, pool.submit(_download, client, each)) for each in boards]:
-                    yield Part(board.key, _records(board, download), unit="job", id_prefix=f"{board.key}:")
-                rested_at = time.monotonic() + pause
+    def parts(self, mapping: Document | None = None) -> Iterator[Part]:
+        with closing(download_all(self._distinct(), {}, lambda: None)) as outcomes:
+            yield from itertools.starmap(_part, outcomes)
+
+    def read_into(self, intake: Intake) -> None:
+        """An unchanged board costs one request and no parsing."""
+        known = intake.bookmark["boards"] if intake.bookmark.get("shape_version") == SHAPE_VERSION else {}
+        conditions, current = {key: each["conditions"] for key, each in known.items()}, {}
+        with closing(download_all(self._distinct(), conditions, intake.report_progress)) as outcomes:
+            for board, reply in outcomes:
+                if isinstance(reply, Download) and reply.postings is None and board.key in known:
+                    current[board.key] = known[board.key]
+                    intake.keep_part(board.key, known[board.key]["jobs"])
+                    continue
+                if intake.bookmark:
+                    intake.remember({})  # from here on, the store no longer holds the versions that it names
+                read_before, repeats_before = intake.counts
+                if intake.take(_part(board, reply)) and isinstance(reply, Download) and reply.conditions:
+                    count = intake.counts[0] - read_before - (intake.counts[1] - repeats_before)
+                    current[board.key] = {"conditions": reply.conditions, "jobs": count}
+        intake.remove_unseen()
+        if current and current != intake.bookmark.get("boards"):
+            intake.remember({"shape_version": SHAPE_VERSION, "boards": current})
 
 
-def _rounds(boards: list[Board]) -> Iterator[list[Board]]:
-    """The boards to download together: from each provider, as many as it takes at once."""
-    queues = {
-        name: iter([board for board in boards if board.provider.name == name])
-        for name in dict.fromkeys(board.provider.name for board in boards)
-    }
-    at_once = {board.provider.name: board.provider.at_once for board in boards}
-    while turn := [board for name, queue in queues.items() for board in itertools.islice(queue, at_once[name])]:
-        yield turn
+def _part(board: Board, reply: Download | Exception) -> Part:
+    def records() -> Iterator[Record]:
+        if isinstance(reply, Exception):
+            raise reply
+        if reply.postings is None:
+            raise Unreadable("the server says that nothing has changed, but it was not asked")
+        yield from records_of(board, reply)
 
-
-def _download(client: httpx.Client, board: Board) -> list[Any]:
-    def attempt() -> Any:
-        with closing(http.get(client, board.url, {"Accept": "application/json"}, {})) as response:
-            return http.json_body(response)
-
-    reply = http.with_retries(attempt)
-    postings = reply.get("jobs") if isinstance(reply, dict) else reply
-    if isinstance(postings, list) and (any(postings) or not (postings or reports_error(tolerant.fields(reply)))):
-        return postings
-    raise Unreadable(f"the reply holds no list of jobs: {opening(encode(reply).decode())}")
-
-
-def _records(board: Board, download: Future[list[Any]]) -> Iterator[Record]:
-    named = {"board": unquote(board.name), "board_id": board.key}
-    yield from listed_records(download.result(), board.provider.fields, named)
+    return Part(board.key, records(), unit="job", id_prefix=f"{board.key}:")

@@ -1,4 +1,4 @@
-"""The public APIs of Greenhouse, Lever and Ashby, and how a board's address leads to them."""
+"""The public APIs of the job board providers, and how a board's address leads to them."""
 
 import re
 from typing import NamedTuple
@@ -13,9 +13,11 @@ class Provider(NamedTuple):
     path: str  # {} is the board's name
     query: str
     page_hosts: tuple[str, ...]
-    fields: set[str]  # by which its records are recognised
+    fields: set[str]  # by which its converter recognises a record
     at_once: int = 3
     seconds_between: float = 0
+    producer: str = ""  # for the mapper, where it has no converter
+    own_hosts: str = ""  # a pattern for the host that each board has, whose group is the board's name
 
 
 _GREENHOUSE = Provider(
@@ -45,7 +47,36 @@ _ASHBY = Provider(
     ("jobs.ashbyhq.com",),
     ashby.TELLTALE_FIELDS,
 )
-_PROVIDERS = (_GREENHOUSE, _LEVER, _LEVER_EU, _ASHBY)
+WORKABLE = Provider(
+    "workable",
+    "https://apply.workable.com",
+    "/api/v1/widget/accounts/{}",
+    "details=true",
+    ("apply.workable.com",),
+    set(),
+    at_once=1,
+    seconds_between=5,  # eight calls in 40 seconds are known to draw a 429
+    producer="workable",
+    own_hosts=r"(?!apply\.|www\.|jobs\.)([\w-]+)\.workable\.com",
+)
+# These serve a board from its own host, which may be the employer's domain.
+PERSONIO = Provider(
+    "personio", "", "/xml", "", (), set(), producer="xml", own_hosts=r"([\w-]+)\.jobs\.personio\.(?:de|com)"
+)
+TEAMTAILOR = Provider(
+    "teamtailor",
+    "",
+    "/jobs.json",
+    "",
+    (),
+    set(),
+    producer="teamtailor",
+    own_hosts=r"([\w-]+)(?:\.na)?\.teamtailor\.com",
+)
+RECRUITEE = Provider(
+    "recruitee", "", "/api/offers/", "", (), set(), producer="recruitee", own_hosts=r"([\w-]+)\.recruitee\.com"
+)
+_PROVIDERS = (_GREENHOUSE, _LEVER, _LEVER_EU, _ASHBY, WORKABLE, PERSONIO, TEAMTAILOR, RECRUITEE)
 _NAME = r"(\w[\w.%+ -]*)"
 
 
@@ -60,7 +91,7 @@ class Board(NamedTuple):
 
     @property
     def url(self) -> str:
-        return f"{self.api}{self.provider.path.format(self.name)}?{self.provider.query}"
+        return f"{self.api}{self.provider.path.format(self.name)}?{self.provider.query}".removesuffix("?")
 
 
 def without_query(address: str) -> str:
@@ -75,15 +106,23 @@ def parse_board(address: str) -> Board:
     if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.port == 0:
         raise ValueError("write an address that starts with https://, with no user name or password")
     server = f"{url.scheme}://{url.netloc}"
+    path = url.path.replace("/api/accounts/", "/api/v1/widget/accounts/").replace("/jobs.rss", "/jobs.json").rstrip("/")
+    for provider in _PROVIDERS:
+        if provider.own_hosts and (match := re.fullmatch(provider.own_hosts, url.hostname)):
+            return Board(provider, match[1], provider.api or server)
     for provider in sorted(_PROVIDERS, key=lambda each: each.api != server):
-        if url.hostname in provider.page_hosts:
-            first = url.path.lstrip("/").partition("/")[0]
+        if not provider.api:
+            if path.endswith(end := provider.path.rstrip("/")):
+                return Board(provider, url.hostname + path.removesuffix(end), server + path.removesuffix(end))
+        elif match := re.fullmatch(f"(.*){provider.path.format(_NAME)}", path):
+            return Board(provider, match[2], provider.api if url.hostname == "www.workable.com" else server + match[1])
+        elif url.hostname in provider.page_hosts:
+            first = path.lstrip("/").partition("/")[0]
             name = parse_qs(url.query).get("for", [""])[0] if first == "embed" else first
-            if re.fullmatch(_NAME, name):
+            if re.fullmatch(_NAME, name) and (provider, name) != (WORKABLE, "j"):  # a link to one job names no board
                 return Board(provider, name, provider.api)
-        elif match := re.fullmatch(f"(.*){provider.path.format(_NAME)}/?", url.path):
-            return Board(provider, match[2], server + match[1])
     raise ValueError(
-        f"“{url.netloc}{url.path}” is not a board. Write job-boards.greenhouse.io/NAME, jobs.lever.co/NAME "
-        "or jobs.ashbyhq.com/NAME"
+        f"“{url.netloc}{url.path}” is not a board. Write job-boards.greenhouse.io/NAME, jobs.lever.co/NAME, "
+        "jobs.ashbyhq.com/NAME, apply.workable.com/NAME, NAME.jobs.personio.de, NAME.teamtailor.com "
+        "or NAME.recruitee.com"
     )

@@ -12,7 +12,7 @@ from pipeline_studio.common.documents import Document
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.jobs.dates import read_date, utc_text
 from pipeline_studio.sources import http
-from pipeline_studio.sources.base import NeedsConsent
+from pipeline_studio.sources.base import NeedsApproval
 from pipeline_studio.sources.formats.records import Unreadable
 
 TEST_KEY = "A Jobo test key cannot read the feed. Use a key that starts with jbe_live_"
@@ -68,7 +68,7 @@ class JoboApi:
     def _call(self, shape: type, method: str, path: str, **content: Any) -> _Reply:
         def attempt() -> _Reply:
             url = self._base_url + path
-            with http.naming_faults(url):
+            with http.explaining_errors(url):
                 request = self._client.build_request(method, url, headers={"X-Api-Key": self._key}, **content)
                 response = self._client.send(request, stream=True)
             with closing(response):
@@ -85,8 +85,8 @@ class JoboApi:
 
     def _refusal(self, response: httpx.Response) -> Exception:
         if response.headers.get("X-Billing-Status") == "unconfirmed":
-            return NeedsConsent("Jobo cannot say whether it billed the last page, so asking again may bill it twice")
-        http.raise_if_passing(response)
+            return NeedsApproval("Jobo cannot say whether it billed the last page, so asking again may bill it twice")
+        http.raise_if_busy(response)
         body: Document = {}
         with suppress(Unreadable, TypeError, ValueError):
             body = dict(http.json_body(response))

@@ -9,7 +9,7 @@ import msgspec
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.jobs.dates import utc_text
-from pipeline_studio.sources.base import Intake, NeedsConsent, Part
+from pipeline_studio.sources.base import Intake, NeedsApproval, Part
 from pipeline_studio.sources.formats.records import listed_records
 from pipeline_studio.sources.jobo.api import JoboApi, StaleCursor
 from pipeline_studio.sources.producers import jobo
@@ -20,7 +20,7 @@ _CREDITS_A_JOB = 3
 _CREDITS_A_DOLLAR = 1000
 
 
-class _FullScanOffer(NeedsConsent):
+class _FullScanOffer(NeedsApproval):
     pass
 
 
@@ -44,18 +44,18 @@ class Scan:
     def run(self) -> None:
         try:
             self._read()
-        except NeedsConsent as question:
+        except NeedsApproval as question:
             is_about_full_scan = isinstance(question, _FullScanOffer)
             self._save(question=str(question), is_about_full_scan=is_about_full_scan, is_approved=False)
             if is_about_full_scan and not self._mark.part:
-                question.mend += ", or raise the source's backfill_limit"
+                question.advice += ", or raise the source's backfill_limit"
             raise
 
     def _read(self) -> None:
         mark = self._mark
-        limit_may_settle_it = self._backfill_limit and mark.is_about_full_scan and not mark.part
-        if mark.question and not mark.is_approved and not limit_may_settle_it:
-            raise (_FullScanOffer if mark.is_about_full_scan else NeedsConsent)(mark.question)
+        is_limit_enough = self._backfill_limit and mark.is_about_full_scan and not mark.part
+        if mark.question and not mark.is_approved and not is_limit_enough:
+            raise (_FullScanOffer if mark.is_about_full_scan else NeedsApproval)(mark.question)
         now = self._api.clock()
         if mark.expired_until and now - (since := mark.expired_until - _OVERLAP) < _EXPIRED_REACH:
             # Before the scan, which brings back any of these that were reopened.

@@ -1,7 +1,7 @@
 """A job from Ashby's job posting API."""
 
 from pipeline_studio.common.documents import Document
-from pipeline_studio.jobs.shape import job, other_fields, pay, place, remote_from_workplace
+from pipeline_studio.jobs.shape import job, other_fields, pay, place
 from pipeline_studio.jobs.tolerant import fields, items, objects, text
 
 NAME = "Ashby"
@@ -23,21 +23,21 @@ def convert(posting: Document) -> Document | None:
         published_at=posting.get("publishedAt"),
         tags=[posting.get("department"), posting.get("team")],
         source="ashby",
-        is_remote=_is_remote(posting, places),
+        is_remote=posting.get("isRemote"),
+        workplace=_workplace(posting, places),
         employment_type=posting.get("employmentType"),
         compensation=_salary(fields(posting.get("compensation"))),
         extra=other_fields(posting, _USED),
     )
 
 
-def _is_remote(posting: Document, places: list[Document]) -> object:
-    from pipeline_studio.jobs.workplace import inferred_remote
+def _workplace(posting: Document, places: list[Document]) -> object:
+    """isRemote is also true for hybrid jobs, and false for some placed “Remote”. So the words come first."""
+    from pipeline_studio.jobs.workplace import inferred_workplace
 
-    if workplace := posting.get("workplaceType"):
-        return remote_from_workplace(workplace)
-    # isRemote is also true for hybrid jobs, and false for some placed “Remote”. So the words come first.
-    said = inferred_remote("; ".join(each["text"] or "" for each in places), text(posting.get("title")) or "")
-    return posting.get("isRemote") if said is None else said
+    return posting.get("workplaceType") or inferred_workplace(
+        "; ".join(each["text"] or "" for each in places), text(posting.get("title")) or ""
+    )
 
 
 def _place(located: object) -> Document:

@@ -1,9 +1,11 @@
 """A post from Greenhouse's job board API."""
 
+import re
+
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.text.html_text import unescape
 from pipeline_studio.common.values import as_list, as_number
-from pipeline_studio.jobs.shape import job, other_fields, pay, place, remote_from_workplace
+from pipeline_studio.jobs.shape import job, other_fields, place
 from pipeline_studio.jobs.tolerant import items, named, objects
 
 NAME = "Greenhouse"
@@ -21,6 +23,7 @@ _USED = {
 # Greenhouse has no such fields, so employers add their own.
 _EMPLOYMENT_FIELDS = {"employment type", "employment status", "job type", "time type", "contract type"}
 _WORKPLACE_FIELDS = {"workplace type", "workplace", "location type", "work model"}
+_NOT_SALARY = re.compile("bonus|equity|commission|relocation|referral|budget", re.IGNORECASE)
 
 
 def convert(post: Document) -> Document:
@@ -36,9 +39,9 @@ def convert(post: Document) -> Document:
         published_at=post.get("first_published") or post.get("updated_at"),
         tags=items(post.get("departments")),
         source="greenhouse",
-        is_remote=remote_from_workplace(_custom_field(post, _WORKPLACE_FIELDS)),
+        workplace=_custom_field(post, _WORKPLACE_FIELDS),
         employment_type=_custom_field(post, _EMPLOYMENT_FIELDS),
-        compensation=next(map(_pay, objects(post.get("pay_input_ranges"))), None),
+        compensation=_pay(post),
         expires_at=post.get("application_deadline"),
         extra=other_fields(post, _USED),
     )
@@ -57,9 +60,27 @@ def _unescaped(content: object) -> object:
     return content
 
 
-def _pay(cents: Document) -> Document:
-    low, high = (_from_cents(as_number(cents.get(name))) for name in ("min_cents", "max_cents"))
-    return pay(low, high, cents.get("currency_type"))
+def _pay(post: Document) -> Document | None:
+    """From its pay ranges, or else from a custom field that holds one."""
+    ranges: list[object] = [
+        {
+            "min": _from_cents(as_number(each.get("min_cents"))),
+            "max": _from_cents(as_number(each.get("max_cents"))),
+            "currency": each.get("currency_type"),
+            "period": each.get("title"),
+        }
+        for each in objects(post.get("pay_input_ranges"))
+    ]
+    ranges = ranges or [
+        each.get("value")
+        for each in objects(post.get("metadata"))
+        if each.get("value_type") == "currency_range" and not _NOT_SALARY.search(str(each.get("name")))
+    ]
+    if not ranges:
+        return None
+    from pipeline_studio.sources.mapping.pay_fields import read_pay_fields  # slow to import
+
+    return next((found for each in ranges if (found := read_pay_fields(each, {}, None))["min"] or found["max"]), None)
 
 
 def _from_cents(cents: float | None) -> float | None:

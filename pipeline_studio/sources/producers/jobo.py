@@ -1,7 +1,7 @@
 """A job from Jobo's feed. It keeps its own fields and gains those of the job shape."""
 
 from pipeline_studio.common.documents import Document
-from pipeline_studio.jobs.shape import NOWHERE, job, place, remote_from_workplace
+from pipeline_studio.jobs.shape import NOWHERE, job, place
 from pipeline_studio.jobs.tolerant import fields, items, objects, text
 
 NAME = "Jobo"
@@ -26,7 +26,7 @@ def convert(posting: Document) -> Document:
         published_at=posting["date_posted"] or posting.get("created_at"),
         tags=[skill for level in levels for skill in items(fields(level).get("skills"))],
         source=text(posting.get("source")) or "jobo",
-        is_remote=remote_from_workplace(posting["workplace_type"]),
+        workplace=posting["workplace_type"],
         employment_type=posting.get("employment_type"),
         expires_at=posting.get("valid_through"),
         extra={},

@@ -3,7 +3,7 @@
 import html
 
 from pipeline_studio.common.documents import Document
-from pipeline_studio.jobs.shape import job, other_fields, pay, place, remote_from_workplace
+from pipeline_studio.jobs.shape import job, other_fields, pay, place
 from pipeline_studio.jobs.tolerant import fields, items, objects, text
 
 NAME = "Lever"
@@ -28,7 +28,7 @@ def convert(posting: Document) -> Document:
         published_at=posting.get("createdAt"),
         tags=[categories.get("department"), categories.get("team")],
         source="lever",
-        is_remote=remote_from_workplace(posting.get("workplaceType")),
+        workplace=posting.get("workplaceType"),
         employment_type=categories.get("commitment"),
         compensation=pay(salary.get("min"), salary.get("max"), salary.get("currency"), salary.get("interval")),
         extra=other_fields(posting, _USED),

@@ -9,7 +9,7 @@ from pipeline_studio.store.database import writing
 from pipeline_studio.store.jobs import NewJob
 
 # Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
-_MOST_BYTES, _MOST_JOBS, _MOST_RECORDS = 32_000_000, 15_000, 100_000
+_MAX_BYTES, _MAX_JOBS, _MAX_RECORDS = 32_000_000, 15_000, 100_000
 _MANY_JOBS = 50_000  # until then, smaller ones keep the writer and the workers busy at once
 
 
@@ -49,8 +49,8 @@ class JobWriter:
         self._bytes += len(job.body)
 
     def save_if_full(self, thread: Executor) -> None:
-        most_bytes = _MOST_BYTES if len(self._saved) > _MANY_JOBS else _MOST_BYTES / 2
-        if self._bytes >= most_bytes or len(self._new) >= _MOST_JOBS or len(self._unchanged) >= _MOST_RECORDS:
+        max_bytes = _MAX_BYTES if len(self._saved) > _MANY_JOBS else _MAX_BYTES / 2
+        if self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS:
             self._start_saving(thread)
 
     def finish(self, thread: Executor) -> None:

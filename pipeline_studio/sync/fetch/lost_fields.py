@@ -16,8 +16,8 @@ from pipeline_studio.store.tables import FillRate, SourceRow
 
 _SAMPLE = 600
 _DEPTH = 2  # company.name, but nothing inside it
-_NEARLY_ALL, _MOST = 90, 50  # percent
-_FEWEST_JOBS = 5  # in fewer, it is an edit and no pattern
+_NEARLY_ALL, _HALF = 90, 50  # percent
+_MIN_JOBS = 5  # in fewer, it is an edit and no pattern
 _LOSSES_NAMED = 3
 
 
@@ -56,16 +56,16 @@ def _rates(job_ids: list[int], before: FillRate | None) -> tuple[dict[str, int],
     had = dict(before.lost) if before else {}
     fallen = {
         name: percent
-        for name, percent in (before.percents.items() if before and len(older) >= _FEWEST_JOBS else ())
-        if percent >= _NEARLY_ALL and 100 * filled_older.get(name, 0) < _MOST * len(older)
+        for name, percent in (before.percents.items() if before and len(older) >= _MIN_JOBS else ())
+        if percent >= _NEARLY_ALL and 100 * filled_older.get(name, 0) < _HALF * len(older)
     }
     if fallen and ledger.would_replace_documents(older):  # else there is nothing to protect
         had |= fallen
-    return percents, {name: percent for name, percent in had.items() if percents.get(name, 0) < _MOST}
+    return percents, {name: percent for name, percent in had.items() if percents.get(name, 0) < _HALF}
 
 
 def _filled(job_ids: list[int]) -> dict[str, int]:
-    jobs = (decode(body) for _, body in sampling.bodies(job_ids))
+    jobs = (decode(body) for _, body in sampling.stored_bodies(job_ids))
     return {name: use.filled for name, use in fields_of(jobs, _DEPTH).items()}
 
 

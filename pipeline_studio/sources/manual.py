@@ -1,0 +1,17 @@
+from pipeline_studio.sources.base import Intake, Source
+
+
+class ManualSource(Source):
+    """Jobs that you add on the Jobs page."""
+
+    label = "Added by hand"
+    has_own_ids = is_told_of_deletions = True
+
+    def origin(self) -> str:
+        return "the Jobs page"
+
+    def check(self) -> str:
+        return "Save the source, then add its jobs on the Jobs page."
+
+    def read_into(self, intake: Intake) -> None:
+        """Its jobs are stored as they are saved."""
