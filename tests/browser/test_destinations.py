@@ -3,6 +3,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.actions import choose, node, press, question, sync, write_code
+from tests.support.destination_stand_ins import Reply, StandIn
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
@@ -63,18 +64,18 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     press(page, "Create feed")
     dialog = question(page)
     expect(dialog).to_contain_text("Its primary key, “ref”")
-    expect(dialog.locator("dd")).to_have_text(["1", "199", "1"])
+    expect(dialog.locator("dd")).to_have_text(["1", "205", "1"])
     accessible(page)
     press(page, "Take over")
     sync(page)
-    assert len(meilisearch.documents(index)) == 201
+    assert len(meilisearch.documents(index)) == 207
 
     press(page, "Leftovers")
     expect(dialog).to_contain_text("Filled long ago (gone)")
     accessible(page)
     press(page, "Remove 1 from the index")
     expect(page.get_by_text("Removed 1 document.")).to_be_visible()
-    assert len(meilisearch.documents(index)) == 200
+    assert len(meilisearch.documents(index)) == 206
 
     page.reload()
     press(page, "Search fields")
@@ -100,7 +101,7 @@ def test_leftovers_are_removed_on_taking_over_only_on_request(page, meilisearch,
     page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
     press(page, "Create feed")
     press(page, "Take over and remove 1")
-    wait_until(lambda: len(meilisearch.documents(index)) == 200)
+    wait_until(lambda: len(meilisearch.documents(index)) == 206)
     assert "gone" not in [each["ref"] for each in meilisearch.documents(index)]
 
 
@@ -112,3 +113,55 @@ def test_publishing_warns_that_a_facet_is_dropped(page):
     warning = page.get_by_role("dialog").get_by_role("alert")
     expect(warning).to_contain_text("“employment_type” is filterable, but this draft drops it.")
     accessible(page)
+
+
+def test_an_index_is_searched_made_public_and_used_on_another_site(page, studio, screenshot):
+    paid = {"min": 58000, "max": 64000, "currency": "USD", "period": "yearly"}
+    records = [
+        job | {"company": {"name": f"Firm {at}"}, "pay": at * 1000, "is_remote": at % 2 == 0, "extra": {"note": 1}}
+        for at, job in enumerate(jobs(25, published_at="2026-03-01T09:00:00Z", description="<p>Some text</p>"))
+    ]
+    records[0] |= {"title": "C++ <b>lead</b>", "compensation": paid, "apply_url": "https://jobs.example/0"}
+    destination = {"type": "builtin", "filterable": ["company.name", "is_remote", "pay"]}
+    studio.set_up(records, destination=destination, every_minutes=None)
+    studio.sync()
+    page.goto("/feeds/2/search")
+    page.get_by_role("link", name="Show all 25").click()
+    expect(page.get_by_role("group", name="Company").get_by_role("checkbox")).to_have_count(25)
+    page.get_by_role("combobox", name="Pay").select_option(label="20,000 or more")
+    expect(page.get_by_role("article")).to_have_count(5)
+    page.get_by_role("link", name="Clear filters").click()
+    page.get_by_role("textbox", name="Search").fill("c++")
+    expect(page.get_by_role("article")).to_have_count(1)
+    expect(page.get_by_role("article").get_by_role("listitem")).to_have_text(
+        ["Firm 0", "Remote", "$58,000 - $64,000 per year", "2026-03-01"]
+    )
+    expect(page.get_by_role("link", name="C++ <b>lead</b>")).to_have_attribute("href", "https://jobs.example/0")
+    accessible(page)
+
+    page.goto("/feeds/2")
+    card = page.get_by_role("region", name="Public search and feeds")
+    expect(card).to_contain_text("This index is private")
+    page.get_by_role("switch", name="Public").click()
+    press(page, "Save")
+    expect(question(page)).to_contain_text("company.name, compensation.currency")
+    expect(question(page)).not_to_contain_text("extra.note")
+    screenshot("public-question")
+    press(page, "Make public")
+    card.get_by_role("button", name="Copy the snippet").click()
+    snippet = page.evaluate("navigator.clipboard.readText()")
+    accessible(page)
+    screenshot("public-card")
+
+    with StandIn().running() as site:
+        site.fault = lambda request: Reply(200, f"<h1>Jobs</h1>{snippet}".encode(), {"content-type": "text/html"})
+        page.goto(site.url)
+        expect(page.get_by_role("listitem")).to_have_count(10)
+        page.get_by_role("button", name="Show more").dblclick()
+        expect(page.get_by_role("listitem").nth(19)).to_be_visible()
+        page.get_by_role("combobox", name="Company").select_option("Firm 9")
+        expect(page.get_by_role("status")).to_have_text("1 job")
+        page.get_by_role("combobox", name="Company").select_option("")
+        screenshot("public-box")
+        page.get_by_role("searchbox").fill("C++")
+        expect(page.get_by_role("link")).to_have_text("C++ <b>lead</b>")

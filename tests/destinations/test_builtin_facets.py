@@ -85,3 +85,10 @@ def test_a_facet_lists_all_its_values_on_request(studio):
     for expanded, sizes in (([], (10, 20)), (["tag"], (30, 0))):
         (facet,) = builtin_search.search(1, Query(expanded=expanded), 0).facets
         assert (len(facet.counts), facet.more) == sizes
+
+
+def test_numbers_are_filtered_by_range(studio):
+    synced(studio, [job | {"pay": at * 1_010} for at, job in enumerate(jobs(20))], filterable=["pay"])
+    expected = {"18000..": "j19j18", "..1010": "j1j0", "2000..3030.5": "j3j2", "a..b": "", "1010": "j1"}
+    assert {each: search("", {"pay": [each]})[0] for each in expected} == expected
+    assert builtin_search.search(1, Query(), 0).facets[0].steps[:2] == [2_000, 4_000]

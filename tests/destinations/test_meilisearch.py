@@ -100,3 +100,12 @@ def test_chosen_filterable_fields_come_before_the_owners_pattern_rules(studio, t
     studio.set_up(jobs(1), destination=target.settings | {"filterable": ["tags"]})
     studio.sync()
     assert target.front.filterable == ["tags", rule]
+
+
+def test_a_deleted_index_is_refilled_under_its_own_primary_key(studio, meilisearch, index):
+    meilisearch.do("POST", "/indexes", {"uid": index, "primaryKey": "ref"})
+    studio.set_up(jobs(2), destination=meilisearch.settings(index) | {"searchable": ["title"]})
+    studio.sync()
+    meilisearch.do("DELETE", f"/indexes/{index}")
+    studio.sync()
+    assert meilisearch.http.get(f"/indexes/{index}").json()["primaryKey"] == "ref"

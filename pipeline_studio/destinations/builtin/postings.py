@@ -5,9 +5,11 @@ The documents with a word or a value are a bitmap of row ids, so searching and c
 
 import math
 import sqlite3
+from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -31,6 +33,8 @@ TITLE, TEXT, PRIVATE_TEXT, NEWEST = "*title", "*text", "*private", "*newest"
 WORD_BLOCK_BITS, FACET_BLOCK_BITS = 12, 18
 _MAX_VALUE_LENGTH = 200
 _MAX_NUMBER = 10**308
+
+_new_ids = partial(array, "I")
 
 Rows = Sequence[tuple[int, Document]]
 _Bitmaps = dict[tuple[str, int, str], BitMap]
@@ -98,20 +102,33 @@ def _subtract(database: sqlite3.Connection, entry: tuple[str, int, str], ids: Bi
 
 
 def _bitmaps(layout: Layout, rows: Rows) -> _Bitmaps:
-    by_chunk: defaultdict[tuple[str, int], defaultdict[bytes, list[int]]] = defaultdict(lambda: defaultdict(list))
-    entries: defaultdict[tuple[str, int, str], list[int]] = defaultdict(list)
+    passages: defaultdict[tuple[str, int], defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    entries: defaultdict[tuple[str, int, str], array[int]] = defaultdict(_new_ids)
     for row, document in rows:
         for field, values in zip((TITLE, TEXT, PRIVATE_TEXT), _searched(layout, document), strict=True):
-            lists = map(by_chunk[field, row >> WORD_BLOCK_BITS].__getitem__, words.chunks_of(_text_of(values)))
-            deque(map(list.append, lists, repeat(row)), 0)  # runs for every word of every job, so it loops in C
+            rows_of = passages[field, row >> WORD_BLOCK_BITS]
+            for passage in words.passages_of(_texts_in(values)):
+                rows_of[passage].append(row)
         for field in layout.filterable:
             for value in _scalars(document, field):
                 entries[field, row >> FACET_BLOCK_BITS, as_text(value)[:_MAX_VALUE_LENGTH]].append(row)
-    for (field, block), chunks in by_chunk.items():
-        for chunk, ids in chunks.items():
+    for (field, block), rows_of in passages.items():
+        for chunk, ids in _rows_by_chunk(rows_of).items():
             for word in words.words_in(chunk):
                 entries[field, block, word] += ids
     return {entry: BitMap(ids) for entry, ids in entries.items()}
+
+
+def _rows_by_chunk(rows_by_passage: dict[str, list[int]]) -> "dict[bytes, array[int]]":
+    """An employer's postings share much of their text, which is split only once."""
+    groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
+    for passage, rows in rows_by_passage.items():
+        groups[tuple(rows)].append(passage)
+    by_chunk: defaultdict[bytes, array[int]] = defaultdict(_new_ids)
+    for group, passages in groups.items():
+        targets = map(by_chunk.__getitem__, words.chunks_of(passages))
+        deque(map(array.extend, targets, repeat(array("I", group))), 0)  # once for every word, so it loops in C
+    return by_chunk
 
 
 def _searched(layout: Layout, document: Document) -> tuple[list[Any], list[Any], list[Any]]:
@@ -128,7 +145,7 @@ def _searched(layout: Layout, document: Document) -> tuple[list[Any], list[Any],
     return shown[0], shown[1:], hidden
 
 
-def _text_of(values: list[Any]) -> str:
+def _texts_in(values: list[Any]) -> list[str]:
     texts, pending = [], list(values)
     for value in pending:
         if (kind := type(value)) is str:
@@ -140,7 +157,7 @@ def _text_of(values: list[Any]) -> str:
             pending += value
         elif kind is int or kind is float:
             texts.append(str(value))
-    return " <> ".join(texts)  # so that a < in one value and a > in the next make no tag
+    return texts
 
 
 def _sort_keys(layout: Layout, rows: Rows) -> Iterator[tuple[str, float | str, int]]:

@@ -1,6 +1,7 @@
 """Searches the built-in index. What searches have in common is kept in memory until the index changes."""
 
 import heapq
+import math
 import sqlite3
 from array import array
 from collections import defaultdict
@@ -14,6 +15,7 @@ import lz4.block
 from pyroaring import BitMap
 
 from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.common.values import as_number
 from pipeline_studio.destinations.builtin import postings, words
 from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, TEXT, TITLE, Layout
 
@@ -26,7 +28,7 @@ T = TypeVar("T")
 
 class Query(NamedTuple):
     words: str = ""
-    picked: Mapping[str, Sequence[str]] = {}  # facet values, by field
+    picked: Mapping[str, Sequence[str]] = {}  # by field: facet values, or ranges such as 10..20, 10.. and ..20
     sort_by: str = ""  # without it: the best match first, and then the newest
     descending: bool = False
     expanded: Collection[str] = ()  # the facets that list all their values
@@ -44,6 +46,7 @@ class Facet(NamedTuple):
     field: str
     counts: list[tuple[str, int]]  # the most common values first, and the picked ones
     more: int  # how many other values there are
+    steps: list[float]  # for a field of many numbers: some round minimums to filter by
 
 
 class Found(NamedTuple):
@@ -182,18 +185,39 @@ class Reader:
 
     def _passing(self, query: Query) -> dict[str, BitMap]:
         return {
-            field: BitMap.union(BitMap(), *(self._values(field).get(value, BitMap()) for value in query.picked[field]))
+            field: BitMap.union(BitMap(), *(ids for value in query.picked[field] for ids in self._having(field, value)))
             for field in self.filterable(query)
             if query.picked.get(field)
         }
+
+    def _having(self, field: str, value: str) -> list[BitMap]:
+        if value in self._values(field):
+            return [self._values(field)[value]]
+        low, dots, high = value.partition("..")
+        least, most = as_number(low) if low else -math.inf, as_number(high) if high else math.inf
+        if not dots or least is None or most is None:
+            return []
+        return [ids for number, ids in self._numbers(field) if least <= number <= most]
+
+    def _numbers(self, field: str) -> list[tuple[float, BitMap]]:
+        numbers = ((as_number(value), ids) for value, ids in self._values(field).items())
+        return self._cached(("numbers", field), lambda: [(each, ids) for each, ids in numbers if each is not None])
+
+    def _steps(self, field: str) -> list[float]:
+        numbers = sorted(number for number, _ in self._numbers(field) if abs(number) < 10**15)
+        if len(numbers) <= _TOP_VALUES or len(self._numbers(field)) < len(self._values(field)):
+            return []
+        return sorted({float(f"{numbers[len(numbers) * tenth // 10]:.2g}") for tenth in range(1, 10)})
 
     def _facet(self, field: str, among: BitMap, query: Query) -> Facet:
         values = self._values(field)
         counts = list(map(among.intersection_cardinality, values.values()))
         found = dict(compress(zip(values, counts, strict=True), counts))
         top = heapq.nlargest(len(found) if field in query.expanded else _TOP_VALUES, found, found.__getitem__)
-        shown = {value: found.get(value, 0) for value in (*top, *query.picked.get(field, ()))}
-        return Facet(field, list(shown.items()), len(found) - sum(map(bool, shown.values())))
+        picked = [each for each in query.picked.get(field, ()) if each in values or ".." not in each]
+        shown = {value: found.get(value, 0) for value in (*top, *picked)}
+        steps = self._cached(("steps", field), lambda: self._steps(field))
+        return Facet(field, list(shown.items()), len(found) - sum(map(bool, shown.values())), steps)
 
     def _values(self, field: str) -> dict[str, BitMap]:
         def load() -> dict[str, BitMap]:

@@ -10,6 +10,7 @@ from email.utils import format_datetime
 from typing import NamedTuple
 
 from pipeline_studio.common.documents import encode
+from pipeline_studio.common.text.spreadsheet import without_formula
 from pipeline_studio.jobs.dates import utc_text
 from pipeline_studio.services.public.listings import Listing
 
@@ -17,7 +18,6 @@ _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _SITEMAP_NAMESPACE = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
 _MAX_SITEMAP_URL_BYTES = 950  # so that 50,000 of them stay under 50 MB
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _JOB_TYPES = {"full-time": "fulltime", "part-time": "parttime"}
 
 
@@ -123,11 +123,8 @@ _CSV_COLUMNS: dict[str, Callable[[Listing], str]] = {
 
 
 def _csv_row(cells: Iterable[str]) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
-    texts = (cell.replace("\0", "") for cell in cells)
-    csv.writer(row := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(
-        f"'{each}" if _FORMULA.match(each) else each for each in texts
-    )
+    row = io.StringIO()
+    csv.writer(row, quoting=csv.QUOTE_ALL).writerow(without_formula(cell.replace("\0", "")) for cell in cells)
     return row.getvalue()
 
 

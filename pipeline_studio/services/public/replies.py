@@ -28,6 +28,7 @@ _SITEMAP = re.compile(r"sitemap(?:-([1-9][0-9]{0,5}))?\.xml")
 _FEED_COST = 10  # a download counts as this many requests
 _JOBS_PER_CHUNK = 100
 _MAX_PER_PAGE, _MAX_QUERY_LENGTH, _MAX_NUMBER = 100, 500, 999_999_999
+_MAX_FILTERS = 50
 _MAX_CACHED_HIT_BYTES = 20_000
 _RELEASE = version("pipeline-studio")
 
@@ -120,7 +121,10 @@ def _query(index: PublicIndex, reader: Reader, parameters: Parameters, *options:
     for name in parameters.keys() - {"q", *fields, *options}:
         if not name.startswith(("utm_", "_")):  # link trackers and cache busters
             raise UserError(f"There is no filter “{name[:100]}”. {suggestion(name[:100], [*fields, 'q', *options])}")
-    return query._replace(picked={each: list(filter(None, parameters.get(each, ()))) for each in fields})
+    picked = {each: list(filter(None, parameters.get(each, ()))) for each in fields}
+    if sum(map(len, picked.values())) > _MAX_FILTERS:
+        raise UserError(f"A search can have at most {_MAX_FILTERS} filter values")
+    return query._replace(picked=picked)
 
 
 def _search(index: PublicIndex, settings: str, reader: Reader, parameters: Parameters) -> bytes:
@@ -145,6 +149,7 @@ def _search(index: PublicIndex, settings: str, reader: Reader, parameters: Param
             "cards": [card for _, card in hits],
             "facets": {each.field: dict(each.counts) for each in found.facets},
             "more_values": {each.field: each.more for each in found.facets},
+            "ranges": {each.field: each.steps for each in found.facets if each.steps},
             "sortable": sortable,
         }
     )

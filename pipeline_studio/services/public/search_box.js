@@ -2,6 +2,7 @@
 // It appears where the script is. Jobs' values only ever become text nodes.
 (() => {
   const script = document.currentScript;
+  const MAX_OPTIONS = 500;
   const STYLE = `
     :host { display: block; text-align: start; }
     input, select, button { box-sizing: border-box; max-width: 100%; padding: .5em .7em; border: 1px solid #8888;
@@ -32,13 +33,15 @@
   script.after(box);
 
   const selects = new Map();
-  const fields = new Set();
+  const expanded = new Set();
   let page = 1;
   let request;
   let timer;
 
-  function showFacet(field, counts) {
-    const values = Object.entries(counts);
+  function showFacet(field, counts, steps) {
+    const values = steps
+      ? steps.map((step) => [`${step.toLocaleString()} or more`, `${step}..`])
+      : Object.entries(counts).map(([value, count]) => [`${known(value) ?? value} (${count})`, value]);
     if (!selects.has(field) && values.length > 1) {
       const words = field.replace(/[._]+/g, " ");
       const label = known(field) ?? words[0].toUpperCase() + words.slice(1);
@@ -47,7 +50,7 @@
     const select = selects.get(field);
     if (!select) return;
     const picked = select.value;
-    const options = values.map(([value, count]) => new Option(`${known(value) ?? value} (${count})`, value));
+    const options = values.map((each) => new Option(...each));
     select.replaceChildren(new Option(`${select.ariaLabel}: any`, ""), ...options);
     select.value = picked;
   }
@@ -62,7 +65,8 @@
     clearTimeout(timer);
     request?.abort();
     const { signal } = (request = new AbortController());
-    const query = new URLSearchParams([...new FormData(form), ["page", wanted], ...[...fields].map((each) => ["facet", each])]);
+    const query = new URLSearchParams([...new FormData(form), ["page", wanted]]);
+    for (const field of expanded) query.append("facet", field);
     try {
       const reply = await fetch(new URL(`search?${query}`, script.src), { signal, credentials: "omit" });
       const found = await reply.json();
@@ -70,12 +74,14 @@
       page = wanted;
       if (page === 1) list.replaceChildren();
       list.append(...found.cards.map(card));
-      for (const [field, counts] of Object.entries(found.facets)) showFacet(field, counts);
+      for (const [field, counts] of Object.entries(found.facets)) showFacet(field, counts, found.ranges[field]);
       status.textContent = found.total ? `${found.total.toLocaleString()} job${found.total === 1 ? "" : "s"}` : "No jobs found";
       more.hidden = page >= found.pages;
-      const cut = Object.keys(found.more_values).filter((each) => found.more_values[each] && found.more_values[each] < 500 && !fields.has(each));
-      for (const field of cut) fields.add(field);
-      if (cut.length && page === 1) search(); // again, for all the values of these facets
+      const before = expanded.size;
+      for (const [field, count] of Object.entries(found.more_values)) {
+        if (count && count < MAX_OPTIONS && !found.ranges[field]) expanded.add(field);
+      }
+      if (expanded.size > before && page === 1) search(); // again, for all the values of these facets
     } catch {
       if (!signal.aborted) status.textContent = "Search is not available. Try again in a minute.";
     }

@@ -10,4 +10,4 @@ from pipeline_studio.web.pages.shared.components import tsx
 
 def public_card() -> Any:
     """A new key makes it read the settings again."""
-    return rx.cond(card.is_built_in, rx.el.div(tsx("feeds/PublicFeeds", "PublicFeeds"), key=card.changes))
+    return rx.cond(card.is_built_in, rx.el.div(tsx("feeds/PublicFeeds", "PublicFeeds"), key=card.revision))

@@ -68,6 +68,7 @@ def _facet(group: FacetGroup) -> Any:
 
     return rx.el.fieldset(
         rx.el.legend(group.title),
+        rx.cond(group.minimums, UrlChoice.create(param=group.param, label=group.title, options=group.minimums)),
         rx.el.div(rx.foreach(group.lines, line), class_name="facet-values"),
         rx.cond(group.note, rx.el.p(group.note, class_name="muted small")),
         rx.cond(group.more, rx.el.p(UrlLink.create(group.more, href=group.more_link), class_name="small")),

@@ -49,6 +49,7 @@ class FacetGroup:
     more: str  # the text of the link that lists all values, or fewer again
     more_link: str
     note: str
+    minimums: dict[str, str]  # for numbers, in place of the lines
 
 
 def _title(path: str) -> str:
@@ -56,6 +57,10 @@ def _title(path: str) -> str:
 
 
 def _group(facet: Facet, address: Address) -> FacetGroup:
+    if facet.steps:
+        minimums = {"": "Any"} | {f"{each:.15g}..": f"{each:,.15g} or more" for each in facet.steps}
+        minimums |= {each: minimums.get(each, each) for each in address.query.get(_FACET + facet.field, ())}
+        return FacetGroup(_FACET + facet.field, _title(facet.field), [], "", "", "", minimums)
     is_expanded, total = address.text("all") == facet.field, len(facet.counts) + facet.more
     picked = address.query.get(_FACET + facet.field, ())
     lines = [
@@ -66,7 +71,7 @@ def _group(facet: Facet, address: Address) -> FacetGroup:
     more = "Show fewer" if is_expanded else f"Show all {total:,}" if facet.more else ""
     note = f"Search to find the other {total - len(lines):,}." if is_expanded and total > len(lines) else ""
     link = address.changed(all="" if is_expanded else facet.field)
-    return FacetGroup(_FACET + facet.field, _title(facet.field), lines, more, link, note)
+    return FacetGroup(_FACET + facet.field, _title(facet.field), lines, more, link, note, {})
 
 
 def _result(found: builtin_search.Result) -> Result:
@@ -106,7 +111,7 @@ class SearchState(PageState, rx.State):
             + (f", showing {first + 1} to {first + len(hits)}" if hits and total > _PAGE else ""),
             is_narrowed=bool(text or picked),
             results=[_result(each) for each in builtin_search.results(address.id, hits)],
-            facets=[_group(facet, address) for facet in facets if facet.counts],
+            facets=[_group(facet, address) for facet in facets if facet.counts or facet.steps],
             orders={"": "Best match" if text else "Newest"} | orders if orders else {},
             without_filters=address.changed(page=0, **{_FACET + name: "" for name in picked}) if picked else "",
             previous_page=address.changed(page=page - 1) if page else "",

@@ -1,0 +1,89 @@
+"""The core of the contracts, against accounts named by environment variables. docs/destinations.md lists them.
+
+Each test also runs against the local server or stand-in, so that it is known to work.
+"""
+
+import json
+import os
+from contextlib import closing
+
+import pytest
+
+from pipeline_studio.destinations.base import Delivery
+from tests.destinations.targets import TARGETS, configured
+from tests.support.openrouter import KEY, OpenRouter, ai
+from tests.support.servers import wait_until
+from tests.support.studio import chain, jobs
+
+PREFIX = "PIPELINE_STUDIO_TEST_"
+
+
+@pytest.fixture
+def _no_pauses():
+    """A real service's requests to wait are obeyed."""
+
+
+def variable(name):
+    return os.environ.get(PREFIX + name) or pytest.skip(f"set {PREFIX}{name} to test a real account")
+
+
+def delete_index(kind, destination):
+    with closing(destination.connect()) as index:
+        if kind == "algolia":
+            index.api.run_task(destination.index, lambda: index.api.client.delete_index(destination.index))
+        elif kind == "meilisearch":
+            index._api.run_task(lambda: index._api.http.delete(f"indexes/{destination.index}"), "index_not_found")
+        else:
+            for name in index._api.client.indices.get(index=destination.index, ignore_unavailable=True):
+                index._api.client.indices.delete(index=name)
+
+
+@pytest.mark.parametrize("is_real", [False, True], ids=["local", "real"])
+@pytest.mark.parametrize(
+    "kind", ["algolia", pytest.param("elasticsearch", marks=pytest.mark.xdist_group("opensearch")), "meilisearch"]
+)
+def test_a_search_engine(request, studio, index, stack, kind, is_real):
+    if is_real:
+        settings = json.loads(variable(kind.upper())) | {"type": kind, "index": index}
+    else:
+        request.getfixturevalue("pauses")
+        settings = TARGETS[kind](request.getfixturevalue).settings
+    settings |= {"searchable": ["title"], "filterable": ["pay"]}
+    destination = configured(settings)
+    assert "does not exist yet" in destination.check()
+    stack.callback(delete_index, kind, destination)
+    connection = stack.enter_context(closing(destination.connect()))
+
+    def read(key):
+        return connection.document(connection.id_of(key))
+
+    studio.set_up([*jobs(40, pay=90000, team="Ops"), {"id": "req/42 é", "pay": 22.75}], destination=settings)
+    assert studio.sync().pick("status", "written") == ("succeeded", 41)
+    assert (read("req/42 é")["pay"], connection.search_fields().searchable) == (22.75, ["title"])
+    studio.write_jobs(jobs(40, pay=1))
+    assert studio.sync().pick("status", "written", "removed") == ("succeeded", 40, 1)
+    assert ("team" in read("j0"), read("req/42 é")) == (False, None)
+    assert connection.write([Delivery("j0", b'{"title":"Edited by hand"}')]) == {}
+    wait_until(lambda: destination.rebuild("t").live_count() == 40)
+    assert studio.sync("--rebuild")["message"] == "The index was rebuilt."
+    assert (read("j0")["title"], connection.search_fields().searchable) == ("Job 0", ["title"])
+    assert len({each for page in connection.ids() for each in page}) == 40
+
+
+@pytest.mark.parametrize("is_real", [False, True], ids=["local", "real"])
+def test_models_take_our_schemas_and_are_paid_once(studio, stack, monkeypatch, is_real):
+    if is_real:
+        key, models = variable("OPENROUTER_KEY"), variable("MODELS").split(",")
+    else:
+        key, models = KEY, ["vendor/plain"]
+        monkeypatch.setenv("OPENROUTER_BASE_URL", stack.enter_context(OpenRouter().running()).url)
+    monkeypatch.setenv("OPENROUTER_API_KEY", key)
+    optional = {f"note{at}": {"type": "string"} for at in range(17)} | {
+        "level": {"type": "string", "enum": ["junior", "senior"]}
+    }
+    schema = {"type": "object", "properties": {"tag": {"type": "string"}} | optional, "required": ["tag"]}
+    for model in models:
+        studio.set_up(jobs(1), chain(ai(schema, model=model.strip())))
+        assert studio.sync().pick("status", "failed", "ai_calls") == ("succeeded", 0, 1), model
+        assert isinstance(studio.delivered()["j0"]["tag"], str)
+        assert studio.sync("--full").pick("ai_calls", "ai_cached") == (0, 1)
