@@ -64,6 +64,10 @@ def close_interrupted_runs(session: Session, feed_id: int) -> Run | None:
     return next((run for run in runs if run.status == "failed"), None)
 
 
+def clash_reason(source_name: str) -> str:
+    return f"an earlier source of this feed has a job with this id. Give “{source_name}” an id_prefix"
+
+
 class _Sync:
     def __init__(
         self,
@@ -242,9 +246,8 @@ class _Sync:
 
     def _list_clashes(self, source: SourceRow) -> int:
         clashes = self._plan.ledger.shadowed(source.id)
-        reason = f"an earlier source of this feed has a job with this id. Give “{source.name}” an id_prefix"
         for key, title in clashes:
-            self._report.fail(key, title, SOURCE, reason)
+            self._report.fail(key, title, SOURCE, clash_reason(source.name))
         return len(clashes)
 
     def _rebuild(self, state: RebuildState) -> None:

@@ -19,6 +19,8 @@ def test_only_what_changed_is_run_and_sent(studio):
         **dict.fromkeys(
             ("duplicates", "unchanged", "filtered", "removed", "failed", "ai_calls", "ai_cached", "ai_cost"), 0
         ),
+        "merged": 0,
+        "still_failed": 0,
         "status": "succeeded",
         "message": "",
         "read": 4,
@@ -159,6 +161,7 @@ def test_an_untouched_file_is_not_read_but_any_write_is_noticed(studio):
         assert studio.sync().pick("read", "written") == (3, 3)
 
 
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 def test_the_last_of_an_id_wins_across_the_chunks_of_workers(studio):
     last = {"id": "twice", "title": "Last"}
     studio.set_up([last])

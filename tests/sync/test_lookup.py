@@ -4,7 +4,7 @@ import pytest
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.services.feeds import feed_status
-from pipeline_studio.services.jobs import hiding, lookup
+from pipeline_studio.services.jobs import hiding, lookup, story
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.sync.fetch.source import fetch
 from tests.support.studio import chain, jobs, keep, liquid
@@ -34,7 +34,7 @@ def test_every_job_is_accounted_for(studio):
     assert "stands outside quotes" in lookup.find(1, "j2")[0].reason
 
     studio.apply(pipelines=[chain(liquid("{}"))])
-    assert lookup.written_document(1, "j0") == studio.delivered()["j0"] == {"t": kept["title"], "pay": None}
+    assert story.written_document(1, "j0") == studio.delivered()["j0"] == {"t": kept["title"], "pay": None}
 
 
 def test_a_hidden_job_goes_at_once_and_stays_out(studio):

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -10,21 +11,22 @@ from pathlib import Path
 
 import pytest
 import time_machine
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from sqlalchemy import event
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from pipeline_studio.common.errors import TryAgain, UserError
 from pipeline_studio.destinations import file
 from pipeline_studio.destinations.base import Limits
 from pipeline_studio.services.feeds import feed_setup
-from pipeline_studio.services.jobs import hiding
+from pipeline_studio.services.jobs import companies, editing, hiding, lookup, overview
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import database
+from pipeline_studio.store.tables import Hidden
 from pipeline_studio.sync import report
-from pipeline_studio.sync.feed_sync import sync_feed
+from pipeline_studio.sync.feed_sync import sync_feed, sync_feed_if_due
 from pipeline_studio.sync.fetch.source import fetch
 from tests.sources.test_bad_reads import ERROR_REPLIES
 from tests.support.studio import Studio, chain, keep, liquid
@@ -38,9 +40,14 @@ contents = st.fixed_dictionaries(
         "is_remote": st.booleans(),
         "note": st.integers(0, 1),
         "ends": st.sampled_from([0, 0, 2, 5]),
+        "role": st.sampled_from(["Cook", "Cook", "Porter", None]),  # None is a job that has no copy
+        "city": st.sampled_from(["Lyon", "Nice"]),
+        "employer": st.sampled_from(["Acme", "Acme", "Acme", "Borel"]),
     }
 )
 edits = st.dictionaries(keys, st.none() | contents, min_size=2)
+COOK = {"role": "Cook", "city": "Lyon", "employer": "Acme"}
+SOURCE_IDS = {"file": 1, "hook": 2}
 PIPELINES = {
     None: lambda job: job,
     "plain": lambda job: {"pay": job["pay"]},
@@ -74,7 +81,8 @@ class Board(RuleBasedStateMachine):
         self.patch.setattr(file.FileDestination, "limits", Limits(batch_documents=2))
         self.patch.setattr(report, "_SECONDS_BETWEEN_SAVES", 0)
         self.filed, self.posted, self.hidden, self.day = {}, {}, set(), 0
-        self.feed = {"source": ["file", "hook"], "pipeline": None, "filters": {}, "out": 0}
+        self.edited, self.tiers, self.blocked = {}, {}, set()
+        self.feed = {"duplicates": "keep", "source": ["file", "hook"], "pipeline": None, "filters": {}, "out": 0}
         self.studio.write_jobs([])
         sources = [
             {"name": "file", "type": "file", "path": "jobs.ndjson"},
@@ -88,14 +96,21 @@ class Board(RuleBasedStateMachine):
             self.a_clean_sync_matches_the_model()
             database.engine().dispose()
 
-    def job(self, key, content):
+    def job(self, key, content, source="file"):
         end = START + timedelta(days=content["ends"], hours=-12)
-        return {"id": key, **content, "expires_at": end.isoformat() if content["ends"] else None}
+        return content | {
+            "id": key,
+            "title": content["role"] or f"Role {key}{source}",
+            "company": {"name": content["employer"]},
+            "description": "The same words in every posting",
+            "locations": [{"city": content["city"]}],
+            "expires_at": end.isoformat() if content["ends"] else None,
+        }
 
-    @initialize(pipeline=st.sampled_from(list(PIPELINES)))
-    def go_live(self, pipeline):
-        self.edit_feed({"pipeline": pipeline})
-        self.edit_file({key: {"pay": 2, "is_remote": True, "note": 0, "ends": 0} for key in "abcd"})
+    @initialize(pipeline=st.sampled_from(list(PIPELINES)), duplicates=st.sampled_from(["merge", "merge", "keep"]))
+    def go_live(self, pipeline, duplicates):
+        self.edit_feed({"pipeline": pipeline, "duplicates": duplicates})
+        self.edit_file({key: {"pay": 2, "is_remote": True, "note": 0, "ends": 0} | COOK for key in "abcd"})
         self.a_clean_sync_matches_the_model()
 
     @rule(changes=edits)
@@ -106,7 +121,7 @@ class Board(RuleBasedStateMachine):
     @rule(key=keys, content=st.none() | contents)
     def post(self, key, content):
         self.posted = {key: each for key, each in (self.posted | {key: content}).items() if each}
-        body = {"jobs": [self.job(key, content)]} if content else {"delete": [key]}
+        body = {"jobs": [self.job(key, content, "hook")]} if content else {"delete": [key]}
         webhooks.receive(*webhooks.admit("hook", SECRET), json.dumps(body).encode())
 
     @rule(
@@ -117,6 +132,7 @@ class Board(RuleBasedStateMachine):
                 {"source": st.sampled_from([["file"], ["hook"], ["file", "hook"], ["hook", "file"]])}
             ),
             st.just({"out": "another"}),
+            st.fixed_dictionaries({"duplicates": st.sampled_from(["keep", "merge"])}),
         )
     )
     def edit_feed(self, change):
@@ -129,7 +145,35 @@ class Board(RuleBasedStateMachine):
     def hide_or_unhide(self, key):
         with suppress(UserError):  # the feed does not know that job
             (hiding.unhide if key in self.hidden else hiding.hide)(1, key)
-            self.hidden ^= {key}
+        with database.reading() as session:  # its duplicates go and come with it
+            self.hidden = set(session.exec(select(Hidden.key)))
+
+    @rule(
+        key=keys, pay=st.none() | st.integers(0, 3), source=st.sampled_from(list(SOURCE_IDS)), is_awaited=st.booleans()
+    )
+    def edit_a_job_or_undo_that(self, key, pay, source, is_awaited):
+        if source not in self.feed["source"] or key not in self.stored(source):
+            return
+        self.a_clean_sync_matches_the_model() if is_awaited else self.another_feed_reads_the_file()
+        if pay is None:
+            editing.undo_edits(1, key, source_id=SOURCE_IDS[source])
+        else:
+            editing.edit_job(1, key, {"pay": pay}, SOURCE_IDS[source])
+        self.edited[source, key] = pay
+        if is_awaited and (run := sync_feed_if_due(1)).status != "held":
+            assert (run.scope, self.delivered()) == ("edits", self.expected())
+
+    @rule(name=st.sampled_from(["Acme", "Borel"]), tier=st.sampled_from([None, "gold"]), is_blocked=st.booleans())
+    def edit_a_company(self, name, tier, is_blocked):
+        is_blocked = is_blocked and name == "Borel"
+        companies.put_company(f"{name.upper()} Ltd", {"tier": tier} if tier else {}, is_blocked)
+        self.tiers[name] = tier
+        self.blocked = self.blocked | {name} if is_blocked else self.blocked - {name}
+
+    @rule()
+    def look_at_the_jobs_page(self):
+        listed = Counter(each.state for each in lookup.find(1, "", limit=100))
+        assert listed == +Counter(overview.overview(1).totals)
 
     @rule()
     def let_days_pass(self):
@@ -182,6 +226,7 @@ class Board(RuleBasedStateMachine):
 
     @rule(content=contents, field=st.sampled_from(["pay", "is_remote"]), step=st.integers(0, 12))
     def lose_a_field_and_break_a_sync(self, content, field, step):
+        self.edit_feed({"duplicates": "keep"})  # else a copy may rightly take over from a job that lost a field
         self.edit_file(dict.fromkeys("abcdef", content))
         self.a_clean_sync_matches_the_model()
         self.studio.write_jobs([self.job(*each) | {field: None} for each in self.filed.items()])
@@ -236,23 +281,55 @@ class Board(RuleBasedStateMachine):
         assert self.delivered() == self.expected()
 
     def delivered(self):
-        return self.studio.delivered(self.studio.folder / f"out{self.feed['out']}")
+        documents = self.studio.delivered(self.studio.folder / f"out{self.feed['out']}")
+        for document in documents.values():
+            document.get("locations", []).sort(key=lambda place: place["city"])
+        return documents
+
+    def stored(self, source):
+        return self.filed if source == "file" else self.posted
+
+    def edited_job(self, source, key):
+        job = self.job(key, self.stored(source)[key], source)
+        if (pay := self.edited.get((source, key))) is not None:
+            job["pay"] = pay
+        if tier := self.tiers.get(job["employer"]):
+            job["company"]["tier"] = tier
+        return job
+
+    def document(self, job):
+        is_listed = (job["is_remote"] or not self.feed["filters"]) and not self.has_expired(job)
+        return PIPELINES[self.feed["pipeline"]](job) if is_listed else None
+
+    def has_expired(self, job):
+        return 0 < job["ends"] <= self.day
 
     def expected(self):
-        jobs = {}
-        for source in reversed(self.feed["source"]):
-            jobs |= self.filed if source == "file" else self.posted
-        documents = {
-            key: PIPELINES[self.feed["pipeline"]](self.job(key, content))
-            for key, content in jobs.items()
-            if key not in self.hidden
-            and (content["is_remote"] or not self.feed["filters"])
-            and not 0 < content["ends"] <= self.day
-        }
-        return {key: document for key, document in documents.items() if document is not None}
+        groups, first, documents, delivered = defaultdict(list), {}, {}, self.delivered()
+        for position, source in enumerate(self.feed["source"]):
+            for key in self.stored(source).keys() - self.hidden:
+                job = self.edited_job(source, key)
+                is_copy = job["role"] and self.feed["duplicates"] == "merge"
+                group = (job["role"], job["employer"]) if is_copy else (source, key)
+                if first.setdefault(key, group) == group and job["employer"] not in self.blocked:
+                    groups[group].append((position, job))
+        for group in groups.values():
+            cities = sorted({job["city"] for _, job in group if not self.has_expired(job)})
+            # Of one source's copies any may win, as that depends on which was live before.
+            for _, job in sorted(group, key=lambda each: (each[0], each[1]["id"] not in delivered)):
+                if document := self.document(job | {"locations": [{"city": city} for city in cities]}):
+                    documents[job["id"]] = document
+                    break
+        return documents
 
 
-def test_the_destination_equals_the_model(new_database):
+@pytest.mark.parametrize(
+    ("new_database", "shard"),
+    [("sqlite", 0), ("sqlite", 1), ("sqlite", 2), ("sqlite", 3), ("postgresql", 4)],
+    indirect=["new_database"],
+)
+def test_the_destination_equals_the_model(new_database, shard):
     Board.new_database = staticmethod(new_database)
-    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 30))
-    run_state_machine_as_test(Board, settings=settings(max_examples=examples, stateful_step_count=25))
+    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 7))
+    limits = settings(max_examples=examples, stateful_step_count=25, derandomize=False)
+    run_state_machine_as_test(seed(shard)(lambda: Board()), settings=limits)

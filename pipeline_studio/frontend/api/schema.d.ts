@@ -731,12 +731,40 @@ export interface paths {
         };
         /**
          * Find Jobs
-         * @description Where is this job? The one whose id is `text`, or else those with each of its words in their title or id.
+         * @description The jobs whose id is `text`, or else those with each of its words in their title, company, place or id.
          */
         get: operations["find_jobs"];
         put?: never;
-        post?: never;
+        /**
+         * Add Job
+         * @description The first one adds a source for such jobs to the feed.
+         */
+        post: operations["add_job"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/feeds/{feed_id}/job": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Job
+         * @description The job as it is stored, its edits and duplicates, where it stands, and its document.
+         */
+        get: operations["get_job"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Job
+         * @description Only one that was added by hand.
+         */
+        delete: operations["delete_job"];
         options?: never;
         head?: never;
         patch?: never;
@@ -762,6 +790,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/feeds/{feed_id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Edit Job
+         * @description Adds to the job's edits, which hold in every feed of its source.
+         */
+        put: operations["edit_job"];
+        post?: never;
+        /**
+         * Undo Edits
+         * @description Of one field, or of all.
+         */
+        delete: operations["undo_edits"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/feeds/{feed_id}/hidden": {
         parameters: {
             query?: never;
@@ -772,12 +824,100 @@ export interface paths {
         get?: never;
         /**
          * Hide Job
-         * @description Takes the job out of the destination, and keeps it out.
+         * @description Takes the job and its duplicates out of the destination, and keeps them out.
          */
         put: operations["hide_job"];
         post?: never;
         /** Unhide Job */
         delete: operations["unhide_job"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/feeds/{feed_id}/job-actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Act On Jobs
+         * @description Hides or features several jobs at once.
+         */
+        post: operations["act_on_jobs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/feeds/{feed_id}/duplicates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count Duplicates
+         * @description How many jobs the feed merges, or would merge.
+         */
+        get: operations["count_duplicates"];
+        put?: never;
+        post?: never;
+        /**
+         * Separate Duplicate
+         * @description Not a duplicate: the job is never again merged with the one that it is merged into now.
+         */
+        delete: operations["separate_duplicate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/companies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Companies
+         * @description Those that are edited or blocked.
+         */
+        get: operations["list_companies"];
+        /**
+         * Put Company
+         * @description Edits or blocks a company for all its jobs, in all feeds.
+         */
+        put: operations["put_company"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/company-imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Import Companies
+         * @description A row names its company in the column `company`. The other columns are its fields, or `blocked`.
+         */
+        post: operations["import_companies"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1334,10 +1474,35 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/feeds/{feed_id}/jobs-overview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Jobs Overview */
+        get: operations["get_jobs_overview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** AddedJob */
+        AddedJob: {
+            /**
+             * Key
+             * @description The job's id
+             */
+            key: string;
+        };
         /** Agreement */
         Agreement: {
             /** Path */
@@ -1417,6 +1582,35 @@ export interface components {
             meanings: {
                 [key: string]: string;
             };
+        };
+        /** CompanyChange */
+        CompanyChange: {
+            /**
+             * Fields
+             * @description They replace the company's edits. Null keeps those
+             */
+            fields?: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+            /** Is Blocked */
+            is_blocked?: boolean | null;
+        };
+        /** CompanyEdits */
+        CompanyEdits: {
+            /**
+             * Name
+             * @description As the sources have it. Case, punctuation and a legal suffix do not matter
+             */
+            name: string;
+            /**
+             * Fields
+             * @description Set in the jobs' `company`, such as name, logo and url
+             */
+            fields: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
+            /** Is Blocked */
+            is_blocked: boolean;
         };
         /** Comparison */
         Comparison: {
@@ -1522,6 +1716,24 @@ export interface components {
             node?: string | null;
             /** Budget */
             budget?: number | null;
+        };
+        /** Duplicates */
+        Duplicates: {
+            /**
+             * Merges
+             * @description Whether the feed merges them now
+             */
+            merges: boolean;
+            /**
+             * Duplicates
+             * @description The stored jobs that merging takes, or would take, into another
+             */
+            duplicates: number;
+            /**
+             * Examples
+             * @description Titles, if the feed does not merge
+             */
+            examples: string[];
         };
         /** Edge */
         Edge: {
@@ -1706,6 +1918,13 @@ export interface components {
              */
             revision?: number | null;
         };
+        /** FieldEdit */
+        FieldEdit: {
+            /** Field */
+            field: string;
+            value: components["schemas"]["JsonValue"];
+            source_value: components["schemas"]["JsonValue"];
+        };
         /** FieldPreview */
         FieldPreview: {
             /** Path */
@@ -1789,6 +2008,24 @@ export interface components {
             /** Lines */
             lines: string[];
         };
+        /** JobAction */
+        JobAction: {
+            /**
+             * Action
+             * @enum {string}
+             */
+            action: "hide" | "hide_in_all_feeds" | "unhide" | "feature" | "unfeature";
+            /**
+             * Keys
+             * @description The jobs' ids
+             */
+            keys: string[];
+            /**
+             * Until
+             * @description For `feature`: the last day (UTC)
+             */
+            until?: string | null;
+        };
         /**
          * JobChoice
          * @description At most one of these is given.
@@ -1800,6 +2037,16 @@ export interface components {
             pin?: number | null;
             /** Pasted */
             pasted?: string | null;
+        };
+        /** JobEdits */
+        JobEdits: {
+            /**
+             * Fields
+             * @description Values by path. `locations` can be given as text
+             */
+            fields: {
+                [key: string]: components["schemas"]["JsonValue"];
+            };
         };
         /** JobFilters */
         JobFilters: {
@@ -1839,17 +2086,22 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "written" | "filtered" | "failed" | "waiting" | "removed" | "hidden";
+            state: "written" | "filtered" | "failed" | "waiting" | "removed" | "hidden" | "merged";
             /**
              * Node
              * @description Where it was filtered or failed
+             * @default
              */
             node: string;
-            /** Reason */
+            /**
+             * Reason
+             * @default
+             */
             reason: string;
             /**
              * Has Document
              * @description At the destination
+             * @default false
              */
             has_document: boolean;
             /**
@@ -1862,6 +2114,54 @@ export interface components {
              * @description When it was hidden or removed
              */
             since: string | null;
+            /**
+             * Source Id
+             * @description Null if it has left its source
+             */
+            source_id: number | null;
+            /**
+             * Source
+             * @default
+             */
+            source: string;
+            /**
+             * Company
+             * @default
+             */
+            company: string;
+            /**
+             * Place
+             * @default
+             */
+            place: string;
+            /**
+             * Published At
+             * @default
+             */
+            published_at: string;
+            /**
+             * Duplicate Of
+             * @description The id of the job that it was merged into
+             */
+            duplicate_of: string | null;
+            /**
+             * Is Edited
+             * @default false
+             */
+            is_edited: boolean;
+            /**
+             * Is Blocked
+             * @description It is hidden because its company is blocked
+             * @default false
+             */
+            is_blocked: boolean;
+            /** Featured Until */
+            featured_until: string | null;
+            /**
+             * Job Id
+             * @description Its number in the job store
+             */
+            job_id: number | null;
         };
         /** JobTest */
         JobTest: {
@@ -1901,6 +2201,30 @@ export interface components {
             /** Kept Out */
             kept_out: string | null;
             detail: components["schemas"]["NodeDetail"] | null;
+        };
+        /** JobsOverview */
+        JobsOverview: {
+            /** Name */
+            name: string;
+            /** Sources */
+            sources: {
+                [key: string]: string;
+            };
+            /** Totals */
+            totals: {
+                [key: string]: number;
+            };
+            /** Merges */
+            merges: boolean;
+            /**
+             * Is Live
+             * @description It has synced, so that edits are delivered at once
+             */
+            is_live: boolean;
+            /** Is Paused */
+            is_paused: boolean;
+            /** Is Catching Up */
+            is_catching_up: boolean;
         };
         JsonValue: unknown;
         /** LeanPrompt */
@@ -1974,6 +2298,38 @@ export interface components {
              * @description The one that this builds on. If the draft has changed since, the reply is 409
              */
             revision: number;
+        };
+        /** NewJob */
+        NewJob: {
+            /** Title */
+            title: string;
+            /** Company */
+            company: string;
+            /**
+             * Places
+             * @description Such as “Lyon, France; Berlin” or “Remote”.
+             * @default
+             */
+            location?: string;
+            /**
+             * Link to apply
+             * @default
+             */
+            apply_url?: string;
+            /**
+             * Description
+             * @description Text or HTML.
+             * @default
+             */
+            description?: string;
+            /**
+             * Employment type
+             * @description Such as full-time.
+             * @default
+             */
+            employment_type?: string;
+            /** Last day */
+            expires_at?: string | null;
         };
         /** NewName */
         NewName: {
@@ -2100,6 +2456,16 @@ export interface components {
             filled: number;
             /** Sample */
             sample: string;
+        };
+        /** Page[CompanyEdits] */
+        Page_CompanyEdits_: {
+            /** Items */
+            items: components["schemas"]["CompanyEdits"][];
+            /**
+             * Next Offset
+             * @description The `offset` of the next page; null on the last
+             */
+            next_offset: number | null;
         };
         /** Page[FailedJob] */
         Page_FailedJob_: {
@@ -2686,6 +3052,65 @@ export interface components {
              * @description The revision that this change builds on. If it is no longer current, the reply is 409
              */
             revision?: number | null;
+        };
+        /** Story */
+        Story: {
+            status: components["schemas"]["JobStatus"];
+            /**
+             * Stored
+             * @description As its source gave it; null if it has left
+             */
+            stored: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+            /**
+             * Job
+             * @description With its edits, and the places of its duplicates
+             */
+            job: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+            /**
+             * Document
+             * @description Null unless it can be made again exactly
+             */
+            document: {
+                [key: string]: components["schemas"]["JsonValue"];
+            } | null;
+            /** First Seen At */
+            first_seen_at: string | null;
+            /**
+             * Edits
+             * @default []
+             */
+            edits: components["schemas"]["FieldEdit"][];
+            /**
+             * Company Name
+             * @description The name to edit or block its company by
+             * @default
+             */
+            company_name: string;
+            /**
+             * Company Edits
+             * @default []
+             */
+            company_edits: components["schemas"]["FieldEdit"][];
+            /**
+             * Duplicates
+             * @description The others of its group, the one that is delivered first
+             * @default []
+             */
+            duplicates: components["schemas"]["JobStatus"][];
+            /**
+             * Is Added By Hand
+             * @default false
+             */
+            is_added_by_hand: boolean;
+            /**
+             * Editor Link
+             * @default
+             */
+            editor_link: string;
         };
         /** Summary */
         Summary: {
@@ -4371,7 +4796,9 @@ export interface operations {
         parameters: {
             query?: {
                 text?: string;
-                state?: ("filtered" | "failed" | "hidden") | null;
+                state?: ("written" | "filtered" | "failed" | "waiting" | "removed" | "hidden" | "merged") | ("edited" | "featured") | null;
+                source_id?: number | null;
+                sort?: "added" | "-added" | "title" | "-title" | "company" | "-company" | "place" | "-place" | "date" | "-date";
                 limit?: number;
                 offset?: number;
             };
@@ -4391,6 +4818,109 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Page_JobStatus_"];
                 };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    add_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewJob"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddedJob"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_job: {
+        parameters: {
+            query: {
+                /** @description The job's id */
+                key: string;
+                /** @description Needed only where two sources have the id */
+                source_id?: number | null;
+            };
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Story"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    delete_job: {
+        parameters: {
+            query: {
+                /** @description The job's id */
+                key: string;
+            };
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Refused, with the reason */
             "4XX": {
@@ -4439,11 +4969,85 @@ export interface operations {
             };
         };
     };
+    edit_job: {
+        parameters: {
+            query: {
+                /** @description The job's id */
+                key: string;
+                /** @description Needed only where two sources have the id */
+                source_id?: number | null;
+            };
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobEdits"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    undo_edits: {
+        parameters: {
+            query: {
+                /** @description The job's id */
+                key: string;
+                field?: string | null;
+                /** @description Needed only where two sources have the id */
+                source_id?: number | null;
+            };
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     hide_job: {
         parameters: {
             query: {
                 /** @description The job's id */
                 key: string;
+                in_all_feeds?: boolean;
             };
             header?: never;
             path: {
@@ -4491,6 +5095,205 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    act_on_jobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JobAction"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    count_duplicates: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Duplicates"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    separate_duplicate: {
+        parameters: {
+            query: {
+                /** @description The job's id */
+                key: string;
+                /** @description Needed only where two sources have the id */
+                source_id?: number | null;
+            };
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_companies: {
+        parameters: {
+            query?: {
+                /** @description Only the one with this name */
+                name?: string | null;
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CompanyEdits_"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    put_company: {
+        parameters: {
+            query: {
+                /** @description As the sources have it */
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CompanyChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    import_companies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "text/csv": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Message"];
+                };
             };
             /** @description Refused, with the reason */
             "4XX": {
@@ -5659,6 +6462,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Message"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    get_jobs_overview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                feed_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobsOverview"];
                 };
             };
             /** @description Refused, with the reason */

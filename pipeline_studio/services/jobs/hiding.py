@@ -7,7 +7,7 @@ from sqlmodel import Session, col, delete, or_, select
 from pipeline_studio.common.documents import without_nul
 from pipeline_studio.common.errors import AlreadySyncing, NotFound, StopSync, TryAgain
 from pipeline_studio.destinations import DESTINATION_TYPES
-from pipeline_studio.services.jobs.selection import edit_of, select_jobs
+from pipeline_studio.services.jobs.selection import drop_if_empty, edit_of, select_jobs
 from pipeline_studio.store import catalog, overlay
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.ledger import changes
@@ -83,6 +83,7 @@ def unhide(feed_id: int, *keys: str) -> None:
         for edit in session.exec(everywhere).all():
             edit.hidden_at = edit.hidden_with = None
             request_edited(session, edit.source_id, [edit.key])
+            drop_if_empty(session, edit)
             shown.append(edit.key)
         if not shown:
             raise NotFound(f"The job “{keys[0]}” is not hidden" if len(keys) == 1 else "None of these jobs is hidden")

@@ -1,122 +1,177 @@
-"""“Where is this job?”"""
+"""Searching, filtering and sorting a feed's jobs."""
 
-import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, select
-from sqlmodel import col
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Select,
+    String,
+    Table,
+    and_,
+    cast,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+    true,
+)
+from sqlmodel import Session
 
-from pipeline_studio.common.documents import Document, content_hash, decode
-from pipeline_studio.engine.ai.questions import JobAiContext, JobWaits
-from pipeline_studio.services.preview.trial import SavedAnswersOnly
-from pipeline_studio.store import catalog, jobs
+from pipeline_studio.jobs.gazetteer import folded
+from pipeline_studio.services.jobs import freshness
+from pipeline_studio.services.jobs.selection import select_jobs
+from pipeline_studio.services.jobs.states import (
+    OF_JOB,
+    JobStatus,
+    State,
+    describe_gone,
+    describe_stored,
+    edit,
+    jobs_of,
+    state_of,
+)
+from pipeline_studio.store import jobs
 from pipeline_studio.store.database import reading
-from pipeline_studio.store.ledger import changes, job, row
-from pipeline_studio.store.tables import DEPARTURES, HIDDEN, JOBS, LEDGER, Feed, Version
+from pipeline_studio.store.ledger import Ledger, changes, job, row
+from pipeline_studio.store.overlay import ANY_SOURCE
+from pipeline_studio.store.overlay.edits import summary
+from pipeline_studio.store.tables import DEPARTURES, EDITS, HIDDEN, LEDGER, OVERLAYS, Feed
 from pipeline_studio.sync.plan import Plan
-from pipeline_studio.sync.transform import Recipe, Transformer
 
-State = Literal["written", "filtered", "failed", "waiting", "removed", "hidden"]
-Listed = Literal["filtered", "failed", "hidden"]
+Listed = State | Literal["edited", "featured"]
+Sort = Literal["added", "-added", "title", "-title", "company", "-company", "place", "-place", "date", "-date"]
 
-
-@dataclass(frozen=True)
-class JobStatus:
-    key: str
-    title: str
-    state: State
-    node: str = ""  # where it was filtered or failed
-    reason: str = ""
-    has_document: bool = False  # at the destination
-    version: int | None = None  # of the pipeline that last ran it
-    since: datetime | None = None  # when it was hidden or removed
-    job_id: int | None = None  # in the job store
+_SORT_COLUMNS: dict[str, Any] = {
+    "title": summary.words,
+    "company": func.lower(summary.company),
+    "place": summary.place,
+    "date": summary.published_at,
+}
+_MAX_WORDS = 10
+_WINDOW = 1_000
 
 
-def find(feed_id: int, text: str, limit: int = 20, only: Listed | None = None, offset: int = 0) -> list[JobStatus]:
-    """The job with this very id, or else those with each word of the text in their title or id."""
+def find(
+    feed_id: int,
+    text: str,
+    limit: int = 20,
+    only: Listed | None = None,
+    offset: int = 0,
+    source_id: int | None = None,
+    sort: Sort = "-added",
+) -> list[JobStatus]:
+    """The jobs with this very id, or else those with each word of the text in their title, company, place or id.
+
+    Jobs that have left their sources come last.
+    """
+    plan, text, wanted = freshness.fresh_plan(feed_id), text.replace("\0", " ").strip(), offset + limit
+    source_ids = [each for each in plan.ledger.source_ids if source_id in (None, each)]
     with reading() as session:
-        plan, connection = Plan.of(session, catalog.by_id(session, Feed, feed_id)), session.connection()
-        text = text.replace("\0", " ").strip()
-        if text and not only and (exact := _locate(connection, plan, text)):
-            return [exact][offset:]
-        keys: dict[str, None] = {}
-        for table, which, order in _places(plan, only):
-            if len(keys) < offset + limit:
-                query = select(table.c.key).where(which, jobs.holds_words(table, text)).order_by(*order)
-                keys |= dict.fromkeys(connection.scalars(query.limit(offset + limit)))
-        return [found for key in list(keys)[offset : offset + limit] if (found := _locate(connection, plan, key))]
+        if text and not only and (exact := _with_id(session, plan, source_ids, text)):
+            return exact[offset:wanted]
+        job_ids = [] if only == "removed" else _stored(session, plan.ledger, source_ids, text, only, sort, wanted)
+        found = describe_stored(session, plan, job_ids[offset:])
+        if len(job_ids) < wanted and source_id is None and (text or only):
+            keys = _gone(session, plan, text, only, wanted - len(job_ids))[max(offset - len(job_ids), 0) :]
+            found += filter(None, (describe_gone(session, plan, key) for key in keys))
+        return found
 
 
-def _places(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElement[bool], list[Any]]]:
-    """Each with an order that one of its indexes has."""
+def _with_id(session: Session, plan: Plan, source_ids: list[int], key: str) -> list[JobStatus]:
+    if job_ids := [each for source_id in source_ids for each in jobs.row_ids(session, source_id, [key]).values()]:
+        return describe_stored(session, plan, job_ids)
+    gone = describe_gone(session, plan, key) if len(source_ids) == len(plan.sources) else None
+    return [gone] if gone else []
+
+
+def _stored(
+    session: Session, ledger: Ledger, source_ids: list[int], text: str, only: Listed | None, sort: Sort, wanted: int
+) -> list[int]:
+    scalars = session.connection().scalars
+    columns = [each for each in (_SORT_COLUMNS.get(sort.lstrip("-")), summary.job_id) if each is not None]
+    matching = select(summary.job_id).where((summary.source_id + 0).in_(source_ids), _has_words(text))
+    matching = matching.order_by(*(each.desc() if sort.startswith("-") else each for each in columns))
+    if not only:
+        return list(scalars(matching.limit(wanted)))
+    in_state = select(job.id).select_from(jobs_of(ledger)).where(_is_listed(ledger, only))
+    if only in ("written", "waiting", "filtered") and wanted <= _WINDOW:
+        # Most jobs may be in these states. Then the first few that match fill the page, and the rest are not looked at.
+        window = list(scalars(matching.limit(_WINDOW + 4 * wanted)))
+        fitting = set(scalars(in_state.where(job.id.in_(window))))
+        if len(fitting) >= wanted or len(window) < _WINDOW + 4 * wanted:
+            return [each for each in window if each in fitting][:wanted]
+    candidates = in_state.where(job.source_id.in_(source_ids), _may_be_listed(ledger, only))
+    return list(scalars(matching.where(summary.job_id.in_(candidates)).limit(wanted)))
+
+
+def _has_words(text: str) -> ColumnElement[bool]:
+    tests = (
+        or_(
+            and_(true(), *(summary.words.contains(each, autoescape=True) for each in folded(word).split() or [word])),
+            summary.key.contains(word, autoescape=True),
+        )
+        for word in text.split()[:_MAX_WORDS]
+    )
+    return and_(true(), *tests)
+
+
+def _is_listed(ledger: Ledger, only: Listed) -> ColumnElement[bool]:
+    if only == "edited":
+        return exists().where(OF_JOB, cast(edit.fields, String) != "{}")
+    if only == "featured":
+        return exists().where(OF_JOB, edit.featured_until.is_not(None))
+    return state_of(ledger) == only
+
+
+def _may_be_listed(ledger: Ledger, only: Listed) -> ColumnElement[bool]:
+    """A test that an index can answer, and that no job of the list fails."""
+    if only == "waiting":
+        return true() if ledger.after_change is None else ledger.may_differ(job.key)
+    marks, rows = OVERLAYS.alias().c, LEDGER.alias().c
+    of_feed = select(marks.key).where(marks.feed_id == ledger.feed_id)
+    in_state = select(rows.key).where(rows.feed_id == ledger.feed_id, rows.state == literal(only, literal_execute=True))
+    keys: Select[Any] | CompoundSelect[Any] = {
+        "hidden": of_feed.where(marks.source_id == ANY_SOURCE),
+        "merged": of_feed.where(marks.duplicate_of.is_not(None)),
+        "edited": select(EDITS.alias().c.key),
+        "featured": select(EDITS.alias().c.key),
+    }.get(only, in_state)
+    if only == "failed" and len(ledger.source_ids) > 1:
+        keys = in_state.union_all(*(ledger.clashes(each, job.key).correlate(None) for each in ledger.source_ids[1:]))
+    return job.key.in_(keys)
+
+
+def _gone(session: Session, plan: Plan, text: str, only: Listed | None, wanted: int) -> list[str]:
+    keys: dict[str, None] = {}
+    for table, which in _traces(plan, only):
+        is_stored = exists().where(job.source_id.in_(plan.ledger.source_ids), job.key == table.c.key)
+        query = select(table.c.key).where(which, jobs.holds_words(table, text), ~is_stored)
+        order = table.c.id.desc() if table is DEPARTURES else table.c.key
+        keys |= dict.fromkeys(session.connection().scalars(query.order_by(order).limit(wanted)))
+    return list(keys)[:wanted]
+
+
+def _traces(plan: Plan, only: Listed | None) -> Iterator[tuple[Table, ColumnElement[bool]]]:
+    """The tables that remember a job after it has left."""
     ledger = plan.ledger
     if only in (None, "hidden"):
-        yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id, [HIDDEN.c.key]
-    if only is None:
-        yield JOBS, job.source_id.in_(ledger.source_ids), [job.source_id, job.id]
-        since = replace(ledger, after_change=changes.last_place_of(plan.feed, ledger.source_ids))
-        yield LEDGER, and_(ledger.mine, since.may_differ(row.key)), [row.id]  # for jobs that have left the store
-        yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id, [DEPARTURES.c.id]
-    elif only != "hidden":
-        yield LEDGER, and_(ledger.mine, row.state == only), [row.id]
-
-
-def _locate(connection: Connection, plan: Plan, key: str) -> JobStatus | None:
-    def latest_in(table: Table, order: Any) -> Any:
-        query = select(table).where(table.c.feed_id == plan.feed.id, table.c.key == key)
-        return connection.execute(query.order_by(order.desc()).limit(1)).first()
-
-    ledger = plan.ledger
-    columns = (job.id, job.title, ledger.differs.label("differs"))
-    copies = (
-        connection.execute(ledger.jobs_with_rows(each, *columns).where(job.key == key)) for each in ledger.source_ids
-    )
-    stored = next(filter(None, (each.first() for each in copies)), None)
-    entry = connection.execute(select(LEDGER).where(ledger.mine, row.key == key)).first()
-    has_document = bool(entry and (entry.present_since or entry.is_inherited))
-    known: dict[str, Any] = {"has_document": has_document, "job_id": stored and stored.id}
-    if hidden := latest_in(HIDDEN, HIDDEN.c.hidden_at):
-        return JobStatus(key, hidden.title, "hidden", since=hidden.hidden_at, **known)
-    if stored and (stored.differs or not entry):
-        reason = "it, or the feed, has changed since it was last run"
-        reason = reason if entry and entry.job_hash else "it has not been run yet"
-        return JobStatus(key, stored.title, "waiting", reason=reason, **known)
-    if stored and entry:
-        version = connection.scalar(select(col(Version.number)).filter_by(id=entry.version_id))
-        return JobStatus(key, stored.title, entry.state, entry.node, entry.error, version=version, **known)
-    if entry:
-        until = "you allow its removal" if entry.held_by and not entry.removal_confirmed else "the next sync"
-        reason = f"it has left its source, and waits for {until}"
-        return JobStatus(key, entry.title, "waiting", reason=reason, **known)
-    if gone := latest_in(DEPARTURES, DEPARTURES.c.id):
-        return JobStatus(key, gone.title, "removed", reason="it left its source", since=gone.removed_at)
-    return None
-
-
-def written_document(feed_id: int, key: str) -> Document | None:
-    """Made again by the version that built it, from saved answers only. None unless that gives the very same."""
-    with reading() as session:
-        plan = Plan.of(session, catalog.by_id(session, Feed, feed_id))
-        found = _locate(session.connection(), plan, key.replace("\0", " "))
-        if not (found and found.state == "written" and found.job_id):
-            return None
-        entry = session.connection().execute(select(LEDGER).where(plan.ledger.mine, row.key == key)).one()
-        version = session.get(Version, entry.version_id) if entry.version_id else None
-    transformer = Transformer(Recipe.of_feed(version.graph if version else None, {}, None)._replace(expires_jobs=False))
-    with suppress(JobWaits):
-        job_now = decode(jobs.body(found.job_id) or b"{}")
-        document = asyncio.run(transformer.run_async(job_now, JobAiContext(SavedAnswersOnly()))).document
-        return document if content_hash(document) == entry.output_hash else None
-    return None
+        yield HIDDEN, HIDDEN.c.feed_id == ledger.feed_id
+    if only in (None, "waiting"):
+        since = replace(ledger, after_change=changes.last_cursor_of(plan.feed, ledger.source_ids))
+        yield LEDGER, and_(ledger.mine, since.may_differ(row.key), ~ledger.is_hidden(row.key))
+    if only in (None, "removed"):
+        yield DEPARTURES, DEPARTURES.c.feed_id == ledger.feed_id
 
 
 def stored_ids(plan: Plan, keys: list[str]) -> dict[str, int]:
     """The job store's row for each of these identities that the feed still has."""
     with reading() as session:
-        found = [jobs.row_ids(session, source.id, keys) for source in reversed(plan.sources)]
-    return {key: job_id for each in found for key, job_id in each.items()}
+        return {each.key: each.job_id for each in select_jobs(session, plan, keys, must_exist=False) if each.job_id}
+
+
+def editor_link(feed: Feed, job_id: int | None) -> str:
+    return f"/pipelines/{feed.pipeline_id}?scope=feed-{feed.id}&job={job_id}" if feed.pipeline_id and job_id else ""

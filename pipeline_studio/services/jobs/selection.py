@@ -51,3 +51,9 @@ def edit_of(session: Session, source_id: int, key: str) -> Edit:
     edit = session.get(Edit, (source_id, key)) or Edit(source_id=source_id, key=key)
     session.add(edit)
     return edit
+
+
+def drop_if_empty(session: Session, edit: Edit) -> None:
+    if not (edit.fields or edit.featured_until or edit.hidden_at):
+        session.flush()
+        session.delete(edit)

@@ -230,9 +230,9 @@ class Ledger:
     def shadowed(self, source_id: int) -> Sequence[tuple[str, str]]:
         """The identity and title of each job of this source that an earlier source's job stands in front of."""
         with reading() as session:
-            return session.connection().execute(self._clashes(source_id, job.key, job.title)).all()
+            return session.connection().execute(self.clashes(source_id, job.key, job.title)).all()
 
-    def _clashes(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
+    def clashes(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         return (
             select(*columns)
             .select_from(self.jobs)
@@ -338,7 +338,7 @@ class Ledger:
             queries += [
                 jobs.where(self._job_may_differ(source_id)),
                 jobs.where(is_hidden, ~self.may_differ(job.key)),
-                self._clashes(source_id, literal("failed").label("job_state")),
+                self.clashes(source_id, literal("failed").label("job_state")),
             ]
         counts: Counter[str] = Counter()
         with reading() as session:

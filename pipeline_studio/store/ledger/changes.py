@@ -50,6 +50,11 @@ def keys_after(change_id: int, source_ids: Sequence[int], feed_id: int | None = 
     )
 
 
+def count_after(session: Session, change_id: int, source_ids: Sequence[int], limit: int) -> int:
+    some = keys_after(change_id, source_ids).limit(limit).subquery()
+    return session.connection().scalar(select(func.count()).select_from(some)) or 0
+
+
 def requested_keys(feed_id: int, up_to_request: int) -> Select[Any]:
     return select(request.key).where(request.feed_id == feed_id, request.id <= up_to_request)
 
@@ -71,7 +76,7 @@ def cursor_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
     return feed.caught_up["change"] if feed.caught_up.get("for") == [feed.generation, *source_ids] else None
 
 
-def last_place_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
+def last_cursor_of(feed: Feed, source_ids: Sequence[int]) -> int | None:
     """The same in whichever generation: every job that had left by then has been dealt with."""
     return feed.caught_up["change"] if feed.caught_up.get("for", [])[1:] == list(source_ids) else None
 

@@ -107,7 +107,7 @@ class _Grouping:
         """With the same id and title, an employer or a text that is missing is no difference."""
         for one, other in combinations(numbers, 2):
             a, b = self._traits(one), self._traits(other)
-            if a.title.role != b.title.role or (a.company and b.company and a.company != b.company):
+            if not a.title.role or a.title.role != b.title.role or (a.company and b.company and a.company != b.company):
                 continue
             if not (a.text.words and b.text.words) or similarity(a.text, b.text, is_same_source=False):
                 self._join(one, other)

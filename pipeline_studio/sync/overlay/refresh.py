@@ -20,7 +20,7 @@ from pipeline_studio.sync.executors import map_chunks
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.requests import add_requests, request_edited
 
-_QUICK_JOBS = 5_000  # about a second of work
+QUICK_JOBS = 5_000  # about a second of work
 
 
 class MergePreview(NamedTuple):
@@ -32,14 +32,14 @@ class MergePreview(NamedTuple):
 def refresh(plan: Plan, on_progress: Callable[[], None] = lambda: None, wait_seconds: float | None = None) -> int:
     """Returns the last change that the overlay has seen."""
     end_features()
-    feed_id, source_ids = plan.feed.id, plan.ledger.source_ids
+    feed_id = plan.feed.id
     with overlay_lock(feed_id, wait_seconds):
         with reading() as session:
             cursor, latest = _cursor(catalog.by_id(session, Feed, feed_id), plan), changes.latest(session)
             requested = set(
                 session.connection().scalars(changes.requested_keys(feed_id, changes.latest_request(session, feed_id)))
             )
-            is_plain = plan.feed.duplicates == "keep" and not edits.bear_on(session, feed_id, source_ids)
+            is_plain = _is_plain(session, plan)
         if not is_plain:
             if cursor is None:  # half a refresh is right for no settings
                 _set_cursor(feed_id, [], latest)
@@ -50,20 +50,24 @@ def refresh(plan: Plan, on_progress: Callable[[], None] = lambda: None, wait_sec
     return latest
 
 
-def refresh_if_quick(plan: Plan) -> None:
-    """For previews and pages, which must not wait: much work, or work that is under way, is left to a sync."""
+def refresh_if_quick(plan: Plan) -> bool:
+    """For previews and pages, which must not wait. False if there is too much to do, or a refresh is under way."""
     from pipeline_studio.sync.overlay import summaries
 
+    source_ids, jobs = plan.ledger.source_ids, sum(each.job_count for each in plan.sources)
     with reading() as session:
-        cursor, jobs = (
-            _cursor(catalog.by_id(session, Feed, plan.feed.id), plan),
-            sum(each.job_count for each in plan.sources),
-        )
-        backlog = jobs if cursor is None else changes.latest(session) - cursor
-        backlog = max(backlog, summaries.count_missing(session, plan.ledger.source_ids, _QUICK_JOBS + 1))
-    if min(backlog, jobs) <= _QUICK_JOBS:
-        with suppress(AlreadySyncing):
-            refresh(plan, wait_seconds=1)
+        if _is_plain(session, plan):
+            return True
+        cursor = _cursor(catalog.by_id(session, Feed, plan.feed.id), plan)
+        backlog = jobs if cursor is None else changes.count_after(session, cursor, source_ids, QUICK_JOBS + 1)
+        if _needs_summaries(session, plan):
+            backlog = max(backlog, summaries.count_missing(session, source_ids, QUICK_JOBS + 1))
+    if min(backlog, jobs) > QUICK_JOBS:
+        return False
+    with suppress(AlreadySyncing):
+        refresh(plan, wait_seconds=1)
+        return True
+    return False
 
 
 def preview_merging(plan: Plan) -> MergePreview:
@@ -75,8 +79,8 @@ def preview_merging(plan: Plan) -> MergePreview:
         keys = list({each.key for each in merged if each.duplicate_of != each.key})
         with reading() as session:
             scalars = session.connection().scalars
-            for start in range(0, len(keys), _QUICK_JOBS):
-                page = keys[start : start + _QUICK_JOBS]
+            for start in range(0, len(keys), QUICK_JOBS):
+                page = keys[start : start + QUICK_JOBS]
                 documents += scalars(
                     select(func.count(row.present_since)).where(plan.ledger.mine, row.key.in_(page))
                 ).one()
@@ -94,6 +98,14 @@ def end_features() -> None:
         for edit in edits.ended_features(session):
             edit.featured_until = None
             request_edited(session, edit.source_id, [edit.key])
+
+
+def _is_plain(session: Session, plan: Plan) -> bool:
+    return plan.feed.duplicates == "keep" and not edits.bear_on(session, plan.feed.id, plan.ledger.source_ids)
+
+
+def _needs_summaries(session: Session, plan: Plan) -> bool:
+    return plan.feed.duplicates == "merge" or edits.has_companies(session)
 
 
 def _settings(plan: Plan) -> list[Any]:
@@ -121,7 +133,7 @@ def _reviewed(
 
     merges, ledger = plan.feed.duplicates == "merge", plan.ledger
     with reading() as session:
-        needs_summaries, distinct = merges or edits.has_companies(session), _distinct_pairs(session)
+        needs_summaries, distinct = _needs_summaries(session, plan), _distinct_pairs(session)
     if needs_summaries:
         summaries.update(ledger.source_ids, on_progress, wait_seconds)
     related, done = RelatedJobs(ledger, merges), set[str]()

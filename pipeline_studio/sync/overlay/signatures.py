@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from pipeline_studio.common.documents import Document
 from pipeline_studio.jobs.gazetteer import folded
 from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
+from pipeline_studio.store.overlay.edits import company_key
 
 _MAX_TITLE, _MAX_LINK = 300, 2_000
 
@@ -28,6 +29,7 @@ _GENDERS = re.compile(
 )
 _REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]|\s-+\s?|-\s| (?i:in|at) ")
 _WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|office|area)\b|&")
+_SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\ufe0f]")  # flags and other emoji
 _WORD = re.compile(r"[a-z0-9]+[+#]*")
 _ABBREVIATIONS = {"sr": "senior", "snr": "senior", "jr": "junior", "jnr": "junior", "mgr": "manager"}
 _COUNTRY_CODES = {"US", "USA", "UK", "UAE"}  # most others are also a trade: IT, HR, QA, ML
@@ -77,39 +79,52 @@ def place_names(job: Document) -> str:
     """Where the job is, in its publisher's words and in ours."""
     extra = job.get("extra")
     written = extra.get("location_text") if isinstance(extra, dict) else None
-    return " ".join([*map(place_text, places_of(job)[:50]), written[:1_000] if isinstance(written, str) else ""])
+    return ";".join([*map(place_text, places_of(job)[:50]), written[:1_000] if isinstance(written, str) else ""])
 
 
 def read_title(title: str, places: str, company: str) -> Title:
     """`places` is the job's `place_names`."""
-    head, *remarks = _REMARKS.split(_GENDERS.sub(" ", title[:_MAX_TITLE]))
-    own, words, territory = _own_words(places), list(_title_words(head)), set[str]()
-    if remarks and (_is_place(head) or _own_words(company).issuperset(words)):  # “Berlin: Cook”
-        words, remarks = [], [head, *remarks]
-    while len(words) > 1 and words[-1] in own:  # “Cook Berlin”
-        words.pop()
+    head, *remarks = _parts(title[:_MAX_TITLE])
+    own, employer = _own_places(places), _title_words(company)
+    words, territory = _title_words(head), set[str]()
+    if remarks and (words in own or words == employer or _is_place(head)):  # “Berlin: Cook”
+        words, remarks = (), [head, *remarks]
+    for length in (3, 2, 1):  # “Cook Berlin”
+        if len(words) > length and words[-length:] in own:
+            words = words[:-length]
     if len(words) > 1 and words[0] == "remote":
-        del words[0]
+        words = words[1:]
     follows_place = False
-    for remark in filter(str.strip, remarks):
+    for remark in remarks:
         named = _title_words(_without_workplace(remark))
-        is_state = follows_place and len(remark.strip()) == 2 and remark.isupper()
-        follows_place = bool(named) and (own.issuperset(named) or is_state or _is_place(remark))
-        if follows_place:
-            territory.update(word for word in named if word not in own)
-        elif not _own_words(company).issuperset(named):
+        is_code = follows_place and len(remark) <= 3 and remark.isupper()  # “Austin, TX”
+        follows_place = bool(named) and (named in own or is_code or _is_place(remark))
+        if follows_place and named not in own:
+            territory.update(named)
+        elif named and not follows_place and not _names_employer(remark, company):
             words += _title_words(remark)
     return Title(" ".join(sorted(words or words_of(title[:_MAX_TITLE]))), frozenset(territory))
+
+
+def _names_employer(remark: str, company: str) -> bool:
+    """As both remarks of “Cook at Acme, Inc.” do."""
+    return bool(company) and company_key(company) in (company_key(remark), company_key(f"{company} {remark}"))
+
+
+def _parts(text: str) -> list[str]:
+    if not text.isascii():
+        text = _SYMBOLS.sub(" ", text)
+    return [each for part in _REMARKS.split(_GENDERS.sub(" ", text)) if (each := part.strip())] or [""]
+
+
+@lru_cache(maxsize=16_384)
+def _own_places(places: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(_title_words(_without_workplace(part)) for part in _parts(places))
 
 
 @lru_cache(maxsize=16_384)
 def _title_words(text: str) -> tuple[str, ...]:
     return tuple(_ABBREVIATIONS.get(word, word) for word in words_of(text) if word != "and")
-
-
-@lru_cache(maxsize=16_384)
-def _own_words(text: str) -> frozenset[str]:
-    return frozenset(words_of(text))
 
 
 @lru_cache(maxsize=16_384)

@@ -18,6 +18,7 @@ from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed, Run, now
 from pipeline_studio.sync.feed_sync import close_interrupted_runs
+from pipeline_studio.sync.overlay.refresh import end_features
 from pipeline_studio.sync.report import CANCELLING
 from pipeline_studio.sync.schedule import timing
 from pipeline_studio.sync.schedule.alerts import has_unsent_alerts, send_alerts
@@ -30,6 +31,7 @@ _SECONDS_TO_NOTICE_CANCEL = 2
 _SECONDS_TO_STOP = 10
 _SECONDS_AFTER_A_CRASH = 60
 _SECONDS_BETWEEN_RESENDS = 60
+_FEATURE_CHECK_SECONDS = 10
 _FIRST_PRUNING = timedelta(minutes=5)
 
 log = logging.getLogger(__name__)
@@ -52,6 +54,7 @@ class Scheduler:
         logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it would remark on every slow tick
         self._timer.add_job(self._tick, "interval", seconds=_TICK_SECONDS, next_run_time=now())
         self._timer.add_job(_send_unsent_alerts, "interval", seconds=_SECONDS_BETWEEN_RESENDS)
+        self._timer.add_job(end_features, "interval", seconds=_FEATURE_CHECK_SECONDS)
         self._timer.add_job(pruning.daily, "interval", days=1, next_run_time=now() + _FIRST_PRUNING)
         self._timer.start()
 

@@ -11,7 +11,14 @@ from pipeline_studio.web.api.common import require_session
 from pipeline_studio.web.api.errors import HANDLERS, Error
 
 _PUBLIC = (pipelines.router, sources.router, feeds.router, indexes.router, runs.router, jobs.router)
-_DASHBOARD_ONLY = (admin.dashboard, editor.dashboard, trials.dashboard, sources.dashboard, feeds.dashboard)
+_DASHBOARD_ONLY = (
+    admin.dashboard,
+    editor.dashboard,
+    trials.dashboard,
+    sources.dashboard,
+    feeds.dashboard,
+    jobs.dashboard,
+)
 
 
 def make_api(documents_every_route: bool = False) -> FastAPI:

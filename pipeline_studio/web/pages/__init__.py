@@ -4,7 +4,7 @@ from typing import Any
 
 import reflex as rx
 
-from pipeline_studio.web.pages import access, feed, feeds, pipelines, search, settings, sources
+from pipeline_studio.web.pages import access, feed, feeds, jobs, pipelines, search, settings, sources
 from pipeline_studio.web.pages.shared.layout import empty_state, frame, link_button
 
 
@@ -18,6 +18,7 @@ _PAGES = (
     ("/feeds", "Outbound feeds", feeds.feed_list),
     ("/feeds/new", "New feed", feeds.new_feed),
     ("/feeds/[feed_id]", "Feed", feed.feed_page),
+    ("/feeds/[feed_id]/jobs", "Jobs", jobs.jobs_page),
     ("/feeds/[feed_id]/search", "Search", search.search_page),
     ("/pipelines", "Pipelines", pipelines.pipeline_list),
     ("/pipelines/new", "New pipeline", pipelines.template_picker),
