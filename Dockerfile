@@ -1,4 +1,5 @@
-FROM python:3.12-slim
+FROM node:26-slim AS node
+FROM python:3.14-slim AS base
 
 ENV PIPELINE_STUDIO_HOME=/data PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 RUN useradd --create-home --uid 1000 studio && install -d -o studio -g studio -m 700 /data
@@ -10,8 +11,17 @@ RUN pip install --no-deps /src
 
 USER studio
 WORKDIR /data
-# The pages are built now, so that a container needs no npm registry.
-RUN python -c "from pipeline_studio.web.server.page_builds import built_pages; built_pages()" && rm -rf ~/.npm
+
+# The pages are built now, so that a container needs neither Node.js nor the npm registry.
+FROM base AS pages
+USER root
+RUN apt-get update && apt-get install -y --no-install-recommends libatomic1
+USER studio
+COPY --from=node /usr/local /opt/node
+RUN PATH="$PATH:/opt/node/bin" python -c "from pipeline_studio.web.server.page_builds import built_pages; built_pages()"
+
+FROM base
+COPY --from=pages --chown=studio:studio /home/studio/.cache /home/studio/.cache
 
 VOLUME /data
 EXPOSE 3000

@@ -22,7 +22,7 @@ def nodes(studio, count):
 def formats(studio, count):
     file = studio.folder / "postings"
     for name, write in corpus.FORMATS.items():
-        some = min(count, corpus.MOST_WORKBOOK_ROWS) if name == "xlsx" else count
+        some = min(count, corpus.MAX_WORKBOOK_ROWS) if name == "xlsx" else count
         write(file, corpus.postings(some))
         report(f"run: {name}", some, *command("run", studio.write_project(pipelines=[chain()]), file))
 

@@ -13,7 +13,7 @@ from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.store.tables import now
 
 _COLUMNS = ("id", "title", "description", "apply_url", "published_at")
-MOST_WORKBOOK_ROWS = 50_000  # at this length, more would pass the limit for a workbook
+MAX_WORKBOOK_ROWS = 50_000  # at this length, more would pass the limit for a workbook
 
 
 def postings(count, changed_every=0):

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from bench.measuring import command, milliseconds
 from bench.pipelines import ENRICHED
-from pipeline_studio.services.feeds import feed_setup, feed_status
+from pipeline_studio.services.feeds import feed_status, syncing
 from pipeline_studio.services.preview import estimates, publishing
 from pipeline_studio.services.specs import PipelineSpec
 from tests.support.install import system_chromium
@@ -62,7 +62,7 @@ def measure(studio, count):
         for _ in range(_ROUNDS + 1):
             page = context.new_page()  # a new tab remembers no page's data
             page.goto("/pipelines/new", wait_until="networkidle")
-            feed_setup.request_sync(1, feed_setup.ExtraWork(full=True))
+            syncing.request_sync(1, syncing.ExtraWork(full=True))
             wait_until(lambda: feed_status.get_feed(1).runs[0].status == "running")
             for name, step in steps.items():
                 times[name].append(page.evaluate(_TIME_IT, step))

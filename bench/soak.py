@@ -17,8 +17,8 @@ from pathlib import Path
 
 import psutil
 
-from pipeline_studio.services.feeds.feed_setup import request_sync
 from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.feeds.syncing import request_sync
 from tests.support.servers import Dashboard, Meilisearch, wait_until
 from tests.support.studio import Studio, chain, keep, liquid
 

@@ -208,8 +208,8 @@ def sync(feed: str, as_json: bool, rebuild: bool, allow_removals: bool, allow_sc
     """Sync one feed now."""
     from pipeline_studio.common import logs
     from pipeline_studio.common.errors import AlreadySyncing
-    from pipeline_studio.services.feeds.feed_setup import ExtraWork, sync_now
     from pipeline_studio.services.feeds.feed_status import failures_of
+    from pipeline_studio.services.feeds.syncing import ExtraWork, sync_now
     from pipeline_studio.services.types import Run
 
     logs.set_up(default_level="warning")  # the summary says the rest

@@ -12,7 +12,7 @@ import pytest
 
 from pipeline_studio.services.admin import access
 from pipeline_studio.services.admin.backups import MANIFEST
-from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds import syncing
 from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.services.sources import source_setup, uploads
 from pipeline_studio.services.specs import SourceSpec
@@ -198,7 +198,7 @@ def test_deleted_jobs_stay_in_no_file(studio, how):
     studio.set_up(records, destination=BUILTIN)
     studio.sync()
     if how == "all is deleted":
-        feed_setup.delete_feed(1)
+        syncing.delete_feed(1)
         source_setup.delete_source(1)
     else:
         studio.write_jobs(records[:1])

@@ -3,12 +3,9 @@
 import importlib
 import pkgutil
 from collections.abc import Collection, Iterator, Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-class Registry(Mapping[str, type[T]]):
+class Registry[T](Mapping[str, type[T]]):
     """Imports a module only when its type is asked for, so that commands start quickly."""
 
     def __init__(self, package: str, base: type[T], helpers: Collection[str] = ()) -> None:

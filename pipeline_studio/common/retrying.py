@@ -3,15 +3,13 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import tenacity
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from pipeline_studio.common.errors import TryAgain
-
-T = TypeVar("T")
 
 pause = time.sleep
 _backoff = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.5)
@@ -36,7 +34,7 @@ class RetryPolicy(NamedTuple):
     attempts: int
     longest_pause_seconds: float  # of those that a service asks for
 
-    def __call__(self, attempt: Callable[[], T]) -> T:
+    def __call__[T](self, attempt: Callable[[], T]) -> T:
         return tenacity.Retrying(
             retry=tenacity.retry_if_exception(
                 lambda error: isinstance(error, self.fault) and _asked_pause(error) <= self.longest_pause_seconds

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
@@ -60,9 +60,6 @@ class Settings(BaseModel):
             for key in given.keys() - known:
                 raise ValueError(f"there is no setting “{key}”. {suggestion(str(key), known)}")
         return given
-
-
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 def widget(name: str, **options: Any) -> dict[str, Any]:
@@ -177,7 +174,9 @@ def _models_in(annotation: Any) -> list[type[BaseModel]]:
     return [annotation] if isinstance(annotation, type) and issubclass(annotation, BaseModel) else []
 
 
-def parse_settings(model: type[SettingsT], given: Mapping[str, Any], owner: str, by_label: bool = False) -> SettingsT:
+def parse_settings[SettingsT: Settings](
+    model: type[SettingsT], given: Mapping[str, Any], owner: str, by_label: bool = False
+) -> SettingsT:
     """Errors name a setting by its key, as a file has it, or for a page `by_label`."""
     try:
         return model.model_validate(given)

@@ -52,7 +52,7 @@ class Graph(Settings):
     def output(self) -> Node | None:
         return next((node for node in self.nodes if node.type == OUTPUT), None)
 
-    def up_to(self, node_id: str) -> "Graph":
+    def up_to(self, node_id: str) -> Graph:
         """The node, and those that lead to it."""
         kept = {node_id, *self.ancestors(node_id)}
         nodes, edges = (
@@ -98,7 +98,7 @@ class Graph(Settings):
                     ready.append(child)
         return order
 
-    def laid_out(self, afresh: bool = False) -> "Graph":
+    def laid_out(self, afresh: bool = False) -> Graph:
         """The same graph with a position for every node that lacks one, or for all."""
         column: dict[str, int] = {}
         for node in self.in_order():

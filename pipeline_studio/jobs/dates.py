@@ -175,7 +175,7 @@ def _written(text: str) -> _Date | None:
         one = _aware(_parse(plain, default=datetime(4, 1, 1), tzinfos=zone))
         other = _aware(_parse(plain, default=datetime(8, 12, 2), tzinfos=zone, dayfirst=not plain[:4].isdigit()))
         one.utcoffset()  # an impossible offset is refused only when it is used
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     if one.year != other.year or _YEARS.findall(text) not in ([], [str(one.year)]):
         return None

@@ -8,10 +8,12 @@ from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.settings import parse_settings
 from pipeline_studio.services.specs import Renaming
 from pipeline_studio.store import catalog
-from pipeline_studio.store.catalog import Named
+from pipeline_studio.store.tables import Feed, Pipeline, SourceRow
 
 
-def available_name(session: Session, table: type[Named], name: str, own_id: int | None = None) -> str:
+def available_name[Named: (SourceRow, Pipeline, Feed)](
+    session: Session, table: type[Named], name: str, own_id: int | None = None
+) -> str:
     kind = str(table.__tablename__)
     if not name.strip():
         raise UserError(f"Give the {kind} a name")
@@ -22,7 +24,7 @@ def available_name(session: Session, table: type[Named], name: str, own_id: int 
     return name
 
 
-def fresh_name(session: Session, table: type[Named], wanted: str) -> str:
+def fresh_name[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named], wanted: str) -> str:
     wanted = wanted[:90]
     candidates = itertools.chain([wanted], (f"{wanted} {number}" for number in itertools.count(2)))
     return next(name for name in candidates if not catalog.find(session, table, name))

@@ -11,7 +11,7 @@ from typing import Any
 from pipeline_studio.common.documents import Document, content_hash
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.paths import with_value
-from pipeline_studio.common.settings import Settings, SettingsT, parse_settings, suggestion
+from pipeline_studio.common.settings import Settings, parse_settings, suggestion
 from pipeline_studio.common.text.slugs import slugify
 from pipeline_studio.common.url_secrets import SAVED_SECRET, URL_SETTINGS, replacing_url_secrets
 from pipeline_studio.store.secrets import replacing_secrets, sealed, unseal
@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _ONLY_A_PLACEHOLDER = re.compile(rf"((Bearer|Basic|Token|ApiKey) )?{_PLACEHOLDER.pattern}")
 
 
-def type_named(types: Mapping[str, type[SettingsT]], name: str, owner: str) -> type[SettingsT]:
+def type_named[SettingsT: Settings](types: Mapping[str, type[SettingsT]], name: str, owner: str) -> type[SettingsT]:
     if name not in types:
         raise UserError(f"{owner}: there is no type “{name}”. {suggestion(name, types)}")
     return types[name]
@@ -34,7 +34,7 @@ class StoredSettings:
     variable_prefix: str = ""  # of the ${NAME} that an export makes up for each secret
 
     @classmethod
-    def of(cls, row: SourceRow | Feed) -> "StoredSettings":
+    def of(cls, row: SourceRow | Feed) -> StoredSettings:
         prefix = f"{row.__tablename__}_{slugify(row.name)}"
         if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", row.name):  # else “Site” and “site” would share a variable
             prefix += f"_{content_hash(row.name).hex()[:4]}"
@@ -53,15 +53,15 @@ class StoredSettings:
             settings, lambda name, text: variables.get(name, text) if text == SAVED_SECRET else text
         )
 
-    def updated(
+    def updated[SettingsT: Settings](
         self, model: type[SettingsT], given: Document, owner: str, folder: Path | None = None
-    ) -> tuple[SettingsT, "StoredSettings"]:
+    ) -> tuple[SettingsT, StoredSettings]:
         """What comes back as it was shown keeps its value. Only a file, in `folder`, may read the environment."""
         values, placeholders = self._from_file(given, folder) if folder else self._from_request(given)
         settings = parse_settings(model, self._with_saved_secrets(values), owner, by_label=not folder)
         return settings, self.replaced_by(settings, placeholders)
 
-    def replaced_by(self, settings: Settings, placeholders: dict[str, str] | None = None) -> "StoredSettings":
+    def replaced_by(self, settings: Settings, placeholders: dict[str, str] | None = None) -> StoredSettings:
         """Equal to these if nothing changed, although sealing a secret never gives the same token twice."""
         new = StoredSettings(sealed(settings))
         kept = self.placeholders if placeholders is None else new._without_secret_text(placeholders)

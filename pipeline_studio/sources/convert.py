@@ -48,7 +48,7 @@ def to_job_shape(record: Document) -> Document | None:
         raise BadRecord(reason, {name: record.get(name) for name in ("id", "title")}) from None
 
 
-def mapped_job(record: Document, mapper: "Mapper", places: Sequence[Document], is_remote: bool) -> Document | None:
+def mapped_job(record: Document, mapper: Mapper, places: Sequence[Document], is_remote: bool) -> Document | None:
     fields = unwrapped(record)[1]
     if mapper.field_map.is_raw or (is_error_record(fields) and not mapper.view(fields).peek("title")):
         return fields
@@ -66,7 +66,7 @@ def mapped_job(record: Document, mapper: "Mapper", places: Sequence[Document], i
 
 
 @cache
-def _mapper_of(producer: str) -> "Mapper":
+def _mapper_of(producer: str) -> Mapper:
     from pipeline_studio.sources.mapping.field_map import FieldMap, Mapper
 
     return Mapper(FieldMap(producer))

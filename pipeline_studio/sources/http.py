@@ -41,7 +41,7 @@ def new_client(read_seconds: float = 60) -> httpx.Client:
 def explaining_errors(url: httpx.URL | str) -> Iterator[None]:
     try:
         yield
-    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+    except httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError:
         raise Unreadable("the address, or one that it redirects to, is not a valid web address") from None
     except httpx.ConnectError as error:
         raise TryAgain(f"{httpx.URL(url).host} cannot be reached: {error}") from None

@@ -1,28 +1,24 @@
 """Looking up what the user has set up: sources, pipelines and feeds."""
 
-from typing import TypeVar
-
 from sqlmodel import Session, col, select
 
 from pipeline_studio.common.errors import NotFound
 from pipeline_studio.common.settings import suggestion
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, SourceRow, Version
 
-Named = TypeVar("Named", SourceRow, Pipeline, Feed)
 
-
-def by_id(session: Session, table: type[Named], row_id: int) -> Named:
+def by_id[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named], row_id: int) -> Named:
     row = session.get(table, row_id)
     if row is None:
         raise NotFound(f"This {table.__tablename__} no longer exists")
     return row
 
 
-def find(session: Session, table: type[Named], name: str) -> Named | None:
+def find[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named], name: str) -> Named | None:
     return session.exec(select(table).where(table.name == name)).first()
 
 
-def by_name(session: Session, table: type[Named], name: str) -> Named:
+def by_name[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named], name: str) -> Named:
     row = find(session, table, name)
     if row is None:
         names = [each.name for each in every(session, table)]
@@ -31,7 +27,7 @@ def by_name(session: Session, table: type[Named], name: str) -> Named:
     return row
 
 
-def every(session: Session, table: type[Named]) -> list[Named]:
+def every[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named]) -> list[Named]:
     return list(session.exec(select(table).order_by(col(table.name))))
 
 

@@ -1,7 +1,7 @@
 """Queries on the job store."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Table, and_, delete, func, or_, select, true, update
 from sqlmodel import Session
@@ -17,8 +17,6 @@ from pipeline_studio.store.tables import JOBS, SOURCES, now
 _PAGE = 5_000
 _MAX_WORDS = 10
 job = JOBS.c
-
-Value = TypeVar("Value", str, bytes)
 
 
 class StoredJob(NamedTuple):
@@ -48,7 +46,9 @@ def row_ids(session: Session, source_id: int, keys: Sequence[str]) -> dict[str, 
     return _ids_by(session, source_id, "key", keys)
 
 
-def _ids_by(session: Session, source_id: int, column: str, values: Sequence[Value]) -> dict[Value, int]:
+def _ids_by[Value: (str, bytes)](
+    session: Session, source_id: int, column: str, values: Sequence[Value]
+) -> dict[Value, int]:
     query = f"SELECT {column}, id FROM job WHERE source_id = {source_id:d} AND {column} IN {marks(values)}"
     return dict(session.connection().exec_driver_sql(query, tuple(values)).all())
 

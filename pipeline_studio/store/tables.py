@@ -47,8 +47,8 @@ class Spent(NamedTuple):
     cost: float = 0.0
     set_aside: float = 0.0
 
-    def plus(self, more: "Spent") -> "Spent":
-        return Spent._make(map(operator.add, self, more))
+    def plus(self, more: Spent) -> Spent:
+        return Spent._make(map(operator.add, self, more, strict=True))
 
 
 class Setting(SQLModel, table=True):

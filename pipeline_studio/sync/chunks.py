@@ -18,7 +18,7 @@ def in_chunks(records: Iterable[Record], max_records: int, max_bytes: int) -> It
             if len(chunk) >= max_records or size >= max_bytes:
                 yield chunk
                 chunk, size = [], 0
-    except (Unreadable, TryAgain):
+    except Unreadable, TryAgain:
         yield chunk
         raise
     yield chunk

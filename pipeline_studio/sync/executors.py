@@ -16,12 +16,10 @@ from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from pipeline_studio.common.tuning import release_free_memory
 
-Tag = TypeVar("Tag")
-Done = TypeVar("Done")
 StartMethod = Literal["fork", "spawn"]
 
 _WORKERS = min(os.cpu_count() or 1, 4)
@@ -37,12 +35,12 @@ _STDERR = 2
 _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
 
 
-class Chunk(NamedTuple, Generic[Tag]):
+class Chunk[Tag](NamedTuple):
     tag: Tag  # stays here, and comes back with the result
     payload: list[Any]
 
 
-def map_chunks(
+def map_chunks[Done, Tag](
     work: Callable[[Any], Done],
     chunks: Iterable[Chunk[Tag]],
     ahead: int = 0,
@@ -79,7 +77,7 @@ def _interruptible(items: Iterable[Any], on_wait: Callable[[], None]) -> Iterato
         yield item
 
 
-def _map_on_pool(
+def _map_on_pool[Done, Tag](
     method: StartMethod,
     work: Callable[[Any], Done],
     chunks: Iterable[Chunk[Tag]],

@@ -27,10 +27,10 @@ class Plan:
     overlay_change: int | None = None  # the last change that this sync's overlay has seen
 
     @classmethod
-    def of(cls, session: Session, feed: Feed) -> "Plan":
+    def of(cls, session: Session, feed: Feed) -> Plan:
         return cls(feed, catalog.sources_of(session, feed.id), catalog.latest_version(session, feed.pipeline_id))
 
-    def with_feed(self, **changed: Any) -> "Plan":
+    def with_feed(self, **changed: Any) -> Plan:
         return replace(self, feed=Feed(**self.feed.model_dump() | changed))
 
     @property

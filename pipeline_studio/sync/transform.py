@@ -31,7 +31,7 @@ class Recipe(NamedTuple):
     max_age_days: int | None = None
 
     @classmethod
-    def of_feed(cls, graph: Document | None, filters: Document, max_age_days: int | None) -> "Recipe":
+    def of_feed(cls, graph: Document | None, filters: Document, max_age_days: int | None) -> Recipe:
         return cls(encode(graph) if graph else None, encode(filters), True, max_age_days)
 
 

@@ -11,7 +11,7 @@ from pipeline_studio.web.feed_card import totals_of
 from starlette.responses import Response
 
 from pipeline_studio.services.admin import ai_settings, alert_settings
-from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds import syncing
 from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.preview import estimates
 from pipeline_studio.services.sources import webhooks
@@ -58,7 +58,7 @@ def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
 
     openrouter.play()
     openrouter.seconds = 0
-    studio.set_up(pipeline=chain(ai())) if kind == "slow" else feed_setup.request_sync(1)
+    studio.set_up(pipeline=chain(ai())) if kind == "slow" else syncing.request_sync(1)
     with days_later(2):
         assert sync_feed_if_due(1).written >= 270
 

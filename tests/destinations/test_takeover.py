@@ -10,7 +10,7 @@ from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.destinations.elasticsearch import index as elasticsearch_index
 from pipeline_studio.destinations.meilisearch import index as meilisearch_index
 from pipeline_studio.services.consent import Consent
-from pipeline_studio.services.feeds import feed_setup, feed_specs, feed_status, saving, takeover
+from pipeline_studio.services.feeds import feed_specs, feed_status, saving, syncing, takeover
 from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.specs import FeedSpec
 from pipeline_studio.store.database import reading
@@ -166,7 +166,7 @@ def test_hide_removes_the_old_document_whatever_became_of_its_job(studio, target
     ours = [{"id": each, "n": int(each != "failing")} for each in ("j0", "filtered", "failing", "req/waiting")]
     studio.set_up(ours, name="before", destination=target.settings)
     studio.sync(feed="before")
-    feed_setup.delete_feed(1)
+    syncing.delete_feed(1)
     studio.set_up(ours, FAILING_AND_FILTERING, destination=target.settings)
     if "waiting" not in key:
         studio.sync()

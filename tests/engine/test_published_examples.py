@@ -24,7 +24,7 @@ def passes(case):
     environment = StudioEnvironment(loader=DictLoader(case.get("templates", {})))
     try:
         text = environment.from_string(case["template"]).render(**case.get("data", {}))
-    except (LiquidError, RenderError):
+    except LiquidError, RenderError:
         return case.get("invalid", False)
     return text in case.get("results", [case.get("result")])
 

@@ -15,17 +15,24 @@ vi.stubGlobal(
   },
 );
 
+function Form(props: { properties: Record<string, Schema>; start: Values; onRender: (values: Values) => void }) {
+  const [values, setValues] = useState(props.start);
+  props.onRender(values);
+  return <Fields schema={{ properties: props.properties }} values={values} onChange={setValues} />;
+}
+
 /** Returns a function that gives the form's values. */
 function show(properties: Record<string, Schema>, start: Values) {
   let latest = start;
-  function Form() {
-    const [values, setValues] = useState(start);
-    latest = values;
-    return <Fields schema={{ properties }} values={values} onChange={setValues} />;
-  }
   render(
     <Theme>
-      <Form />
+      <Form
+        properties={properties}
+        start={start}
+        onRender={(values) => {
+          latest = values;
+        }}
+      />
     </Theme>,
   );
   return () => latest;

@@ -20,7 +20,7 @@ from sqlmodel import Session, select
 from pipeline_studio.common.errors import TryAgain, UserError
 from pipeline_studio.destinations import file
 from pipeline_studio.destinations.base import Limits
-from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds import syncing
 from pipeline_studio.services.jobs import companies, editing, hiding, lookup, overview
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import database
@@ -186,7 +186,7 @@ class Board(RuleBasedStateMachine):
 
     @rule()
     def ask_for_a_full_resync(self):
-        feed_setup.request_sync(1, feed_setup.ExtraWork(full=True))
+        syncing.request_sync(1, syncing.ExtraWork(full=True))
 
     @rule(
         changes=edits,
@@ -275,7 +275,7 @@ class Board(RuleBasedStateMachine):
     def a_clean_sync_matches_the_model(self):
         run = sync_feed(1)
         if run.status == "held":
-            feed_setup.accept_lost_fields(1, ["expires_at"])
+            syncing.accept_lost_fields(1, ["expires_at"])
             run = sync_feed(1, allow_removals=True)
         assert run.status in ("succeeded", "partial"), run.message  # partial: a record failed, or an id is in both
         assert self.delivered() == self.expected()

@@ -5,8 +5,8 @@ import pytest
 from sqlmodel import select
 
 from pipeline_studio.services.feeds import controls
-from pipeline_studio.services.feeds.feed_setup import delete_feed, request_sync
 from pipeline_studio.services.feeds.feed_status import get_feed, list_feeds
+from pipeline_studio.services.feeds.syncing import delete_feed, request_sync
 from pipeline_studio.services.jobs import hiding
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import pruning

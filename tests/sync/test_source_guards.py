@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pipeline_studio.services.admin import alert_settings
-from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds import syncing
 from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.sources import source_setup, webhooks
 from pipeline_studio.store.database import writing
@@ -117,7 +117,7 @@ def test_consent_covers_only_the_fields_that_were_shown(studio):
     studio.sync()
     studio.write_jobs(jobs(20))
     assert "will be held: pay fell from 100% to 0% in jobs; team fell" in source_setup.refresh_source(1)
-    feed_setup.accept_lost_fields(1, ["pay"])
+    syncing.accept_lost_fields(1, ["pay"])
     assert "changed: team fell from 100% to 0% in jobs." in studio.sync()["message"]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -18,8 +18,6 @@ from pipeline_studio.common.documents import Document, decode
 from pipeline_studio.common.errors import StopSync
 from pipeline_studio.common.retrying import Busy, is_busy
 from pipeline_studio.destinations.shared.waiting import await_task, with_retries
-
-T = TypeVar("T")
 
 
 class _RetryAfterStrategy(RetryStrategy):
@@ -82,24 +80,24 @@ class Api:
         poll = partial(self.call, lambda: self.client.get_task(index, task_id))
         await_task("Algolia", poll, lambda task: task.status == "published")
 
-    def unless_missing(self, request: Callable[[], T]) -> T | None:
+    def unless_missing[T](self, request: Callable[[], T]) -> T | None:
         try:
             return self.call(request)
         except _NoIndex:
             return None
 
-    def call(self, request: Callable[[], T]) -> T:
+    def call[T](self, request: Callable[[], T]) -> T:
         def attempt() -> T:
             try:
                 return request()
             except RequestException as error:
                 raise _error_for(error.status_code, str(error.message)[:400]) from None
-            except (AlgoliaUnreachableHostException, requests.RequestException):
+            except AlgoliaUnreachableHostException, requests.RequestException:
                 hosts = self._config.hosts
                 for host in hosts.read() + hosts.write() if hosts else ():
                     host.reset()  # or the client would send nothing for five minutes
                 raise Busy("Algolia is failing or cannot be reached. If that lasts, check the application ID") from None
-            except (ValueError, KeyError):
+            except ValueError, KeyError:
                 raise StopSync("The answer is not Algolia's. Check the proxy URL") from None
 
         return with_retries(attempt)

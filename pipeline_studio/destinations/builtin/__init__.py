@@ -131,7 +131,7 @@ class BuiltinDestination(Destination):
             return holding("The index", index.count())
 
     @classmethod
-    def on_disk(cls) -> list["BuiltinDestination"]:
+    def on_disk(cls) -> list[BuiltinDestination]:
         return [cls.model_construct(index=file.stem) for file in home_folder("indexes").glob("*.sqlite")]
 
     def erase(self) -> None:

@@ -119,7 +119,7 @@ def _bitmaps(layout: Layout, rows: Rows) -> _Bitmaps:
     return {entry: BitMap(ids) for entry, ids in entries.items()}
 
 
-def _rows_by_chunk(rows_by_passage: dict[str, list[int]]) -> "dict[bytes, array[int]]":
+def _rows_by_chunk(rows_by_passage: dict[str, list[int]]) -> dict[bytes, array[int]]:
     """An employer's postings share much of their text, which is split only once."""
     groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
     for passage, rows in rows_by_passage.items():

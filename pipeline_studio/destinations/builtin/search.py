@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import compress, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import lz4.block
 from pyroaring import BitMap
@@ -22,8 +22,6 @@ from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, 
 _TOP_VALUES = 10
 _IDS_PER_RUN = 256
 _MAX_CACHED_WORDS = 500
-
-T = TypeVar("T")
 
 
 class Query(NamedTuple):
@@ -235,7 +233,7 @@ class Reader:
             ("order", field), lambda: _Order(decode(self._database.execute(sql, (field,)).fetchone()[0]))
         )
 
-    def _cached(self, name: object, load: Callable[[], T]) -> T:
+    def _cached[T](self, name: object, load: Callable[[], T]) -> T:
         if name not in self._cache.tables:
             self._cache.tables[name] = load()
         table: T = self._cache.tables[name]

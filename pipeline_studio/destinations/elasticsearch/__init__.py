@@ -82,7 +82,7 @@ class ElasticsearchDestination(Destination):
         if text and isinstance(text, str):
             try:
                 ssl.create_default_context(cadata=text)
-            except (ssl.SSLError, TypeError):
+            except ssl.SSLError, TypeError:
                 raise ValueError("paste the whole text of the PEM file, from -----BEGIN CERTIFICATE-----") from None
         return text or None
 

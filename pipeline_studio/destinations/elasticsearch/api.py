@@ -42,7 +42,7 @@ class Api:
     def call_once(self, request: Callable[[], Any], *ignore: str) -> Any:
         try:
             return request().body
-        except (UnsupportedProductError, elastic_transport.SerializationError):
+        except UnsupportedProductError, elastic_transport.SerializationError:
             raise self._other_product() from None
         except ApiError as error:
             if error.message in ignore:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import meilisearch
 import requests
@@ -18,8 +18,6 @@ _REQUEST_SECONDS = 60
 _DOCUMENT_ERRORS = re.compile(
     r"(invalid|missing)_document_.*|invalid_(geo|vector).*|.*_fields_limit_(reached|exceeded)|malformed_payload"
 )
-
-T = TypeVar("T")
 
 
 class Api:
@@ -64,10 +62,10 @@ class Api:
     def delete_nothing(self, name: str) -> Any:
         return self.http.post(f"indexes/{name}/documents/delete-batch", [unused_id()])
 
-    def call(self, request: Callable[[], T], *ignore: str) -> Any:
+    def call[T](self, request: Callable[[], T], *ignore: str) -> Any:
         return with_retries(lambda: self.call_once(request, *ignore))
 
-    def call_once(self, request: Callable[[], T], *ignore: str) -> T | None:
+    def call_once[T](self, request: Callable[[], T], *ignore: str) -> T | None:
         try:
             return request()
         except MeilisearchApiError as error:
@@ -80,7 +78,7 @@ class Api:
             raise TryAgain(f"{self.name} did not answer in time") from None
         except requests.JSONDecodeError:
             raise self._not_meilisearch() from None
-        except (MeilisearchCommunicationError, requests.RequestException):
+        except MeilisearchCommunicationError, requests.RequestException:
             raise TryAgain(f"{self.name} cannot be reached") from None
 
     def _checked(self, answer: object, field: str) -> Document:

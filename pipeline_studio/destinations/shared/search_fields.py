@@ -42,7 +42,7 @@ class SearchFields(NamedTuple):
     sortable: list[str] | None = None
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> "SearchFields":
+    def of(cls, settings: Mapping[str, Any]) -> SearchFields:
         return cls(*map(settings.get, ROLES))
 
     def given(self) -> dict[str, list[str]]:

@@ -1,7 +1,6 @@
 """Bounded retries, and polling of a service's tasks."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import tenacity
 
@@ -11,12 +10,11 @@ from pipeline_studio.common.retrying import Busy, RetryPolicy
 _TASK_SECONDS = 1800
 _POLL_BACKOFF = 0.02
 
-T = TypeVar("T")
 
 with_retries = RetryPolicy(Busy, attempts=5, longest_pause_seconds=30)
 
 
-def await_task(service: str, poll: Callable[[], T], is_finished: Callable[[T], bool]) -> T:
+def await_task[T](service: str, poll: Callable[[], T], is_finished: Callable[[T], bool]) -> T:
     try:
         return tenacity.Retrying(
             retry=tenacity.retry_if_not_result(is_finished),

@@ -84,7 +84,7 @@ class ChatClient:
                     body += block
                     if len(body) > MAX_JOB_BYTES:
                         return Reply("this_job", "the reply is larger than a job may be", is_billed=True)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError):
+        except httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError:
             return Reply("try_again", f"{self._endpoint.url} cannot be reached")
         except TimeoutError:
             text = f"no answer came within {seconds:g} s. Raise the node's timeout, or choose a faster model"

@@ -166,7 +166,7 @@ def check_key(endpoint: Endpoint) -> str:
         remaining = data.get("limit_remaining")
     except httpx.TransportError:
         raise UserError(f"{endpoint.url} cannot be reached") from None
-    except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
+    except httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError:
         raise UserError(
             f"{endpoint.url} does not answer as an OpenAI-compatible server does. Check the base URL"
         ) from None

@@ -29,7 +29,7 @@ class Question:
     temperature: float | None
     max_tokens: int
     timeout: float
-    schema: "OutputSchema | None"
+    schema: OutputSchema | None
     task_with: Callable[[int], bytes]  # a digest of the node's settings, given its max_tokens; the same for every job
     subject: bytes  # a digest of what the job put in the prompts, whatever its key order
     reasoning_effort: str | None = None

@@ -125,5 +125,5 @@ class Translator:
 def _item(context: RenderContext, value: object, key: object) -> object:
     try:
         return context.get_item(value, key)
-    except (KeyError, TypeError, IndexError):
+    except KeyError, TypeError, IndexError:
         return MISSING

@@ -36,7 +36,7 @@ def specialise(template: BoundTemplate, *, into_json: bool) -> Render:
     """This changes the template's tree. With `into_json`, the function takes only a JsonBuffer."""
     try:
         return _Specialiser(template).function(template.nodes, "json" if into_json else "buffer")
-    except (SyntaxError, RecursionError, MemoryError):  # too deep or too long for Python's compiler
+    except SyntaxError, RecursionError, MemoryError:  # too deep or too long for Python's compiler
         return template.render_with_context
 
 

@@ -2052,7 +2052,7 @@ export interface components {
         JobFilters: {
             /**
              * Locations
-             * @description Keep jobs in any of these places: a city, state or country, or several as in “Lyon, France”.
+             * @description Keep jobs in any of these places: a city, state, country or region, such as “Lyon, France”.
              * @default []
              */
             locations?: string[];

@@ -2,21 +2,19 @@
 
 import gzip
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from anyascii import anyascii
 
 TABLES = Path(__file__).parent / "tables"
 
-Place = TypeVar("Place")
-
 
 def read_table(name: str, kind: Any = Any) -> Any:
     return msgspec.json.decode(gzip.decompress((TABLES / f"{name}.json.gz").read_bytes()), type=kind)
 
 
-def by_key(rows: list[tuple[Place, list[str]]]) -> dict[str, list[Place]]:
+def by_key[Place](rows: list[tuple[Place, list[str]]]) -> dict[str, list[Place]]:
     places: dict[str, list[Place]] = {}
     for place, keys in rows:
         for key in keys:

@@ -9,7 +9,7 @@ from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.nodes.output import Output
 from pipeline_studio.services.admin.sample_jobs import sample_copies, sample_jobs
 from pipeline_studio.services.consent import UNASKED, Answer, Consent, Question
-from pipeline_studio.services.feeds import feed_setup
+from pipeline_studio.services.feeds import syncing
 from pipeline_studio.services.feeds.feed_specs import put_feed
 from pipeline_studio.services.pipelines import drafts
 from pipeline_studio.services.pipelines.starters import starters
@@ -72,7 +72,7 @@ def delete_demo(consent: Consent = UNASKED) -> None:
     consent.require(Question(topic="delete", title="Delete the demo?", text=text, answers=answers))
     with reading() as session:
         ids = read_setting(session, _SETTING)
-    feed_setup.delete_feed(ids["feed"])
+    syncing.delete_feed(ids["feed"])
     with suppress(UserError):  # it is gone, or in use
         if drafts.get_pipeline(ids["pipeline"]).revision == 1:
             drafts.delete_pipeline(ids["pipeline"])

@@ -61,7 +61,7 @@ def restore(backup: Path) -> Restored:
                 _adapt(manifest.home, home)
             access_note = _keep_current_access(database, unpacked / DATABASE)
             return Restored(manifest.made_at, access_note, _swap(unpacked, database, home))
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, sqlite3.Error, DatabaseError):
+        except zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, sqlite3.Error, DatabaseError:
             reason = "it is damaged, or is not a backup"
         except UserError as error:
             reason = str(error).replace(str(unpacked / DATABASE), "it")

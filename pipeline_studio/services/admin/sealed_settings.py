@@ -1,10 +1,9 @@
 """Settings of the whole installation that hold secrets."""
 
 from dataclasses import dataclass
-from typing import Generic
 
 from pipeline_studio.common.documents import Document
-from pipeline_studio.common.settings import SettingsT
+from pipeline_studio.common.settings import Settings
 from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.services.views import Form
 from pipeline_studio.store.database import reading, writing
@@ -12,7 +11,7 @@ from pipeline_studio.store.settings import read_setting, write_setting
 
 
 @dataclass(frozen=True)
-class SealedSettings(Generic[SettingsT]):
+class SealedSettings[SettingsT: Settings]:
     name: str
     label: str
     model: type[SettingsT]

@@ -8,8 +8,8 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.services.consent import UNASKED, Answer, Consent, NeedsAnswer, Question
 from pipeline_studio.services.feeds import takeover
 from pipeline_studio.services.feeds.connections import DestinationError
-from pipeline_studio.services.feeds.feed_setup import request_sync
 from pipeline_studio.services.feeds.feed_specs import destination_of, planned, put_feed, spec_of
+from pipeline_studio.services.feeds.syncing import request_sync
 from pipeline_studio.services.preview.estimates import estimate
 from pipeline_studio.services.preview.prices import price_question
 from pipeline_studio.services.specs import DestinationSpec, FeedSpec

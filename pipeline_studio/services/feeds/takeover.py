@@ -147,7 +147,7 @@ def _example(index: SharedIndex, document_id: str) -> str:
     return f"{title} ({document_id})" if title else document_id
 
 
-def _notes(plan: Plan, inventory: "_Inventory", outcomes: Counter[str]) -> Iterator[str]:
+def _notes(plan: Plan, inventory: _Inventory, outcomes: Counter[str]) -> Iterator[str]:
     if inventory.added and 0 < outcomes["leftover"] == outcomes.total():
         yield (
             f"No job has the id of a document: the jobs' ids look like “{inventory.an_added_id}”. If these are the "

@@ -15,6 +15,7 @@ from pipeline_studio.services.consent import UNASKED, Answer, Consent, Question
 from pipeline_studio.services.jobs.editing import checked_size, field_path
 from pipeline_studio.services.views import View
 from pipeline_studio.sources.formats import read_stream
+from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.records import parse_json
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
@@ -80,7 +81,7 @@ def put_company(
 def import_companies(file: bytes) -> int:
     """From a table with a row for each company. An empty cell changes nothing. Returns how many rows there were."""
     changes: list[tuple[str, _Change]] = []
-    for line, raw in read_stream(io.BufferedReader(io.BytesIO(file)), ()):
+    for line, raw in read_stream(io.BufferedReader(io.BytesIO(file)), FileContext()):
         if len(changes) == MAX_IMPORTED:
             raise UserError(f"The file has more than {MAX_IMPORTED:,} companies. Split it")
         try:

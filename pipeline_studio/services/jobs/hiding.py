@@ -54,7 +54,7 @@ def _remove_now(feed_id: int, keys: Sequence[str]) -> bool:
                 follow_address(session, feed)
                 _expect_documents(session, plan, keys)
             pull_hidden(plan.ledger, configured_destination(feed), set())
-    except (AlreadySyncing, TryAgain, StopSync):
+    except AlreadySyncing, TryAgain, StopSync:
         return False
     return True
 

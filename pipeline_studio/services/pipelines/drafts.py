@@ -13,7 +13,7 @@ from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.validation import Problem, find_problems, require_drawable, require_valid
 from pipeline_studio.services.consent import UNASKED, Consent
-from pipeline_studio.services.feeds.feed_setup import ExtraWork, request_sync
+from pipeline_studio.services.feeds.syncing import ExtraWork, request_sync
 from pipeline_studio.services.names import available_name, fresh_name
 from pipeline_studio.services.pipelines.pins import add_pins
 from pipeline_studio.services.project.file_format import positions

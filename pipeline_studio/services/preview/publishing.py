@@ -13,9 +13,9 @@ from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import Outcome, Status
 from pipeline_studio.engine.validation import Problem, require_valid
 from pipeline_studio.services.consent import UNASKED, Answer, Consent, Question
-from pipeline_studio.services.feeds.feed_setup import ExtraWork
 from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.feeds.search_fields import field_warnings
+from pipeline_studio.services.feeds.syncing import ExtraWork
 from pipeline_studio.services.pipelines import drafts, pins
 from pipeline_studio.services.preview import samples, survey
 from pipeline_studio.services.preview.estimates import estimate_feed

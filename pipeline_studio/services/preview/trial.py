@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.errors import JobError, UserError
@@ -23,10 +23,8 @@ _FAILED_CALLS_KEPT = 500
 
 _failed_calls: dict[bytes, tuple[Exchange, str]] = {}  # by question, with the error
 
-T = TypeVar("T")
 
-
-def within_time_limit(jobs: Iterable[T]) -> Iterator[T]:
+def within_time_limit[T](jobs: Iterable[T]) -> Iterator[T]:
     """A slow pipeline must not keep the server busy for minutes."""
     deadline = time.thread_time() + _MAX_SECONDS
     for done, job in enumerate(jobs):

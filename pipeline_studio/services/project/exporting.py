@@ -12,7 +12,6 @@ from pipeline_studio.services.pipelines.pins import pinned_jobs
 from pipeline_studio.services.project.file_format import pipeline_data, write_project
 from pipeline_studio.services.stored_settings import StoredSettings
 from pipeline_studio.store import catalog
-from pipeline_studio.store.catalog import Named
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Feed, Pipeline, SourceRow
 
@@ -35,7 +34,7 @@ def export(folder: Path | None = None) -> tuple[str, list[str]]:
     return text, [each.name for each, graph in pipelines if not graph]
 
 
-def _by_name(session: Session, table: type[Named]) -> list[Named]:
+def _by_name[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named]) -> list[Named]:
     return sorted(catalog.every(session, table), key=attrgetter("name"))  # a database's own order may be its locale's
 
 

@@ -50,7 +50,7 @@ def read_stream(stream: io.BufferedReader, context: FileContext) -> Iterator[Rec
         is_of_jobs = context.is_lenient and looks_like_job(dict.fromkeys(table.columns))
         if known.isdisjoint(map(str.casefold, table.columns)) and not is_of_jobs:
             raise
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise Unreadable(f"the gzip data is cut short or damaged after line {line:,}") from None
 
 

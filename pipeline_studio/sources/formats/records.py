@@ -98,7 +98,7 @@ def _decode(raw: bytes) -> tuple[Any, bool]:
     """With whether it needed no repair."""
     try:
         return decode(raw), True
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         pass
     # Python and JavaScript programs write NaN and halves of emoji. They become null and U+FFFD.
     try:

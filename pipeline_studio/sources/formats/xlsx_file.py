@@ -47,7 +47,7 @@ def read_xlsx(file: IO[bytes], members: list[ZipInfo], context: FileContext) -> 
 def _reporting_damage() -> Iterator[None]:
     try:
         yield
-    except (LookupError, ValueError, TypeError, SyntaxError, OSError):  # openpyxl has no error type of its own
+    except LookupError, ValueError, TypeError, SyntaxError, OSError:  # openpyxl has no error type of its own
         raise Unreadable("the file is damaged, or not an xlsx workbook. Open it and save it again") from None
 
 

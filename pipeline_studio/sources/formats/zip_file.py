@@ -43,7 +43,7 @@ def read_zip(
                     )
                 else:
                     raise Unreadable(f"the zip holds {len(members)} files. It must hold one, or be an xlsx workbook")
-        except (BadZipFile, NotImplementedError, EOFError, zlib.error):
+        except BadZipFile, NotImplementedError, EOFError, zlib.error:
             raise Unreadable("the zip or xlsx file is cut short or damaged") from None
 
 

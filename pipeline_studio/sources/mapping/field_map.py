@@ -87,7 +87,7 @@ class Mapper:
             for field, texts in self._paths.items()
         }
 
-    def view(self, record: Document) -> "RecordView":
+    def view(self, record: Document) -> RecordView:
         return RecordView(record, self._bound(tuple(record)))
 
     def convert(self, record: Document, places: Sequence[Document] = (), is_remote: bool = False) -> Document:

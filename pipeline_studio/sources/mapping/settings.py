@@ -84,7 +84,7 @@ def _from_text(text: str) -> Any:
     """As a command line gives it: JSON, or `title=Stelle,company.name=Firma`."""
     try:
         return decode(text) if text.lstrip().startswith("{") else dict(each.split("=", 1) for each in text.split(","))
-    except (ValueError, msgspec.DecodeError):
+    except ValueError, msgspec.DecodeError:
         return None
 
 

@@ -126,7 +126,7 @@ def database_location() -> URL:
             return location.set(drivername="postgresql+psycopg")
         if location.drivername == "sqlite" and location.database:
             return location.set(database=str(Path(location.database).resolve()))
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         pass
     raise UserError(f"Write {URL_VARIABLE} as postgresql://user:password@host/name or sqlite:////path/studio.sqlite")
 

@@ -5,7 +5,7 @@ import copy
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, update
@@ -16,8 +16,6 @@ from pipeline_studio.engine.ai.questions import Answer, CallHistory, Charge, Que
 from pipeline_studio.store import answers, catalog, spending
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import FEEDS, Feed, Spent
-
-T = TypeVar("T")
 
 
 class Payer(NamedTuple):
@@ -98,7 +96,7 @@ class StoredAccounts:
         spending.add(connection, self._lines[place], more)
         self._left -= more.cost + more.set_aside
 
-    async def _write(self, change: Callable[[Connection], T]) -> T:
+    async def _write[T](self, change: Callable[[Connection], T]) -> T:
         """Changes that queue up while one commit is on its way to disk share the next."""
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._queue.append((change, done))

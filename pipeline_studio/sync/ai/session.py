@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
@@ -20,9 +20,6 @@ from pipeline_studio.store.database import reading
 from pipeline_studio.store.secrets import unsealed
 from pipeline_studio.store.settings import read_setting
 from pipeline_studio.sync.ai.accounts import Payer, StoredAccounts
-
-Item = TypeVar("Item")
-Done = TypeVar("Done")
 
 ENDPOINT_SETTING = "ai"
 VARIABLES = {
@@ -55,10 +52,10 @@ class AiSession:
     _portal: BlockingPortal
     _window: int
 
-    def call(self, work: Callable[..., Awaitable[Done]], *arguments: Any) -> Done:
+    def call[Done](self, work: Callable[..., Awaitable[Done]], *arguments: Any) -> Done:
         return self._portal.call(work, *arguments)
 
-    def as_they_end(
+    def as_they_end[Item, Done](
         self, work: Callable[[Item], Awaitable[Done]], items: Iterable[Item]
     ) -> Iterator[list[tuple[Item, Done]]]:
         """Pages of results, an empty one while nothing ends. They stop early if the service has a fault."""
@@ -82,7 +79,7 @@ class AiSession:
             running -= len(page)
             yield [(item, future.result()) for item, future in page]
 
-    def in_order(self, work: Callable[[Item], Awaitable[Done]], items: Iterable[Item]) -> Iterator[Done]:
+    def in_order[Item, Done](self, work: Callable[[Item], Awaitable[Done]], items: Iterable[Item]) -> Iterator[Done]:
         running: deque[Future[Done]] = deque()
         for item in itertools.takewhile(lambda _: not self.service.fault, items):
             running.append(self._portal.start_task_soon(work, item))

@@ -84,7 +84,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int, Callable[[], None]]]
         raise StopSync(f"{CLUSTER_VARIABLE} needs Dask. Install Pipeline Studio with its [cluster] extra") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise TryAgain(f"The Dask scheduler at {address} cannot be reached") from None
     with client:
         if not (threads := sum(client.nthreads().values())):
@@ -109,7 +109,7 @@ def _reply_of(future: Future[_Reply]) -> _Reply:
         return future.result()
     except KilledWorker:
         raise TryAgain("Several of the cluster's workers died on one chunk") from None
-    except (CancelledError, OSError):
+    except CancelledError, OSError:
         raise TryAgain("The connection to the Dask scheduler was lost") from None
 
 

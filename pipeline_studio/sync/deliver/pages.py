@@ -33,14 +33,14 @@ class Unfinished:
     for_lost_fields: int = 0
     fault: StopSync | TryAgain | None = None
 
-    def add(self, other: "Unfinished") -> None:
+    def add(self, other: Unfinished) -> None:
         self.for_ai += other.for_ai
         self.for_lost_fields += other.for_lost_fields
         self.fault = self.fault or other.fault
 
 
 def run_pages(
-    plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, endpoint: "Endpoint | None" = None
+    plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, endpoint: Endpoint | None = None
 ) -> Unfinished:
     if not pages:
         return Unfinished()
@@ -53,9 +53,7 @@ def run_pages(
     return Unfinished()
 
 
-def _run_with_ai(
-    plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, endpoint: "Endpoint | None"
-) -> Unfinished:
+def _run_with_ai(plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, endpoint: Endpoint | None) -> Unfinished:
     # Other syncs start faster without these libraries.
     from pipeline_studio.sync.ai.accounts import Payer
     from pipeline_studio.sync.ai.session import ai_session

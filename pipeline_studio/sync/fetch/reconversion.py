@@ -33,7 +33,7 @@ def note(row: SourceRow, source: Source) -> None:
     row.conversion = conversion
 
 
-def answers_for(feed: Feed, work: Work, session: "AiSession") -> AnswerProvider:
+def answers_for(feed: Feed, work: Work, session: AiSession) -> AnswerProvider:
     """A job that has had no answer yet is paid for as usual."""
     return _SavedOnly(session) if feed.ai_needs_approval and work.answer_ids else session.service
 
@@ -45,7 +45,7 @@ def clear(feed_id: int) -> None:
 
 
 class _SavedOnly:
-    def __init__(self, session: "AiSession") -> None:
+    def __init__(self, session: AiSession) -> None:
         self._session = session
 
     async def answer(self, exchange: Exchange) -> Any:

@@ -44,7 +44,7 @@ class _Traits:
         self.mentions = frozenset(words_of(f"{title} {places}"))
         self.company, self.text = company_key(company), Text(job.get("description"))
 
-    def has_other_territory(self, other: "_Traits") -> bool:
+    def has_other_territory(self, other: _Traits) -> bool:
         return bool(self.title.territory - other.mentions and other.title.territory - self.mentions)
 
 

@@ -49,7 +49,7 @@ class Alerts(Settings):
             reply = httpx.post(
                 self.url.get_secret_value(), json=alert | {"at": now().isoformat()}, timeout=_REQUEST_SECONDS
             )
-        except (httpx.HTTPError, httpx.InvalidURL):
+        except httpx.HTTPError, httpx.InvalidURL:
             raise TryAgain("The alert webhook cannot be reached") from None
         if not reply.is_success:
             raise TryAgain(f"The alert webhook answered HTTP {reply.status_code}")

@@ -4,7 +4,7 @@ import asyncio
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
@@ -26,7 +26,6 @@ _MAX_BODY_BYTES = 20_000_000
 
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
 NameFilter = Annotated[str | None, Query(description="Only the one with this name")]
-Item = TypeVar("Item")
 
 
 # FastAPI silences this warning about its own wrappers, but only for models that are not built on first use.
@@ -41,7 +40,7 @@ class Message(View):
     message: str
 
 
-class Page(View, Generic[Item]):
+class Page[Item](View):
     items: list[Item]
     next_offset: int | None = Field(description="The `offset` of the next page; null on the last")
 

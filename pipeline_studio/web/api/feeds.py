@@ -5,7 +5,7 @@ from fastapi import Response
 from pydantic import Field
 
 from pipeline_studio.services import forms
-from pipeline_studio.services.feeds import controls, feed_setup, feed_status, saving
+from pipeline_studio.services.feeds import controls, feed_status, saving, syncing
 from pipeline_studio.services.feeds.feed_status import FeedView
 from pipeline_studio.services.specs import DestinationSpec, FeedSpec, Name
 from pipeline_studio.services.views import Form, View
@@ -70,7 +70,7 @@ def replace_feed(feed_id: Id, spec: FeedSpec, consent: Asking) -> Feed:
 @router.delete("/feeds/{feed_id}", status_code=204, response_class=Response)
 def delete_feed(feed_id: Id, consent: Asking) -> None:
     """Documents at another service stay there; a built-in index goes with its feed."""
-    feed_setup.delete_feed(feed_id, consent)
+    syncing.delete_feed(feed_id, consent)
 
 
 class Attachment(Body):
@@ -120,7 +120,7 @@ def sync_feed(feed_id: Id, consent: Asking, options: SyncOptions | None = None) 
     """The sync starts at once, or as soon as a running one ends."""
     work = (options or SyncOptions()).model_dump()
     held_run = work.pop("allow_removals_of_run")
-    return SyncRequested(after_run=feed_setup.start_sync(feed_id, feed_setup.ExtraWork(**work), held_run, consent))
+    return SyncRequested(after_run=syncing.start_sync(feed_id, syncing.ExtraWork(**work), held_run, consent))
 
 
 @router.post("/feeds/{feed_id}/cancel")

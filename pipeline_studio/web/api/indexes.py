@@ -7,7 +7,7 @@ from pydantic import Field
 from pipeline_studio.common.errors import Conflict
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.services.feeds import rebuilds, search_fields, takeover
-from pipeline_studio.services.feeds.feed_setup import ExtraWork, start_sync
+from pipeline_studio.services.feeds.syncing import ExtraWork, start_sync
 from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.services.public import disclosure
 from pipeline_studio.services.views import View

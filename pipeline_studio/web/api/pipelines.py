@@ -7,7 +7,7 @@ from starlette.concurrency import run_in_threadpool
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.limits import DEFAULT_AI_BUDGET
-from pipeline_studio.services.feeds.feed_setup import ExtraWork
+from pipeline_studio.services.feeds.syncing import ExtraWork
 from pipeline_studio.services.pipelines import drafts, files, versions
 from pipeline_studio.services.preview import one_job, publishing
 from pipeline_studio.services.project import exporting

@@ -47,7 +47,7 @@ async def _serve(request: Request) -> Response:
         return _refusal(429, str(error), retry_after=error.seconds)
     except UserError as error:
         return _refusal(404 if isinstance(error, NotFound) else 400, str(error))
-    except (StopSync, TryAgain):  # their messages are for the owner, who gets them from the next sync
+    except StopSync, TryAgain:  # their messages are for the owner, who gets them from the next sync
         return _refusal(503, "The index cannot be read now. Try again shortly", retry_after=60)
     finally:
         state.waiting -= 1

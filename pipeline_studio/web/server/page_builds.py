@@ -24,6 +24,7 @@ _PROJECT_FILES = ("rxconfig.py", "assets", "reflex.lock", ".npmrc", "bunfig.toml
 _NOT_HASHED = {"__pycache__", "_project", "build.log", "reflex.json"}
 # With the second file Reflex knows that the packages are complete, and does not call npm.
 _NPM_FILES = ("node_modules", "reflex.install_frontend_packages.cached")
+_NODE_VERSION = 26
 _KEPT = {"pages-*": 4, "code-*": 50, "npm-*": 1}
 
 
@@ -60,12 +61,23 @@ def built_pages() -> Path:
 
 def compile_pages(folder: Path) -> str:
     """Writes the pages' JSX, styles and assets to a new folder, and returns their digest."""
+    _require_node()
     _remove(folder)
     folder.mkdir()
     for name in _PROJECT_FILES:
         (shutil.copytree if (_PROJECT / name).is_dir() else shutil.copyfile)(_PROJECT / name, folder / name)
     _run_step("compile", folder, "The dashboard's pages could not be compiled")
     return _digest([folder])
+
+
+def _require_node() -> None:
+    """Without it, Reflex would download tools of its own."""
+    node = shutil.which("node") if shutil.which("npm") else None
+    version = subprocess.run([node, "--version"], capture_output=True, text=True, check=False).stdout if node else ""
+    major = version.removeprefix("v").partition(".")[0]
+    if not major.isdecimal() or int(major) < _NODE_VERSION:
+        found = f"This machine has {version.strip()}" if version else "None was found"
+        raise UserError(f"Building the dashboard needs Node.js {_NODE_VERSION} or later, with npm. {found}")
 
 
 def _bundle(folder: Path, cache: Path) -> None:

@@ -1,7 +1,6 @@
 """Reflex's settings. Its defaults listen on every interface, trust every origin and download their own tools."""
 
 import os
-import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +40,6 @@ def _with_same_origin(script: str) -> str:
 def make_config() -> rx.Config:
     os.environ.setdefault("REFLEX_USE_NPM", "1")
     os.environ.setdefault("REFLEX_CHECK_LATEST_VERSION", "false")
-    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")  # our own Node
     PackageJson.Commands.DEV = "react-router dev --host 127.0.0.1"
     return rx.Config(
         app_name="pipeline_studio",

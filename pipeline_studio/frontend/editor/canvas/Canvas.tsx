@@ -1,14 +1,4 @@
-import {
-  applyEdgeChanges,
-  applyNodeChanges,
-  Background,
-  MiniMap,
-  type NodeChange,
-  Panel,
-  ReactFlow,
-  useConnection,
-  useReactFlow,
-} from "@xyflow/react";
+import { Background, MiniMap, type NodeChangeset, Panel, ReactFlow, useConnection, useReactFlow } from "@xyflow/react";
 import "@xyflow/react/dist/style.css";
 import { type DragEvent, useContext, useLayoutEffect, useState } from "react";
 import { ColorModeContext } from "$/utils/context";
@@ -86,8 +76,8 @@ export function Canvas({ graph, kinds, trial, problems, counts, selected, onSele
     );
   }, [graph.edges, counts, aimedAt]);
 
-  function onNodesChange(changes: NodeChange<CardNode>[]) {
-    setNodes((shown) => applyNodeChanges(changes, shown));
+  function onNodesChange(changes: NodeChangeset<CardNode>) {
+    setNodes((shown) => changes.applyTo(shown));
     for (const change of changes) {
       if (change.type === "select") {
         onSelect((ids) => [...ids.filter((id) => id !== change.id), ...(change.selected ? [change.id] : [])]);
@@ -142,7 +132,7 @@ export function Canvas({ graph, kinds, trial, problems, counts, selected, onSele
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       onNodesChange={onNodesChange}
-      onEdgesChange={(changes) => setEdges((shown) => applyEdgeChanges(changes, shown))}
+      onEdgesChange={(changes) => setEdges((shown) => changes.applyTo(shown))}
       onConnect={(edge) => edit((graph) => withEdge(graph, edge))}
       isValidConnection={(edge) => !refusal(graph, edge.source, edge.target)}
       onNodeDrag={(event, node) => aim(edgeFor(node, event))}
@@ -153,7 +143,7 @@ export function Canvas({ graph, kinds, trial, problems, counts, selected, onSele
       deleteKeyCode={null}
       connectionRadius={36}
       minZoom={0.1}
-      colorMode={resolvedColorMode}
+      forceColorMode={resolvedColorMode}
       attributionPosition="bottom-left"
       fitView
       fitViewOptions={FIT}

@@ -1,4 +1,4 @@
-import { Handle, type Node, type NodeProps, Position, useStore } from "@xyflow/react";
+import { Handle, type Node, type NodeProps, Position, useViewportStore } from "@xyflow/react";
 import { Check, CircleMinus, Funnel, Lightbulb, TriangleAlert, X } from "lucide-react";
 import { memo } from "react";
 import type { NodeType, Problem, Report } from "../types";
@@ -34,7 +34,7 @@ export function TypeIcon({ kind }: { kind: NodeType }) {
 export const NodeCard = memo(({ id, data: { kind, summary, problems, report } }: NodeProps<CardNode>) => {
   const problem = problems.find((each) => each.blocks);
   const hint = problems.find((each) => !each.blocks);
-  const isFar = useStore((view) => view.transform[2] < SMALLEST_READABLE_ZOOM);
+  const isFar = useViewportStore((view) => view.transform[2] < SMALLEST_READABLE_ZOOM);
   return (
     <div className="node-card" data-invalid={Boolean(problem)} data-far={isFar}>
       {kind.handles.map((handle, index) => (

@@ -16,10 +16,10 @@ def graph_picture(graph: Graph) -> Any:
     right = max(x for x, _ in places.values()) + _WIDTH
     bottom = max(y for _, y in places.values()) + _HEIGHT
     span = max(right, _MIN_SPAN) + 40
-    shapes = [rx.el.path(d=_curve(places[edge.source], places[edge.target])) for edge in graph.edges]
+    shapes: list[Any] = [rx.el.path(d=_curve(places[edge.source], places[edge.target])) for edge in graph.edges]
     for node in graph.nodes:
         x, y = places[node.id]
-        box = rx.el.rect(x=x, y=y, width=str(_WIDTH), height=str(_HEIGHT), rx="14")
+        box = rx.el.rect(x=int(x), y=int(y), width=str(_WIDTH), height=str(_HEIGHT), rx="14")
         label = rx.el.svg.text(node_types()[node.type].label, x=int(x + _WIDTH / 2), y=int(y + _HEIGHT / 2 + 10))
         shapes.append(rx.el.svg.g(box, label, data_node_type=node.type))
     return rx.el.svg(

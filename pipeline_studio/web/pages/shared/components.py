@@ -7,15 +7,15 @@ import reflex as rx
 
 _PACKAGES = [
     "@codemirror/autocomplete@6.20.4",
-    "@codemirror/language@6.13.1",
+    "@codemirror/language@6.13.2",
     "@codemirror/lint@6.9.8",
-    "@fontsource-variable/inter@5.3.2",
+    "@fontsource-variable/inter@6.0.3",
     "@lezer/highlight@1.2.5",
     "@codemirror/lang-json@6.0.2",
     "@codemirror/lang-liquid@6.3.4",
-    "@uiw/react-codemirror@4.25.14",
-    "@xyflow/react@12.12.1",
-    "lossless-json@4.3.3",
+    "@uiw/react-codemirror@4.25.16",
+    "@xyflow/react@13.1.0",
+    "lossless-json@4.3.4",
 ]
 
 

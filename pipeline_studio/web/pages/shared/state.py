@@ -77,4 +77,4 @@ class PageState(rx.State, mixin=True):
 
 def show_error(exception: Exception) -> EventSpec:
     log.error("A page could not be read", exc_info=exception)
-    return rx.toast.error("Something went wrong. The server's log has the details.", id="page-error")  # type: ignore[no-any-return]
+    return rx.toast.error("Something went wrong. The server's log has the details.", id="page-error")
