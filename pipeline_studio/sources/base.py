@@ -59,8 +59,8 @@ class Intake(Protocol):
     def mapping(self) -> Document:
         """What `keep_mapping` was last given."""
 
-    def keep_mapping(self, choice: Document, questions: Sequence[str]) -> None:
-        """Store the fields that were chosen, and hold the sync for what only the user can settle."""
+    def keep_mapping(self, choice: Document, questions: dict[str, str]) -> None:
+        """Store the fields that were chosen, and by job field what only the user can settle."""
 
     def repeat(self, counts: Sequence[int]) -> None:
         """Count an earlier read's records, which are known to be the same."""

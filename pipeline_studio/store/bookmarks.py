@@ -24,9 +24,14 @@ def mapping(row: SourceRow, is_changing: bool = False) -> Document:
     return choice if is_current or not choice else choice | {"may_be_outdated": True}
 
 
-def save_mapping(row: SourceRow, choice: Document) -> None:
-    stored = {"settings": _fingerprint(row), "choice": choice}
-    if choice and stored != row.mapping:
+def questions(row: SourceRow) -> dict[str, str]:
+    """By job field, what the last read with these settings could not settle."""
+    return dict(row.mapping.get("questions", {})) if row.mapping.get("settings") == _fingerprint(row) else {}
+
+
+def save_mapping(row: SourceRow, choice: Document, questions: dict[str, str]) -> None:
+    stored = {"settings": _fingerprint(row), "choice": choice, "questions": questions}
+    if (choice or questions or row.mapping) and stored != row.mapping:
         with writing() as session:
             catalog.by_id(session, SourceRow, row.id).mapping = stored
 

@@ -74,7 +74,7 @@ def test_a_map_corrects_auto_and_raw_converts_nothing(read):
     (job,) = read(table, {"id": "ref. no.", "title": "Role shown", "company": None})
     assert (job["id"], job["title"], job["company"]["name"], job["extra"]["title"]) == ("R7", "Cook", None, "Internal")
     read(table, "title=Missing")
-    assert "title is mapped to “Missing”, which no record has" in read.reader.questions[0]
+    assert "title is mapped to “Missing”, which no record has" in read.reader.questions["title"]
     assert read("<jobs><job><id>1</id></job></jobs>", "raw") == [{"id": "1"}]
     (job,) = read(
         [{"id": 1, "internal_job_id": 1, "absolute_url": "u", "title": "Cook", "brand": "Tar"}], "company=brand"
@@ -122,7 +122,7 @@ def test_the_whole_column_settles_day_and_month(read):
     assert read(dated("03/04/2026"), date_order="month-first")[0]["published_at"] == "2026-03-04T00:00:00Z"
     for days in (["03/04/2026", "05/04/2026"], ["03/04/2026", "15/04/2026", "04/15/2026"]):
         assert read(dated(*days))[0]["published_at"] is None
-        assert ["date_order" in each for each in read.reader.questions] == [True]
+        assert ["date_order" in each for each in read.reader.questions.values()] == [True]
 
 
 @pytest.mark.parametrize(

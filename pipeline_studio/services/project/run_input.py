@@ -37,7 +37,7 @@ class RunInput:
     def warnings(self) -> list[str]:
         """Once the records have been read."""
         if not (missing := missing_fields_message(self._wanted, self._seen)):
-            return self._reader.questions
+            return list(self._reader.questions.values())
         scope = f" (in the first {_RECORDS_CHECKED:,} records)" if self._count > _RECORDS_CHECKED else ""
         advice = "" if self._reader.settings.is_mapped else ". Try --fields auto"
-        return [*self._reader.questions, missing + scope + advice]
+        return [*self._reader.questions.values(), missing + scope + advice]

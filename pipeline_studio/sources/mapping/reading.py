@@ -25,7 +25,7 @@ class Reading:
         self.settings, self.id_fields, self.is_sample = settings, list(id_fields), is_sample
         self.context = FileContext(self.id_fields, settings.jobs_path, is_lenient=settings.fields is not None)
         self.choice: Document = dict(stored or {})
-        self.questions: list[str] = []  # what only the user can settle
+        self.questions: dict[str, str] = {}  # by job field, what only the user can settle
         self.sample: list[Record] = []
 
         self.ambiguous_date = ""

@@ -75,11 +75,11 @@ def choose_fields(reading: Reading, sample: list[Document]) -> FieldMap:
     columns = listed(list(rows[len(rows) // 2])[:30])
     for field, path in field_map.chosen.items():
         if path and not any(view.paths[field] for view in views):
-            reading.questions.append(f"{field} is mapped to “{path}”, which no record has. The fields are {columns}")
+            reading.questions[field] = f"{field} is mapped to “{path}”, which no record has. The fields are {columns}"
     if any(view.peek("title") for view in views):
         reading.choice = stored | {"producer": field_map.producer, "guessed": guessed}
     elif "title" not in field_map.chosen and not all(map(is_error_record, rows)):
-        reading.questions.append(f"No job title was found. Map `title` in `fields` to one of {columns}")
+        reading.questions["title"] = f"No job title was found. Map `title` in `fields` to one of {columns}"
     return field_map
 
 
@@ -106,7 +106,7 @@ def _settled(reading: Reading, field_map: FieldMap, columns: Columns) -> FieldMa
         reading.choice |= {"date_order": shown}
     if columns.ambiguous_date and field_map.is_auto and not (order or field_map.known.date_order):
         reading.ambiguous_date = columns.ambiguous_date
-        reading.questions.append(
+        reading.questions["published_at"] = (
             f"Dates such as {columns.ambiguous_date} could be day/month or month/day, so they are left empty. "
             "Set `date_order` to day-first or month-first"
         )

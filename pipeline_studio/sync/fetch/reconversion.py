@@ -1,5 +1,6 @@
 """A new mapping or release can change the prompts of jobs that were paid for. Paying again waits for approval."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pipeline_studio.common.documents import content_hash
@@ -7,7 +8,7 @@ from pipeline_studio.engine.ai.questions import AnswerProvider, CallHeld, Exchan
 from pipeline_studio.sources.base import Source
 from pipeline_studio.sources.producers import SHAPE_VERSION
 from pipeline_studio.store import catalog
-from pipeline_studio.store.database import writing
+from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.ledger import Work
 from pipeline_studio.store.tables import Feed, SourceRow
 
@@ -33,15 +34,19 @@ def note(row: SourceRow, source: Source) -> None:
     row.conversion = conversion
 
 
-def answers_for(feed: Feed, work: Work, session: AiSession) -> AnswerProvider:
-    """A job that has had no answer yet is paid for as usual."""
-    return _SavedOnly(session) if feed.ai_needs_approval and work.answer_ids else session.service
+def answers_for(feed_id: int, session: AiSession) -> Callable[[Work], AnswerProvider]:
+    """Call once the pending jobs are known. A job that has had no answer yet is paid for as usual."""
+    with reading() as database:
+        needs_approval = catalog.by_id(database, Feed, feed_id).ai_needs_approval
+    saved_only = _SavedOnly(session)
+    return lambda work: saved_only if needs_approval and work.answer_ids else session.service
 
 
-def clear(feed_id: int) -> None:
-    """Call after a sync that read every source and left no job waiting: nothing needs approval then."""
+def settle(feed_id: int, sources: Sequence[SourceRow]) -> None:
+    """Call after a sync that read these sources to the end and left no job waiting: nothing needs approval then."""
     with writing() as session:
-        catalog.by_id(session, Feed, feed_id).ai_needs_approval = False
+        if all(catalog.by_id(session, SourceRow, each.id).revision == each.revision for each in sources):
+            catalog.by_id(session, Feed, feed_id).ai_needs_approval = False
 
 
 class _SavedOnly:

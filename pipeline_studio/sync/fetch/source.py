@@ -163,9 +163,10 @@ class _Fetch:
     def mapping(self) -> Document:
         return bookmarks.mapping(self._row)
 
-    def keep_mapping(self, choice: Document, questions: Sequence[str]) -> None:
-        self._fetched.questions += map(self._source.without_secrets, questions)
-        bookmarks.save_mapping(self._row, choice)
+    def keep_mapping(self, choice: Document, questions: dict[str, str]) -> None:
+        questions = {field: without_nul(self._source.without_secrets(text)) for field, text in questions.items()}
+        self._fetched.questions += questions.values()
+        bookmarks.save_mapping(self._row, choice, questions)
 
     def remember(self, bookmark: Document) -> None:
         bookmarks.save(self._row, bookmark)
