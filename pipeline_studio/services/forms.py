@@ -59,10 +59,12 @@ def _preset_destination(graph: Graph) -> Document:
 def source_form(source_id: int | None) -> Form:
     """The type and its settings are under `source`."""
     spec = get_source(source_id).spec() if source_id else SourceSpec(type="file")
-    variants = _variants(SOURCE_TYPES)
-    for name, kind in SOURCE_TYPES.items():
+    is_offered = SOURCE_TYPES[spec.type].is_offered
+    types = {name: kind for name, kind in SOURCE_TYPES.items() if name == spec.type or (is_offered and kind.is_offered)}
+    variants = _variants(types)
+    for name, kind in types.items():
         fields = variants[name]["properties"]
-        variants[name]["generates_secret"] = kind.is_told_of_deletions  # if it is left empty
+        variants[name]["generates_secret"] = kind.is_posted_to  # if it is left empty
         if kind.has_own_ids:
             del fields["id_fields"]
         if kind.takes_upload:

@@ -6,5 +6,5 @@ from pipeline_studio.sources.base import Source
 SOURCE_TYPES = Registry(
     __name__,
     Source,
-    helpers=("company", "convert", "file_of_jobs", "formats", "http", "mapping", "paging", "producers"),
+    helpers=("company", "convert", "file_of_jobs", "formats", "http", "mapping", "paging", "producers", "waiting"),
 )

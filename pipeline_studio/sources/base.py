@@ -68,9 +68,6 @@ class Intake(Protocol):
     def keep_part(self, name: str, count: int) -> None:
         """Count the stored jobs of a part that has not changed, and keep them."""
 
-    def report_progress(self) -> None:
-        """Call while waiting. It raises if the read is cancelled."""
-
     def remember(self, bookmark: Document) -> None: ...
 
     def take(self, part: Part) -> bool:
@@ -92,6 +89,8 @@ class Source(Settings):
     has_own_ids: ClassVar[bool] = False  # then `id_fields` cannot be chosen
     has_boards: ClassVar[bool] = False  # then each part is another publisher's, and has fill rates of its own
     is_told_of_deletions: ClassVar[bool] = False  # then a job never leaves by being absent
+    is_posted_to: ClassVar[bool] = False  # then it has an address and a secret for its sender
+    is_offered: ClassVar[bool] = True  # else Pipeline Studio makes such a source itself, and no form does
     has_threads: ClassVar[bool] = False  # then worker processes cannot be forked during a read
     has_mapping: ClassVar[bool] = False  # then it takes `fields`
     takes_upload: ClassVar[bool] = False  # then its `path` is an uploaded file's, unless `apply` named one

@@ -41,7 +41,10 @@ class FileOfJobs(Source, MappingSettings):
         return JobReader(self, self.id_fields, stored, is_sample)
 
     def parts(self, mapping: Document | None = None) -> Iterator[Part]:
-        with self.open(self.reader(mapping)) as opened:
+        return self.parts_by(self.reader(mapping))
+
+    def parts_by(self, reader: JobReader) -> Iterator[Part]:
+        with self.open(reader) as opened:
             yield from [opened.part] if opened else []
 
     def read_into(self, intake: Intake) -> None:
@@ -63,7 +66,7 @@ class FileOfJobs(Source, MappingSettings):
         return self.company.put_on(job) if self.company else job
 
     def conversion_settings(self) -> object:
-        return [self.fields, self.date_order]
+        return [self.fields, self.date_order, self.company and self.company.given()]
 
     def job_settings(self, part_name: str) -> object:
         return [super().job_settings(part_name), self.company and self.company.given()]

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import httpx
@@ -14,10 +15,11 @@ from pipeline_studio.sources.formats import BUFFER_BYTES
 from pipeline_studio.sources.formats.decoding import BlockStream
 from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.formats.records import Unreadable, parse_json
+from pipeline_studio.sources.waiting import wait_for
 
 MAX_REPLY_BYTES = 200_000_000
 _MAX_REDIRECTS = 10
-_BLOCK_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 18
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 with_retries = RetryPolicy(TryAgain, attempts=3, longest_pause_seconds=60)
@@ -31,6 +33,10 @@ class Refused(Unreadable):
 
 class Silent(TryAgain):
     """The server did not answer in time."""
+
+
+class Throttled(Busy):
+    """A 429."""
 
 
 def new_client(read_seconds: float = 60) -> httpx.Client:
@@ -99,7 +105,8 @@ def status_text(response: httpx.Response) -> str:
 
 def raise_if_busy(response: httpx.Response) -> None:
     if is_busy(response.status_code):
-        raise Busy(status_text(response), response.headers.get("Retry-After"))
+        kind = Throttled if response.status_code == httpx.codes.TOO_MANY_REQUESTS else Busy
+        raise kind(status_text(response), response.headers.get("Retry-After"))
 
 
 def whole_body(response: httpx.Response) -> bytes:
@@ -121,7 +128,7 @@ def json_body(response: httpx.Response, secrets: Iterable[str] = ()) -> Any:
 def body(response: httpx.Response) -> io.BufferedReader:
     def blocks() -> Iterator[bytes]:
         with explaining_errors(response.url):
-            yield from response.iter_bytes(_BLOCK_BYTES)
+            yield from iter(partial(wait_for, partial(next, response.iter_bytes(_BLOCK_BYTES), b"")), b"")
 
     return io.BufferedReader(BlockStream(blocks()), BUFFER_BYTES)
 

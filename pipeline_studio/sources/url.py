@@ -18,7 +18,9 @@ from pipeline_studio.sources.formats.context import FileContext
 from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.mapping.reader import JobReader
 from pipeline_studio.sources.paging import Pager
+from pipeline_studio.sources.waiting import wait_for
 
+_QUOTED_BYTES = 1 << 16
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 
 
@@ -65,7 +67,7 @@ class UrlSource(FileOfJobs, Source):
                 yield None
                 return
             stream, context = http.body(response), reader.context
-            start = opening(self.without_secrets(stream.peek().decode(errors="replace")))
+            start = opening(self.without_secrets(stream.peek()[:_QUOTED_BYTES].decode(errors="replace")))
             context.base_url = str(response.url.copy_with(userinfo=b"", query=None))
 
             def records() -> Iterator[Record]:
@@ -82,7 +84,7 @@ class UrlSource(FileOfJobs, Source):
 
     def _get(self, client: httpx.Client, url: str, conditions: dict[str, str]) -> httpx.Response:
         secrets = {name: value.get_secret_value() for name, value in self.headers.items()}
-        return http.with_retries(lambda: http.get(client, url, conditions, secrets))
+        return wait_for(lambda: http.with_retries(lambda: http.get(client, url, conditions, secrets)))
 
     def without_secrets(self, text: str) -> str:
         return redacted(

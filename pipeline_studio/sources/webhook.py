@@ -26,7 +26,7 @@ class WebhookSource(Source):
     """An address that your own system posts jobs and deletions to."""
 
     label = "Webhook"
-    is_told_of_deletions = True
+    is_posted_to = is_told_of_deletions = True
 
     secret: Key = Field(
         title="Secret",

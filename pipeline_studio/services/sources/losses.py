@@ -12,6 +12,7 @@ from pipeline_studio.services.views import Summary
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
 from pipeline_studio.sources.formats.records import parse_job
+from pipeline_studio.sources.waiting import cancellable, check_cancelled
 from pipeline_studio.store import bookmarks
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Job, SourceRow
@@ -27,7 +28,8 @@ def ask_about_losses(row: SourceRow, name: str, source: Source, stored: StoredSe
     if row.job_count and (is_retyped or (can_be_read and stored.sealed != row.settings)):
         gone = 0
         try:
-            gone = _count_lost_jobs(row, source, summary, consent)
+            with cancellable(consent.require_not_cancelled):
+                gone = _count_lost_jobs(row, source, summary)
         except (UserError, TryAgain) as error:
             summary.warnings.append(source.without_secrets(f"{error}."))
         if gone:
@@ -36,7 +38,7 @@ def ask_about_losses(row: SourceRow, name: str, source: Source, stored: StoredSe
             sentences.append("It cannot be read with the new settings. Its jobs stay until it can.")
     if is_retyped and kind.takes_upload:
         sentences.append("Its uploaded file would be deleted.")
-    if kind.is_told_of_deletions and (is_retyped or name != row.name):
+    if kind.is_posted_to and (is_retyped or name != row.name):
         sentences.append("Its address would stop working, so the sender's requests would be refused.")
     if sentences:
         answers = [Answer(label="Save anyway", is_destructive=True)]
@@ -46,14 +48,14 @@ def ask_about_losses(row: SourceRow, name: str, source: Source, stored: StoredSe
         )
 
 
-def _count_lost_jobs(row: SourceRow, source: Source, summary: Summary, consent: Consent) -> int:
+def _count_lost_jobs(row: SourceRow, source: Source, summary: Summary) -> int:
     found: set[int] = set()
     unread = []
     for part in source.parts(bookmarks.mapping(row, is_changing=True)):
         try:
             for number, (_, raw) in enumerate(part.records):
                 if not number % _RECORDS_BETWEEN_CHECKS:
-                    consent.require_not_cancelled()
+                    check_cancelled()
                 with suppress(JobError):
                     if job := parse_job(raw):
                         found.add(hash(source.identity(job, part.id_prefix)))

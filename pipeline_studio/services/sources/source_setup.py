@@ -18,6 +18,7 @@ from pipeline_studio.services.specs import SourceSpec, require_revision
 from pipeline_studio.services.stored_settings import StoredSettings, type_named
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import Source
+from pipeline_studio.sources.waiting import cancellable
 from pipeline_studio.store import bookmarks, catalog, fill_rates, pruning
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import source_lock
@@ -94,10 +95,18 @@ def put_source(session: Session, spec: SourceSpec, row: SourceRow | None, folder
             row.bookmark = {}
         elif SOURCE_TYPES[row.type].is_told_of_deletions:
             _require_same_ids(row, stored.sealed)
+        if (row.type, row.settings) != (spec.type, stored.sealed):
+            _forget_faults(row, is_retyped=row.type != spec.type)
         row.sqlmodel_update(columns | {"revision": row.revision + 1})
     session.add(row)
     session.flush()
     return row
+
+
+def _forget_faults(row: SourceRow, is_retyped: bool) -> None:
+    """They were those of other settings. A board's own stay, or each edit of the list would restart its week."""
+    row.error, row.failed_count = "", 0
+    row.failing = {part: state for part, state in row.failing.items() if part and not is_retyped}
 
 
 def _checked_name(session: Session, spec: SourceSpec, row: SourceRow | None) -> str:
@@ -121,7 +130,8 @@ def save_source(source_id: int | None, spec: SourceSpec, consent: Consent = UNAS
         name = _checked_name(session, spec, before)
     source, stored = source_of(spec, before)
     if spec.upload:
-        uploads.require_usable(source)
+        with cancellable(consent.require_not_cancelled):
+            uploads.require_usable(source)
     if before and consent.is_open("losses"):
         ask_about_losses(before, name, source, stored, consent)
     consent.require_not_cancelled()
@@ -173,6 +183,7 @@ def refresh_source(source_id: int, consent: Consent = UNASKED) -> str:
     if fetched.holds:
         return "The estimate is ready. Nothing more is read until you approve it."
     sentences = [f"{counted(fetched.stored, 'job')} stored."]
+    sentences += [f"{question}." for question in fetched.questions]
     if fetched.duplicates:
         sentences.append(f"{counted(fetched.duplicates, 'record')} repeated an id; the last of each was used.")
     if failures:

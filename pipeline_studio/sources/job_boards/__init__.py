@@ -9,15 +9,17 @@ from pydantic import AfterValidator, Field, field_validator, model_serializer, m
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.settings import Settings, widget
+from pipeline_studio.sources import http
 from pipeline_studio.sources.base import Intake, Part, Record, Source
 from pipeline_studio.sources.company import Company
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sources.job_boards.boards import Board, parse_board, without_query
-from pipeline_studio.sources.job_boards.downloads import download_all
+from pipeline_studio.sources.job_boards.downloads import NotTried, download_all
 from pipeline_studio.sources.job_boards.replies import Download, records_of
 from pipeline_studio.sources.producers import SHAPE_VERSION
 
 _NAMES_SHOWN = 3
+_READS_PER_FULL_WAIT = 4  # for a silent board, which may only be slow
 
 
 def _checked(address: str) -> str:
@@ -77,6 +79,9 @@ class JobBoardsSource(Source):
         company = self._companies.get(job["extra"]["board_id"])
         return company.put_on(job) if company else job
 
+    def conversion_settings(self) -> object:
+        return {key: company.given() for key, company in self._companies.items()}
+
     def job_settings(self, part_name: str) -> object:
         company = self._companies.get(part_name)
         return [super().job_settings(part_name), company and company.given()]
@@ -87,28 +92,42 @@ class JobBoardsSource(Source):
         return ", ".join(names[:_NAMES_SHOWN]) + more
 
     def parts(self, mapping: Document | None = None) -> Iterator[Part]:
-        with closing(download_all(self._distinct(), {}, lambda: None)) as outcomes:
+        with closing(download_all(self._distinct(), {})) as outcomes:
             yield from itertools.starmap(_part, outcomes)
 
     def read_into(self, intake: Intake) -> None:
         """An unchanged board costs one request and no parsing."""
-        known = intake.bookmark["boards"] if intake.bookmark.get("shape_version") == SHAPE_VERSION else {}
-        conditions, current = {key: each["conditions"] for key, each in known.items()}, {}
-        with closing(download_all(self._distinct(), conditions, intake.report_progress)) as outcomes:
-            for board, reply in outcomes:
-                if isinstance(reply, Download) and reply.postings is None and board.key in known:
-                    current[board.key] = known[board.key]
-                    intake.keep_part(board.key, known[board.key]["jobs"])
-                    continue
-                if intake.bookmark:
-                    intake.remember({})  # from here on, the store no longer holds the versions that it names
-                read_before, repeats_before = intake.counts
-                if intake.take(_part(board, reply)) and isinstance(reply, Download) and reply.conditions:
-                    count = intake.counts[0] - read_before - (intake.counts[1] - repeats_before)
-                    current[board.key] = {"conditions": reply.conditions, "jobs": count}
+        before = intake.bookmark if intake.bookmark.get("shape_version") == SHAPE_VERSION else {}
+        known, failures = before.get("boards", {}), before.get("failures", {})
+        after: Document = {"shape_version": SHAPE_VERSION, "boards": {}, "failures": {}}
+        # Those that failed go last, or a few broken boards could have their provider given up at every read.
+        boards = sorted(self._distinct(), key=lambda board: failures.get(board.key, {}).get("reads", 0))
+        silent = {key for key, each in failures.items() if each["is_silent"] and each["reads"] % _READS_PER_FULL_WAIT}
+        with closing(download_all(boards, {key: each["conditions"] for key, each in known.items()}, silent)) as replies:
+            for board, reply in replies:
+                key = board.key
+                if isinstance(reply, Download) and reply.postings is None and key in known:
+                    after["boards"][key] = known[key]
+                    intake.keep_part(key, known[key]["jobs"])
+                elif isinstance(reply, Exception):
+                    intake.take(_part(board, reply))
+                    reads = failures.get(key, {}).get("reads", 0) + (not isinstance(reply, NotTried))
+                    after["failures"][key] = {"reads": reads, "is_silent": isinstance(reply, http.Silent)}
+                elif version := _take(intake, board, reply):
+                    after["boards"][key] = version
         intake.remove_unseen()
-        if current and current != intake.bookmark.get("boards"):
-            intake.remember({"shape_version": SHAPE_VERSION, "boards": current})
+        if after != intake.bookmark:
+            intake.remember(after)
+
+
+def _take(intake: Intake, board: Board, reply: Download) -> Document | None:
+    """Returns what is needed to ask for the board only if it has changed."""
+    if intake.bookmark:
+        intake.remember({})  # from here on, the store no longer holds the versions that it names
+    read_before, repeats_before = intake.counts
+    if not (intake.take(_part(board, reply)) and reply.conditions):
+        return None
+    return {"conditions": reply.conditions, "jobs": intake.counts[0] - read_before - intake.counts[1] + repeats_before}
 
 
 def _part(board: Board, reply: Download | Exception) -> Part:

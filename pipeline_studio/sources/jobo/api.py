@@ -14,6 +14,7 @@ from pipeline_studio.jobs.dates import read_date, utc_text
 from pipeline_studio.sources import http
 from pipeline_studio.sources.base import NeedsApproval
 from pipeline_studio.sources.formats.records import Unreadable
+from pipeline_studio.sources.waiting import wait_for
 
 TEST_KEY = "A Jobo test key cannot read the feed. Use a key that starts with jbe_live_"
 _EXPIRED_BATCH = 10_000
@@ -79,7 +80,7 @@ class JoboApi:
                 )
 
         try:
-            return http.with_retries(attempt)
+            return wait_for(lambda: http.with_retries(attempt))
         except msgspec.ValidationError as error:
             raise Unreadable(f"the reply is not one of Jobo's ({error}). Check base_url") from None
 

@@ -28,6 +28,7 @@ class JobReader(Reading):
             size += len(record.raw)
             is_unconverted = self.settings.fields is None and not self.context.is_xml
             if len(self.sample) == SAMPLE_RECORDS or size > _SAMPLE_BYTES or (is_unconverted and not self.is_sample):
+                self.has_more = True
                 break
         rest = itertools.chain(self.sample, () if self.is_sample else records)
         if self.sample and (self.settings.fields is not None or self.context.is_xml):

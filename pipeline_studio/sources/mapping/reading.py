@@ -27,6 +27,6 @@ class Reading:
         self.choice: Document = dict(stored or {})
         self.questions: dict[str, str] = {}  # by job field, what only the user can settle
         self.sample: list[Record] = []
-
+        self.has_more = False  # the sample is full
         self.ambiguous_date = ""
         self.field_map: FieldMap | None = None  # set beforehand, nothing is guessed

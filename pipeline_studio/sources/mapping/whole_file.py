@@ -24,11 +24,13 @@ from pipeline_studio.sources.mapping.packed import header
 from pipeline_studio.sources.mapping.reading import Reading
 from pipeline_studio.sources.mapping.values import is_blank, text_of
 from pipeline_studio.sources.producers.described import producer_of
+from pipeline_studio.sources.waiting import check_cancelled
 
 _ENTRY = struct.Struct("QIQ")  # a record's line, the hash of its id, and its size
 _IN_MEMORY_BYTES = 4_000_000
 _MAX_NOTICES = 5  # at each end of a file
 _MAX_PLACES = 1000
+_RECORDS_BETWEEN_CHECKS = 2_000
 
 
 def mapped_records(reading: Reading, records: Iterator[Record]) -> Iterator[Record]:
@@ -90,7 +92,11 @@ def _after_whole_file(reading: Reading, records: Iterator[Record], field_map: Fi
     columns = Columns(mapper, [] if reading.id_fields == ["id"] else reading.id_fields)
     with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as spool:
         parsed = ((each, fields_to_map(_parsed(each.raw))) for each in records)
-        for (line, raw), fields in _without_notices(parsed, mapper) if field_map.is_auto else parsed:
+        for number, ((line, raw), fields) in enumerate(
+            _without_notices(parsed, mapper) if field_map.is_auto else parsed
+        ):
+            if not number % _RECORDS_BETWEEN_CHECKS:
+                check_cancelled()
             spool.write(_ENTRY.pack(line, columns.add(fields), len(raw)) + raw)
         field_map = _settled(reading, field_map, columns)
         start, joined = header(field_map), _joined_rows(spool, mapper, columns, field_map)

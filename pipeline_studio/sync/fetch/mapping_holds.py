@@ -24,27 +24,28 @@ class Hold(NamedTuple):
     stops_jobs: bool
 
 
-def find(feed: Feed, source_ids: Sequence[int]) -> list[Hold]:
+def find(feed: Feed, source_ids: Sequence[int], limit: int | None = None) -> list[Hold]:
+    """`limit` is the most jobs of a source to look at."""
     with reading() as session:
         sources = [catalog.by_id(session, SourceRow, each) for each in source_ids]
     filters = JobFilters.model_validate(feed.filters).needed_fields()
     needs = {f"{label} filter": fields for label, fields in filters.items()}
     if feed.max_age_days:
         needs["age limit"] = ("published_at",)
-    return [hold for each in sources if SOURCE_TYPES[each.type].has_mapping for hold in _holds(each, needs)]
+    return [hold for each in sources if SOURCE_TYPES[each.type].has_mapping for hold in _holds(each, needs, limit)]
 
 
 def waiting_jobs(holds: Iterable[Hold]) -> ColumnElement[bool]:
     return JOBS.c.source_id.in_({each.source_id for each in holds if each.stops_jobs})
 
 
-def _holds(source: SourceRow, needs: Needs) -> Iterator[Hold]:
+def _holds(source: SourceRow, needs: Needs, limit: int | None) -> Iterator[Hold]:
     needed = {"id", "title"}.union(*needs.values())
     for field, question in bookmarks.questions(source).items():
         stops_jobs = field.partition(".")[0] in needed
         waiting = ". Its jobs wait until then" if stops_jobs else ""
         yield Hold(source.id, f"Source “{source.name}”: {question}{waiting}", stops_jobs)
-    if needs and (lacking := _lacking(source.id, needs)):
+    if needs and (lacking := _lacking(itertools.islice(_stored_jobs(source.id), limit), needs)):
         fields = " or ".join(dict.fromkeys(each[0] for each in lacking.values()))
         message = (
             f"No job of “{source.name}” has {fields}, which the feed needs for its {' and '.join(lacking)}, so its "
@@ -53,10 +54,10 @@ def _holds(source: SourceRow, needs: Needs) -> Iterator[Hold]:
         yield Hold(source.id, message, stops_jobs=True)
 
 
-def _lacking(source_id: int, needs: Needs) -> Needs:
+def _lacking(stored: Iterable[Document], needs: Needs) -> Needs:
     """Of a raw source. The first job usually settles it."""
     has_jobs = False
-    for job in _stored_jobs(source_id):
+    for job in stored:
         has_jobs = True
         if "employment_type" in job and "extra" in job:  # it is in the job shape, where null means unknown
             return {}

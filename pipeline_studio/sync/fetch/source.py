@@ -18,6 +18,7 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.sources import SOURCE_TYPES
 from pipeline_studio.sources.base import NeedsApproval, Part, Record, Source
 from pipeline_studio.sources.producers import SHAPE_VERSION
+from pipeline_studio.sources.waiting import cancellable
 from pipeline_studio.store import bookmarks, catalog, fill_rates, jobs, source_reads
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.jobs import NewJob
@@ -82,10 +83,12 @@ def fetch(source_id: int, on_failure: OnFailure, on_progress: Callable[[Fetched]
         fetched = read.run()
         lost_fields.measure(row, read.unread_parts)
         with writing() as session:
-            row = catalog.by_id(session, SourceRow, source_id)
-            row.fetched_at, row.error, fetched.stored = now(), without_nul("; ".join(fetched.errors)), row.job_count
-            row.failing = {part: _failing(row.failing.get(part), why) for part, why in read.unread_parts.items() if why}
-            row.failed_count = fetched.failed
+            settings, row = row.settings, catalog.by_id(session, SourceRow, source_id)
+            row.fetched_at, fetched.stored = now(), row.job_count
+            if row.settings == settings:  # else these are the faults of settings that are gone
+                row.error, row.failed_count = without_nul("; ".join(fetched.errors)), fetched.failed
+                unread = read.unread_parts.items()
+                row.failing = {part: _failing(row.failing.get(part), why) for part, why in unread if why}
             message, failures = without_nul("; ".join(fetched.errors + fetched.questions)), fetched.first_failures
             source_reads.add(
                 session,
@@ -137,7 +140,8 @@ class _Fetch:
 
     def run(self) -> Fetched:
         try:
-            self._source.read_into(self)
+            with cancellable(self._report_progress):
+                self._source.read_into(self)
         except NeedsApproval as question:
             self._fetched.holds.append(f"{question}. {question.advice}")
         except (UserError, TryAgain) as error:
@@ -156,7 +160,7 @@ class _Fetch:
         self._kept_parts[name] = count
         self._fetched.read += count
 
-    def report_progress(self) -> None:
+    def _report_progress(self) -> None:
         self._on_progress(self._fetched)
 
     @property
@@ -178,7 +182,7 @@ class _Fetch:
         read = partial(read_records, self._source, part.id_prefix)
         reconversion.note(self._row, self._source)
         results = map_chunks(
-            read, self._batches(part, read_errors), on_wait=self.report_progress, has_threads=self._source.has_threads
+            read, self._batches(part, read_errors), on_wait=self._report_progress, has_threads=self._source.has_threads
         )
         with ThreadPoolExecutor(1) as thread, closing(results):
             for batch, contents in results:

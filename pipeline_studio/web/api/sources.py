@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.services import forms
-from pipeline_studio.services.sources import lost_boards, source_setup, uploads
+from pipeline_studio.services.sources import lost_boards, source_details, source_setup, uploads
 from pipeline_studio.services.sources.source_preview import Preview, preview_source
 from pipeline_studio.services.sources.source_setup import SourceView
 from pipeline_studio.services.specs import SourceSpec
@@ -36,7 +36,7 @@ class Source(View):
 
 def _described(view: SourceView) -> Source:
     more = {"question": view.question, "feed_ids": [feed.id for feed in view.feeds]}
-    kind = {"is_billed": view.source.is_billed, "is_posted_to": view.source.is_told_of_deletions}
+    kind = {"is_billed": view.source.is_billed, "is_posted_to": view.source.is_posted_to}
     return Source.model_validate(view.row.model_dump() | view.spec().model_dump() | more | kind)
 
 
@@ -95,6 +95,29 @@ class FillRates(View):
 def list_fill_rates(source_id: Id, paging: Paging) -> Any:
     """The latest first. A read that finds the same rates as the one before adds none."""
     return paging.read(partial(source_setup.fill_rates_of, source_id))
+
+
+class FailedRecord(View):
+    key: str | None = Field(description="The job's id, if it could be read")
+    title: str
+    place: str = Field(description="Its line in the file, or its board and number")
+    reason: str
+
+
+class Read(View):
+    read_at: datetime
+    seconds: float
+    read: int = Field(description="The records")
+    stored: int = Field(description="The source's jobs afterwards")
+    failed: int
+    message: str
+    failures: list[FailedRecord] = Field(description="The first 100, for the latest read only")
+
+
+@router.get("/sources/{source_id}/reads", response_model=Page[Read])
+def list_reads(source_id: Id, paging: Paging) -> Any:
+    """The latest 100, the newest first."""
+    return paging.cut(source_details.reads_of(source_id))
 
 
 class Upload(View):
