@@ -314,6 +314,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sources/{source_id}/reads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Reads
+         * @description The latest 100, the newest first.
+         */
+        get: operations["list_reads"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/uploads": {
         parameters: {
             query?: never;
@@ -1776,6 +1796,23 @@ export interface components {
             /** Reason */
             reason: string;
         };
+        /** FailedRecord */
+        FailedRecord: {
+            /**
+             * Key
+             * @description The job's id, if it could be read
+             */
+            key: string | null;
+            /** Title */
+            title: string;
+            /**
+             * Place
+             * @description Its line in the file, or its board and number
+             */
+            place: string;
+            /** Reason */
+            reason: string;
+        };
         /** FailureGroup */
         FailureGroup: {
             /** Node */
@@ -2026,6 +2063,25 @@ export interface components {
              */
             until?: string | null;
         };
+        /** JobCard */
+        JobCard: {
+            /** Title */
+            title: string;
+            /** Company */
+            company: string;
+            /** Place */
+            place: string;
+            /** Pay */
+            pay: string;
+            /** Date */
+            date: string;
+            /** Url */
+            url: string;
+            /** Summary */
+            summary: string;
+            /** Labels */
+            labels: string[];
+        };
         /**
          * JobChoice
          * @description At most one of these is given.
@@ -2257,6 +2313,21 @@ export interface components {
              */
             key: string;
         };
+        /** MappedField */
+        MappedField: {
+            /** Name */
+            name: string;
+            /** Label */
+            label: string;
+            /** Origin */
+            origin: string;
+            /** Percent */
+            percent: number;
+            /** Samples */
+            samples: string[];
+            /** Is Main */
+            is_main: boolean;
+        };
         /** MappingExample */
         MappingExample: {
             graph: components["schemas"]["Graph"];
@@ -2273,6 +2344,19 @@ export interface components {
             budget?: number | null;
             /** Example */
             example: string;
+        };
+        /** MappingPreview */
+        MappingPreview: {
+            /** Producer */
+            producer: string;
+            /** Fields */
+            fields: components["schemas"]["MappedField"][];
+            /** Record Fields */
+            record_fields: components["schemas"]["RecordField"][];
+            /** Cards */
+            cards: components["schemas"]["JobCard"][];
+            /** Ambiguous Date */
+            ambiguous_date: string;
         };
         /** Message */
         Message: {
@@ -2517,6 +2601,16 @@ export interface components {
              */
             next_offset: number | null;
         };
+        /** Page[Read] */
+        Page_Read_: {
+            /** Items */
+            items: components["schemas"]["Read"][];
+            /**
+             * Next Offset
+             * @description The `offset` of the next page; null on the last
+             */
+            next_offset: number | null;
+        };
         /** Page[Run] */
         Page_Run_: {
             /** Items */
@@ -2668,6 +2762,7 @@ export interface components {
              * @default false
              */
             can_pick_ids?: boolean;
+            mapping?: components["schemas"]["MappingPreview"] | null;
         };
         /** Problem */
         Problem: {
@@ -2768,6 +2863,35 @@ export interface components {
             /** Ceiling */
             ceiling: number;
         };
+        /** Read */
+        Read: {
+            /**
+             * Read At
+             * Format: date-time
+             */
+            read_at: string;
+            /** Seconds */
+            seconds: number;
+            /**
+             * Read
+             * @description The records
+             */
+            read: number;
+            /**
+             * Stored
+             * @description The source's jobs afterwards
+             */
+            stored: number;
+            /** Failed */
+            failed: number;
+            /** Message */
+            message: string;
+            /**
+             * Failures
+             * @description The first 100, for the latest read only
+             */
+            failures: components["schemas"]["FailedRecord"][];
+        };
         /** RebuildOptions */
         RebuildOptions: {
             /**
@@ -2776,6 +2900,13 @@ export interface components {
              * @default 0
              */
             drop_others?: number;
+        };
+        /** RecordField */
+        RecordField: {
+            /** Path */
+            path: string;
+            /** Sample */
+            sample: string;
         };
         /** ResultCell */
         ResultCell: {
@@ -3969,6 +4100,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_FillRates_"];
+                };
+            };
+            /** @description Refused, with the reason */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    list_reads: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path: {
+                source_id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_Read_"];
                 };
             };
             /** @description Refused, with the reason */

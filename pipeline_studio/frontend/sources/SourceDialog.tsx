@@ -48,7 +48,15 @@ export function SourceDialog() {
           onEscapeKeyDown={(event) => hasDraft(name) && event.preventDefault()}
         >
           <Dialog.Title>{Number(edited) ? "Edit source" : "Add source"}</Dialog.Title>
-          {edited && <SourceForm key={name} name={name} sourceId={Number(edited) || undefined} proposesMapping={Boolean(map)} onSaved={onSaved} />}
+          {edited && (
+            <SourceForm
+              key={name}
+              name={name}
+              sourceId={Number(edited) || undefined}
+              proposesMapping={Boolean(map)}
+              onSaved={onSaved}
+            />
+          )}
         </Dialog.Content>
       </Dialog.Root>
       <Dialog.Root open={Boolean(guided)} onOpenChange={() => (created ? setCreated(undefined) : setWebhook())}>

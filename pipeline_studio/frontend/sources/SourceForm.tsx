@@ -81,7 +81,9 @@ export function SourceForm({ name, sourceId: source_id, proposesMapping, onSaved
     const preview = (hasFile || tested?.origin === originOf(values)) && (
       <Preview
         requestKey={toJson([source, tested?.at])}
-        send={(signal) => api("post", "/source-previews", { params: { source_id }, body: completed(values).body, signal })}
+        send={(signal) =>
+          api("post", "/source-previews", { params: { source_id }, body: completed(values).body, signal })
+        }
         source={source}
         onChange={change}
       />
