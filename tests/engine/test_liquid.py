@@ -100,6 +100,31 @@ def test_values(fragment, expected):
 
 
 @pytest.mark.parametrize(
+    ("fragment", "expected"),
+    [
+        ("{{ data.città }}{{ data.401k }}", 12),
+        (r"{{ 'in 2026' | regex_extract: '\d{4}' }}", 2026),
+        ("{% liquid\n" + "assign a = 1\n" * 40 + "%}{{ a }}", 1),
+        ("{% if " + " or ".join(["data.missing"] * 150) + " or true %}1{% endif %}", 1),
+        ("{{ ' a  b ' | split: ' ' }}", ["a", "b"]),
+        ("{{ 'a,,' | split: ',' }}", ["a", "", ""]),
+        ('"{{ "it\'s" | escape }}"', "it&#x27;s"),
+        ("[{{ 2.5 | round }}, {{ '50k' | plus: 0 }}, {{ 7 | size }}, {{ data.missing | size }}]", [2, 0, 0, 0]),
+        ("[{{ 'ab' | first }}, {{ data.città.size }}, {{ data.places['size'] }}]", [None, None, 2]),
+        ("{{ data.places | map: 'n' | concat: data.places | sum }}", 1.5),
+        ("{{ data.places | where: 'n' }}", [{"n": 1.5}]),
+        ("{{ data.none | sort: 'n' }}", None),
+        ("{{ 'ab' | slice: 0, 0 | json }}", ""),
+        ("{% for a in 5 %}1{% else %}2{% endfor %}", 2),
+        ('"{% capture a %} {% endcapture %}{{ a }}"', ""),
+    ],
+)
+def test_results_do_not_follow_python_liquids_releases(fragment, expected):
+    """Each of these differs between its versions 2 and 3. Saved templates keep the results of 2."""
+    assert rendered(fragment, **{"città": 1, "401k": 2, "places": [{"n": 0}, {"n": 1.5}], "none": None}) == expected
+
+
+@pytest.mark.parametrize(
     ("value", "filters", "expected"),
     [
         ("Software Engineer", "slugify", "software-engineer"),
@@ -142,10 +167,11 @@ def test_a_title_with_letters_has_a_slug(title):
         ('{"a": {{ data.sneaky }}}', ["outside quotes"]),
         ('{"a": "\\{{ data.title }}"}', ["backslash"]),
         ('{\n"a": "{{ data.lines }}"\n"b": 2\n}', ["line 3", "not valid JSON", '▶"b": 2']),
+        ("\n{% if data.title < 5 %}{% endif %}{}", ["line 2", "cannot compare a text with a number"]),
         ('{"a": [1', ["ends too early"]),
         ('{\n\n"a": {{ 1 | divided_by: 0 }}}', ["line 3", "divided_by"]),
         ("{\"a\": \"{{ '01/02/2026' | date: '%F' }}\"}", ["day/month or month/day"]),
-        ("{% for a in (1..1000) %}{% for b in (1..1000) %}{% endfor %}{% endfor %}{}", ["100,000 rounds"]),
+        ("{% for a in (1..1000) %}\n{% for b in (1..1000) %}{% endfor %}{% endfor %}{}", ["line 2", "100,000"]),
         ("{% assign x = 'ab' %}{% for i in (1..99) %}{% assign x = x | append: x %}{% endfor %}{}", ["limit"]),
         ("{% assign x = 9 %}{% for i in (1..99) %}{% assign x = x | times: x %}{% endfor %}{}", ["limit"]),
         (
@@ -176,10 +202,12 @@ def test_a_job_fails_with_the_place_and_the_cause(template, words):
         ("{% include '/etc/passwd' %}", "cannot load other files"),
         ("{\n{% if data.t %}}", "line 2"),
         ('{\n"a": "{{ data.t ",\n"b": "{{ data.u }}"}', "line 2: this {{ is not closed. Add }}"),
+        ('{"a": {{ data.t }, "b": 1}', "this {{ is not closed"),
+        ("{% if true %}" * 31 + "{% endif %}" * 31, "nested at most 30 deep"),
         (" ", "it is empty"),
     ],
 )
-def test_validation_refuses_with_the_mend(template, words):
+def test_validation_refuses_with_the_fix(template, words):
     message = refusal(chain(liquid(template)))
     assert "Node “n1”" in message
     assert words in message
@@ -230,4 +258,4 @@ _plain = st.text("ab é,:{}[]", max_size=8)
 @given(_values, _plain, st.lists(_plain, max_size=3), st.integers(), st.booleans())
 def test_what_is_valid_in_stock_liquid_means_the_same_here(value, text, tags, number, flag):
     template, job = '{"v": ' + value + " }", {"text": text, "tags": tags, "number": number, "flag": flag}
-    assert document(liquid(template), job) == json.loads(Environment().from_string(template).render(data=job))
+    assert document(liquid(template), job) == json.loads(Environment().render(template, {"data": job}))

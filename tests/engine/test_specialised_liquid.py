@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from liquid import BoundTemplate, DictLoader
+from liquid import DictLoader, Template
 from liquid.exceptions import LiquidError
 
 from pipeline_studio.common.errors import JobError
@@ -14,6 +14,7 @@ from pipeline_studio.engine.liquid.buffers import JsonBuffer, Recorder, RenderEr
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
 from pipeline_studio.engine.liquid.specialise import specialise
 from pipeline_studio.engine.liquid.template import JsonTemplate
+from pipeline_studio.engine.liquid.work import BoundedContext
 from pipeline_studio.services.admin.sample_jobs import sample_jobs
 from pipeline_studio.services.pipelines.starters import starters
 from pipeline_studio.store.tables import now
@@ -23,7 +24,7 @@ from tests.support.studio import DATA, needs_data
 def printed(render, template, variables, buffer):
     """None if it fails."""
     try:
-        render(template.context_class(template, globals=variables), buffer)
+        render(BoundedContext(template, variables), buffer)
     except Exception:
         return None
     if isinstance(buffer, JsonBuffer):
@@ -33,7 +34,7 @@ def printed(render, template, variables, buffer):
 
 def both_ways(source, variables, environment=None, buffer=Recorder):
     """What the plain tree prints, and what the function does."""
-    plain, changed = ((environment or StudioEnvironment()).from_string(source) for _ in range(2))
+    plain, changed = ((environment or StudioEnvironment()).parse(source) for _ in range(2))
     function = specialise(changed, into_json=buffer is JsonBuffer)
     return printed(plain.render_with_context, plain, variables, buffer()), printed(
         function, changed, variables, buffer()
@@ -185,7 +186,7 @@ def liquid_templates(starter):
 def test_a_valid_template_never_falls_back_to_the_plain_tree(starter, monkeypatch):
     """The fallback gives the same results, so nothing else would notice a compiler that broke."""
     monkeypatch.setattr(JsonTemplate, "render_plainly", lambda *_: pytest.fail("it fell back after an error"))
-    monkeypatch.setattr(BoundTemplate, "render_with_context", lambda *_: pytest.fail("it was not compiled"))
+    monkeypatch.setattr(Template, "render_with_context", lambda *_: pytest.fail("it was not compiled"))
     for template in map(JsonTemplate, liquid_templates(starters()[starter])):
         for job in sample_jobs(now()):
             assert isinstance(template.render(job), dict)

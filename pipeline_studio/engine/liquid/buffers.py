@@ -4,7 +4,6 @@ import bisect
 import math
 import re
 import secrets
-from collections.abc import Callable
 from typing import Any
 
 from pipeline_studio.common.documents import decode, excerpt
@@ -36,9 +35,8 @@ class RenderError(Exception):
 
 
 class Buffer:
-    def write(self, text: str) -> int:
-        self.print(text, 0)
-        return 1
+    def write(self, text: str | Printed) -> None:
+        self.print(*(text if isinstance(text, Printed) else (text, 0)))
 
     def print(self, value: Any, position: int) -> None:
         raise NotImplementedError
@@ -47,8 +45,7 @@ class Buffer:
 class Recorder(Buffer):
     """Keeps what a capture prints, for whoever prints the capture."""
 
-    def __init__(self, count_text: Callable[[int, int], None] = lambda length, position: None) -> None:
-        self._count_text = count_text
+    def __init__(self) -> None:
         self._pieces: list[Printed] = []
         self._size = 0
 
@@ -59,7 +56,6 @@ class Recorder(Buffer):
             raise RenderError(_TOO_LARGE, position)
 
     def getvalue(self) -> Fragment:
-        self._count_text(self._size, self._pieces[0].position if self._pieces else 0)
         return Fragment(self._pieces)
 
 

@@ -1,119 +1,57 @@
-"""Our Liquid environment: python-liquid parses, and the tree is then adapted to print into our buffers."""
+"""Our Liquid environment: our parser, filters and rules for values, in python-liquid's interpreter."""
 
-import itertools
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable
 from typing import Any
 
-from liquid import BoundTemplate, Environment, RenderContext
-from liquid.ast import BlockNode, Node
-from liquid.builtin.content import ContentNode
-from liquid.builtin.expressions import FilteredExpression
-from liquid.builtin.expressions.logical import EqExpression, NeExpression
-from liquid.builtin.expressions.primitive import Blank, RangeLiteral, StringLiteral
-from liquid.builtin.output import OutputNode
-from liquid.builtin.tags.assign_tag import AssignNode
-from liquid.builtin.tags.case_tag import CaseNode, MultiExpressionBlockNode
-from liquid.builtin.tags.cycle_tag import CycleNode
-from liquid.builtin.tags.for_tag import ForNode
-from liquid.builtin.tags.tablerow_tag import TablerowNode
-from liquid.expression import Expression
-from liquid.token import TOKEN_OUTPUT
+from liquid import Environment, RenderContext, ResourceLimits, Token
 
-from pipeline_studio.common.limits import MAX_LOOP_ITERATIONS
-from pipeline_studio.engine.liquid.buffers import Recorder
-from pipeline_studio.engine.liquid.expressions import BlankBeside, FilterChain, KeptWhole, RangeEnd
-from pipeline_studio.engine.liquid.filters import our_filters
-from pipeline_studio.engine.liquid.text import Syntax
-from pipeline_studio.engine.liquid.work import BoundedContext, BoundedWhen, TimeCheck
+from pipeline_studio.engine.liquid import values
+from pipeline_studio.engine.liquid.buffers import Recorder, RenderError
+from pipeline_studio.engine.liquid.filters import all_filters
+from pipeline_studio.engine.liquid.parser import StudioParser, for_the_lexer
+from pipeline_studio.engine.liquid.text import Fragment, Printed
 
-_NODES_BETWEEN_CHECKS = 20
+# Ours apply, which name the line. python-liquid counts each line of a `liquid` tag as a level of nesting.
+_NO_LIMITS = ResourceLimits(max_block_depth=sys.maxsize, max_expression_depth=sys.maxsize, max_context_depth=100)
 
 
-class _PrintNode(OutputNode):
-    def render_to_output(self, context: RenderContext, buffer: Any) -> int:
-        buffer.print(self.expression.evaluate(context), self.token.start_index)
-        return 1
+def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[..., bool]:
+    def method(_: Environment, left: object, right: object, context: RenderContext, span: Token) -> bool:
+        try:
+            return compare(left, right)
+        except TypeError as error:
+            raise RenderError(str(error), span[1]) from None
 
-
-class _Template(BoundTemplate):
-    context_class = BoundedContext
-
-    def _get_buffer(self) -> Any:
-        return Recorder()
+    return method
 
 
 class StudioEnvironment(Environment):
-    """A template's own `render` gives plain text; template.py renders into a JsonBuffer instead."""
+    """Its templates render with a BoundedContext, into one of our buffers."""
 
-    loop_iteration_limit = MAX_LOOP_ITERATIONS
-    template_class = _Template
+    eq = _comparing(values.equal)
+    lt = _comparing(values.less)
+    le = _comparing(values.less_or_equal)
+    contains = _comparing(values.contains)
 
-    def setup_tags_and_filters(self, *, extra: bool = False) -> None:
-        super().setup_tags_and_filters()
-        self.filters.update(our_filters(self.filters))
-        for name in (TOKEN_OUTPUT, "echo"):
-            self.tags[name].node_class = _PrintNode  # type: ignore[attr-defined]
+    def __init__(self, **options: Any) -> None:
+        super().__init__(parser=StudioParser, resource_limits=_NO_LIMITS, undefined=values.Missing, **options)
+        self.filters = all_filters(self)
+        self.buffer_factory = Recorder  # type: ignore[assignment]
 
-    def from_string(self, source: str, *arguments: Any, **named: Any) -> BoundTemplate:
-        template = super().from_string(source, *arguments, **named)
-        nodes = list(walk(template))
-        for node in nodes:
-            self._adapt(node)
-        _add_time_checks(template, nodes)
-        return template
+    def tokenize(self, source: str) -> list[Token]:
+        return super().tokenize(for_the_lexer(source))
 
-    def _adapt(self, node: Node) -> None:
-        for expression in list(expressions_in(node.expressions())):
-            if isinstance(expression, StringLiteral):
-                expression.value = Syntax(expression.value, expression.token.start_index)
-            elif isinstance(expression, RangeLiteral):
-                expression.stop = RangeEnd(expression.start, expression.stop)
-            elif isinstance(expression, EqExpression | NeExpression):
-                left, right = expression.left, expression.right
-                expression.left, expression.right = _facing(left, right), _facing(right, left)
-        if isinstance(node, ContentNode):
-            node.text = Syntax(node.text, node.token.source.find(node.text, node.token.start_index))
-        elif isinstance(node, OutputNode | AssignNode) and isinstance(node.expression, FilteredExpression):
-            node.expression = FilterChain(node.expression, self)
-        elif isinstance(node, CycleNode):
-            node.args = [KeptWhole(argument) for argument in node.args]
-        elif isinstance(node, MultiExpressionBlockNode):
-            when = node.expression
-            when.expressions = [_facing(option, when.left) for option in when.expressions]
-        elif isinstance(node, CaseNode):
-            node.blocks = [
-                each if isinstance(each, BlockNode) else BoundedWhen(each.token, each.block, each.expression)
-                for each in node.blocks
-            ]
+    def serialize(self, obj: object, context: RenderContext, span: Token) -> Any:
+        """An output's value reaches the buffer as it is."""
+        return Printed(obj, span[1])
 
+    def to_str(self, obj: object, context: RenderContext, span: Token) -> str:
+        """So does that of a `cycle`."""
+        return Fragment([Printed(obj, span[1])])
 
-def _add_time_checks(template: BoundTemplate, nodes: list[Node]) -> None:
-    """A short template with no loop gets none."""
-    counter = itertools.count(1)
-    blocks: list[BoundTemplate | BlockNode] = [template, *(node for node in nodes if isinstance(node, BlockNode))]
-    for block in blocks:
-        checked: list[Node] = []
-        for node in block.nodes:
-            is_due = not isinstance(node, ContentNode) and next(counter) % _NODES_BETWEEN_CHECKS == 0
-            checked += [TimeCheck(node.token), node] if is_due else [node]
-        block.nodes = checked
-    for loop in (node for node in nodes if isinstance(node, ForNode | TablerowNode)):
-        loop.block.nodes = [TimeCheck(loop.token), *loop.block.nodes]
+    def to_array(self, obj: object, context: RenderContext, span: Token) -> Any:
+        return values.rounds(obj)
 
-
-def _facing(side: Expression, other: Expression) -> Expression:
-    return BlankBeside(other) if isinstance(side, Blank) else side
-
-
-def walk(template: BoundTemplate, nodes: Iterable[Node] | None = None) -> Iterator[Node]:
-    """Every node of the template, or every node at and under the given ones."""
-    context = RenderContext(template)
-    for node in template.nodes if nodes is None else nodes:
-        yield node
-        yield from walk(template, node.children(context, include_partials=False))
-
-
-def expressions_in(expressions: Iterable[Expression]) -> Iterator[Expression]:
-    for expression in expressions:
-        yield expression
-        yield from expressions_in(expression.children())
+    def truthy(self, obj: object, context: RenderContext) -> bool:
+        return values.is_truthy(obj)

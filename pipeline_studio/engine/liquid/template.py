@@ -8,18 +8,18 @@ from itertools import takewhile
 from typing import Any, cast
 
 import msgspec
-from liquid.exceptions import LiquidError, LoopIterationLimitError
+from liquid import token_value
+from liquid.exceptions import DetailedLiquidError, LiquidError
 
 from pipeline_studio.common.errors import JobError, SettingError
-from pipeline_studio.common.limits import MAX_LOOP_ITERATIONS
 from pipeline_studio.common.paths import Path, key_like
 from pipeline_studio.engine.liquid.buffers import JsonBuffer, RenderError, TracingBuffer
 from pipeline_studio.engine.liquid.checks import check_template, formats_current_date
 from pipeline_studio.engine.liquid.environment import StudioEnvironment
-from pipeline_studio.engine.liquid.expressions import COMPUTED
-from pipeline_studio.engine.liquid.filters import CLOCK_WORDS
+from pipeline_studio.engine.liquid.filters.standard import CLOCK_WORDS
 from pipeline_studio.engine.liquid.specialise import specialise
-from pipeline_studio.engine.liquid.work import TooMuchWork
+from pipeline_studio.engine.liquid.values import COMPUTED
+from pipeline_studio.engine.liquid.work import BoundedContext, TooMuchWork
 from pipeline_studio.jobs.dates import utc_text
 
 log = logging.getLogger(__name__)
@@ -35,16 +35,16 @@ class JsonTemplate:
         self._source = source
         self._has_logged_fallback = False
         try:
-            self._template = _ENVIRONMENT.from_string(source)
+            self._template = _ENVIRONMENT.parse(source)
             check_template(self._template)
-            self._specialised = specialise(_ENVIRONMENT.from_string(source), into_json=True)
+            self._specialised = specialise(_ENVIRONMENT.parse(source), into_json=True)
         except LiquidError as error:
             if unclosed := _UNCLOSED.search(source):
                 message = f"this {unclosed[0]} is not closed. Add {'}}' if unclosed[0] == '{{' else '%}'}"
                 position, token = unclosed.start(), None
             else:
                 position, message = self._explain(error)
-                token = error.token.value if error.token and error.token.start_index >= 0 else None
+                token = (token_value(error.token, source) or None) if isinstance(error, DetailedLiquidError) else None
             raise SettingError(str(self._error_at(position, message)), self._line(position), token) from None
         except RecursionError:
             raise ValueError("a condition is too long. Split it up") from None
@@ -53,11 +53,13 @@ class JsonTemplate:
         self.reads_clock = self._has_clock_variable or formats_current_date(self._template)
         # Each with the line of its first use.
         unknown = variables.keys() - {"data", *CLOCK_WORDS}
-        self.unknown_variables = {name: self._line(variables[name][0].span.index) for name in sorted(unknown)}
+        self.unknown_variables = {name: self._line(variables[name][0]["start_index"]) for name in sorted(unknown)}
         self.data_paths: dict[Path, int] = {}
         for variable in variables.get("data", ()):
-            fixed = takewhile(lambda each: not isinstance(each, list) and each not in COMPUTED, variable.segments[1:])
-            self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable.span.index))
+            fixed = takewhile(
+                lambda each: isinstance(each, str | int) and each not in COMPUTED, variable["segments"][1:]
+            )
+            self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable["start_index"]))
         # A template that uses `data` whole would print the aliases too.
         self._columns = set() if () in self.data_paths else {str(path[0]) for path in self.data_paths}
 
@@ -67,12 +69,12 @@ class JsonTemplate:
                 name: data[key] for name in self._columns - data.keys() if (key := key_like(name, data)) in data
             }
         variables = {"data": data}
-        if self._has_clock_variable:  # python-liquid's own are in local time
+        if self._has_clock_variable:
             now = utc_text(datetime.now(UTC))
             variables |= {"now": now, "today": now[:10]}
         buffer = JsonBuffer()
         try:
-            self._specialised(self._template.context_class(self._template, globals=variables), buffer)
+            self._specialised(BoundedContext(self._template, variables), buffer)
             return buffer.parsed()
         except TooMuchWork as error:
             raise self._error_at(error.position, str(error)) from None
@@ -87,7 +89,7 @@ class JsonTemplate:
         """With python-liquid's interpreter, which is slower but knows the line of an error."""
         buffer: Any = TracingBuffer()
         try:
-            self._template.render_with_context(self._template.context_class(self._template, globals=variables), buffer)
+            self._template.render_with_context(BoundedContext(self._template, variables), buffer)
             return buffer.parsed()
         except LiquidError as error:
             raise self._error_at(*self._explain(error)) from None
@@ -105,11 +107,12 @@ class JsonTemplate:
         return JobError(f"line {self._line(position)}: {message}", self._line(position))
 
     def _explain(self, error: LiquidError) -> tuple[int, str]:
-        message = str(error.message)
-        if isinstance(error, LoopIterationLimitError):
-            message = f"loops pass the limit of {MAX_LOOP_ITERATIONS:,} rounds"
-        at_end = error.token is None or error.token.start_index < 0
-        return len(self._source.rstrip()) if at_end or not error.token else error.token.start_index, message
+        end = len(self._source.rstrip())
+        return (
+            (min(error.token[1], end), str(error.message))
+            if isinstance(error, DetailedLiquidError)
+            else (end, str(error))
+        )
 
     def _invalid_json(self, buffer: TracingBuffer, error: msgspec.DecodeError) -> JobError:
         output = buffer.text

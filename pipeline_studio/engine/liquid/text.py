@@ -3,13 +3,14 @@
 A plain `str` is always data. Only these classes can put syntax in the output.
 """
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import msgspec
 from liquid import Undefined
+from liquid.drops import ForLoop, TableRowLoop
 
 OUTSIDE, IN_STRING, AFTER_BACKSLASH = range(3)
+_LOOP = ForLoop | TableRowLoop
 
 
 class Syntax(str):
@@ -66,7 +67,7 @@ def _to_builtin(value: object) -> object:
         return None
     if isinstance(value, range):
         return list(value)
-    if isinstance(value, Mapping):  # a forloop
+    if isinstance(value, _LOOP):
         return {}
     return str(value)
 
@@ -82,7 +83,7 @@ def to_text(value: object) -> str:
         return ""
     if isinstance(value, list | tuple):
         return "".join(map(to_text, value))
-    if isinstance(value, bool | Mapping):
+    if isinstance(value, bool | dict | _LOOP):
         return to_json(value).decode()
     if isinstance(value, range):
         return f"{value.start}..{value.stop - 1}"
