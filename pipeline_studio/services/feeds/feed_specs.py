@@ -19,6 +19,7 @@ from pipeline_studio.store import catalog
 from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, SourceRow
 from pipeline_studio.sync.deliver.rebuild import drop_state
 from pipeline_studio.sync.plan import Plan
+from pipeline_studio.sync.requests import request_jobs
 from pipeline_studio.sync.schedule import timing
 
 _RUNS_EVERY_JOB = ("pipeline_id", "filters", "max_age_days", "address")  # a change of these columns does
@@ -51,6 +52,9 @@ def put_feed(session: Session, spec: FeedSpec, feed: Feed | None, folder: Path |
     columns, sources = _changes(session, spec, feed, folder)
     if feed and feed.rebuild and "address" in columns:
         drop_state(session, feed)
+    is_built_in = DESTINATION_TYPES[spec.destination.type].is_built_in
+    if feed and is_built_in and "destination" in columns and "address" not in columns:
+        request_jobs(session, feed, [])  # a sync that runs no job still applies the private fields to the index
     feed = feed.sqlmodel_update(columns) if feed else Feed(**columns)
     if "every_minutes" in columns:
         feed.next_run_at = timing.next_regular_run(feed)

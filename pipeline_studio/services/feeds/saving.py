@@ -12,6 +12,7 @@ from pipeline_studio.services.feeds.feed_specs import destination_of, planned, p
 from pipeline_studio.services.feeds.syncing import request_sync
 from pipeline_studio.services.preview.estimates import estimate
 from pipeline_studio.services.preview.prices import price_question
+from pipeline_studio.services.public.disclosure import ask_about_publishing
 from pipeline_studio.services.specs import DestinationSpec, FeedSpec
 from pipeline_studio.services.views import Summary
 from pipeline_studio.store import catalog, spending
@@ -71,6 +72,7 @@ def _ask(feed_id: int | None, spec: FeedSpec, consent: Consent) -> None:
         _ask_about_takeover(plan)
     if consent.is_open("merge") and feed and (feed.duplicates, spec.duplicates) == ("keep", "merge"):
         _ask_about_merging(plan, consent)
+    ask_about_publishing(feed, plan, consent)
     if consent.is_open("pay") and plan.version and not (before and before.ledger == plan.ledger):
         graph = Graph.model_validate(plan.version.graph)
         cost = estimate(graph, plan.feed, plan.sources, spec.ai_budget - spent, plan.feed.fresh_after)

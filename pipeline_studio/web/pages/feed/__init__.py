@@ -6,7 +6,7 @@ import reflex as rx
 
 from pipeline_studio.web.pages.feed.card import card, destination_card, feed_action, is_busy
 from pipeline_studio.web.pages.feed.failures import failures_dialog
-from pipeline_studio.web.pages.feed.lookup import job_lookup
+from pipeline_studio.web.pages.feed.public import public_card
 from pipeline_studio.web.pages.feed.push_log import push_log
 from pipeline_studio.web.pages.feed.state import CardState
 from pipeline_studio.web.pages.shared.components import tsx
@@ -29,7 +29,9 @@ def feed_page() -> Any:
                 back=("Outbound feeds", "/feeds"),
             ),
             rx.el.div(
-                rx.el.div(destination_card(), job_lookup(), push_log(), class_name="stack"),
+                rx.el.div(
+                    destination_card(), public_card(), tsx("jobs/JobsCard", "JobsCard"), push_log(), class_name="stack"
+                ),
                 rx.el.section(rx.el.h2("Settings"), tsx("feeds/FeedForm", "FeedForm"), class_name="card padded"),
                 class_name="feed-columns",
             ),

@@ -79,6 +79,7 @@ def _notices() -> Any:
         rx.cond(card.failures_link, UrlLink.create("See the failed jobs", href=card.failures_link)),
         rx.cond(_IS_COUNTED & (counts.held > 0), removals),
         rx.cond(card.awaits_switch, feed_action("POST /rebuild/switch", "Switch to the fresh index", look="danger")),
+        rx.foreach(card.unmapped_sources, lambda link: link_button(link.label, link.href)),
         rx.cond(card.awaits_ai_approval, _sync("Allow the AI calls", "main", allow_ai_calls=True)),
         rx.cond(
             _IS_COUNTED & (counts.lost_fields.length() > 0),

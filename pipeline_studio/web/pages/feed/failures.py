@@ -9,7 +9,6 @@ from pipeline_studio.common.errors import NotFound
 from pipeline_studio.common.text.wording import counted
 from pipeline_studio.services.feeds import feed_status, run_history
 from pipeline_studio.services.jobs import lookup
-from pipeline_studio.web.pages.feed.lookup import editor_link
 from pipeline_studio.web.pages.shared.components import UrlDialog, UrlLink
 from pipeline_studio.web.pages.shared.layout import live
 from pipeline_studio.web.pages.shared.state import Address, PageState
@@ -50,7 +49,7 @@ class FailuresState(PageState, rx.State):
                     key=each.key,
                     title=each.title or "Job with no title",
                     reason="" if each.reason == group.reason else each.reason,
-                    editor=editor_link(view.feed, job_ids.get(each.key)),
+                    editor=lookup.editor_link(view.feed, job_ids.get(each.key)),
                 )
                 for each in group.jobs
             ]
@@ -74,7 +73,7 @@ def _group(group: Group) -> Any:
     more = rx.cond(
         group.more_link,
         UrlLink.create(f"Show {group.more}", href=group.more_link),
-        rx.el.p(f"Find {group.more} under “Where is this job?”.", class_name="muted small"),
+        rx.el.p(f"Find {group.more} on the Jobs page.", class_name="muted small"),
     )
     return rx.el.section(
         rx.el.h2(group.heading),

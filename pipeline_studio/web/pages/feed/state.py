@@ -12,10 +12,11 @@ from pipeline_studio.services.feeds.feed_status import FeedView, get_feed
 from pipeline_studio.services.preview.estimates import estimate_waiting
 from pipeline_studio.services.preview.prices import price_text
 from pipeline_studio.services.sources import lost_boards
+from pipeline_studio.services.sources.source_details import sources_to_map
 from pipeline_studio.services.types import Run, Spent, now
 from pipeline_studio.services.wording import ai_text, cost_text, dollars, duration_text, when
 from pipeline_studio.web.pages.shared.feed_line import FeedLine, feed_line, is_trouble_outdated
-from pipeline_studio.web.pages.shared.state import Address, PageState
+from pipeline_studio.web.pages.shared.state import Address, Link, PageState
 
 _SECONDS_TO_KNOW_A_RATE = 1
 
@@ -47,6 +48,8 @@ class Card:
     is_rebuilding: bool = False
     awaits_switch: bool = False
     awaits_ai_approval: bool = False
+    unmapped_sources: list[Link] = field(default_factory=list)
+    revision: int = 0
     changes: str = ""  # differs whenever the counts may
 
 
@@ -59,7 +62,9 @@ class CardState(PageState, rx.State):
         latest = run and (run.id, run.status), [each.fetched_at for each in view.plan.sources]
         return Card(
             line=feed_line(view),
-            progress=_progress(run) if run and run.status == "running" else Progress("Starting" if view.is_due else ""),
+            progress=_progress(run)
+            if run and run.status == "running"
+            else Progress("Waiting to start" if view.is_due else ""),
             label=kind.label,
             address=feed.address,
             former_address=feed.former_address,
@@ -75,6 +80,11 @@ class CardState(PageState, rx.State):
             is_rebuilding=feed.rebuild.get("stage") == "filling",
             awaits_switch=bool(feed.rebuild.get("shown")),
             awaits_ai_approval=feed.ai_needs_approval and bool(feed.holds),
+            unmapped_sources=[
+                Link(f"Map the fields of {each.name}", f"/sources/{each.id}?edit={each.id}&map=1")
+                for each in sources_to_map(feed)
+            ],
+            revision=feed.revision,
             changes=repr((feed.id, view.plan.revisions, feed.generation, latest)),
         )
 
