@@ -26,15 +26,20 @@ Operator = Literal[
 _WITHOUT_VALUE = ("is_empty", "is_not_empty")
 
 
+def _truth(value: Any) -> bool | None:
+    """In a condition, the number 1 is not true."""
+    return as_boolean(value) if isinstance(value, bool | str) else None
+
+
 def _equals(wanted: Any, fold: Fold) -> Test:
     text = fold(wanted.strip()) if isinstance(wanted, str) else None
-    number, boolean = as_number(wanted), as_boolean(wanted)
+    number, boolean = as_number(wanted), _truth(wanted)
 
     def test(found: Any) -> bool:
         if text is not None and isinstance(found, str):
             return fold(found.strip()) == text
         if isinstance(found, bool) or isinstance(wanted, bool):
-            return as_boolean(found) == boolean
+            return _truth(found) == boolean
         return bool(found == wanted if number is None else as_number(found) == number)
 
     return test

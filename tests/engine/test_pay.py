@@ -92,6 +92,29 @@ def test_pay_in_a_description(text, expected):
     assert brief(found and found.pay) == expected
 
 
+@pytest.mark.parametrize(
+    ("country", "text", "expected"),
+    [
+        ("CZ", "Mzda 45 000 - 55 000 Kč měsíčně", "45000 55000 CZK monthly"),  # its m is not "million"
+        ("DE", "Gehaltsspanne: 70-85 TEUR p.a.", "70000 85000 EUR yearly"),
+        ("CH", "Mo-Fr 08:00, Stundenlohn: Fr. 32.50", "32.5 32.5 CHF hourly"),
+        ("FR", "TJM : 500 à 600 € HT", "500 600 EUR daily"),
+        ("IT", "Si offre RAL di 26K e ticket da 7 euro", "26000 26000 EUR yearly"),
+        ("NO", "Årslønn fra 600 000 til 720 000 kroner", "600000 720000 NOK yearly"),
+        ("FI", "Tehtävän kuukausipalkka on 4 100 euroa", "4100 4100 EUR monthly"),
+        ("HU", "Órabér: 2 500 Ft", "2500 2500 HUF hourly"),
+        ("RO", "Pachet salarial între 6000 și 8000 RON net", "6000 8000 RON monthly"),
+        ("GR", "Μισθός 1.200€ μικτά το μήνα", "1200 1200 EUR monthly"),
+        ("US", "Employees can expect to be paid between $48 and $60 per hour.", "48 60 USD hourly"),
+        ("US", "Pay: competitive, in a 2,000 Ft warehouse", None),
+        ("SE", "Friskvårdsbidrag på 5 000 kr per år", None),
+    ],
+)
+def test_pay_in_other_countries(country, text, expected):
+    found = find_pay(text, country)
+    assert brief(found and found.pay) == expected
+
+
 _PIECES = ["$", "€", "k", "1", "000", "99", ",", ".", " ", "-", " to ", "salary", "/", "h", "<p>", "M", "+", "\n", "("]
 
 

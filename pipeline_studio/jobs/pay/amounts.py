@@ -29,7 +29,8 @@ _MAY_BE_SIGN = re.compile(r"[^a-z ,.(:;-]|\b(?:eur|usd|gbp|chf|pln|cad|rs|kr)")
 _TO = re.compile(
     r"(?i)(?P<before>[^-–—―‒−~\n\d]{0,24}?) ?(?:[-–—―‒−~]+(?: ?to)?|(?P<slash>/)"
     r"|(?<![a-z])(?:up to|to|through|à|a|au|bis(?: zu)?|tot|hasta|até|do"
-    r"|till?|až|до|עד|and|et|und|en|y|e|och|i)(?![a-z])) ?(?:max(?:imum|imaal|imal)?\.? ?)?"
+    r"|till?|až|līdz|iki|έως|до|עד|and|et|und|en|y|e|och|og|ja|és|[sșş]i|i)(?![a-z]))"
+    r" ?(?:max(?:imum|imaal|imal)?\.? ?)?"
 )
 _FILLERS = {"per", "a", "an", "par", "pro", "gross", "brut", "bruts", "brutto", "bruto", "net", "min", "mid", "minimum"}
 _UP_TO = re.compile(
@@ -87,6 +88,8 @@ def _figures(text: str) -> Iterator[Amount]:
             assert after
         signs = [each for each in (*(before.groups() if before else ()), after[2], after[3]) if each]
         unit = _UNITS.get(number["unit"].lower(), 0) if number["unit"] else 1
+        if not unit and text.startswith(("TEUR", "T€"), end - 1):  # German for thousands of euros
+            unit = 1e3
         value = float(f"{''.join(filter(str.isdigit, number['whole']))}.{(number['fraction'] or '0')[:4]}") * unit
         is_open = after[1] or after[4]
         taken = after.end() if after[2] or is_open else end

@@ -12,13 +12,17 @@ _WORDS = {
     "pay": rf"\w*(?:{SALARY_STEMS})\w*|base|basic|pay|payrate|wages?|compensation|compensated|comp|rates?|ctc"
     r"|fixe|fixum"
     r"|\w*lohn|\w*entgelt|bezahlung|verdienst|stundensatz|tagessatz|taux|tjm|gratification|smic|\w*loon|\w*tarief"
-    r"|retribuci[oó]n|sba|vencimento|ral|compenso|stawk[aięi]|zarobki|pensj[aię]|płac[aęy]|widełki|\w*lön|\w*løn|lønn"
-    r"|palkka|mzd[auy]|plat|fizetés|bér|зарплата|зп|оклад|משכורת|給与|年収|月給|時給"
+    r"|retribuci[oó]n|sba|vencimento|ral|compenso|stawk[aięi]|zarobki|pensj[aię]|płac[aęy]|widełki"
+    r"|\w*l[öø]nn?(?:en|es|a)?|platov\w+"
+    r"|\w*palkka\w*|\w*palk|töötasu|mzd[auy]|mzdov\w+|plat|odměna|fizetés\w*|(?:óra|havi|alap)?bér|bérezés|bruttó|nettó"
+    r"|atlygi\w+|užmokestis|alga|atalgojums|pla[ćč]a|plata|maaş\w*|ücret|μισθ\w+|αποδοχές|μ[ει]+κτά"
+    r"|заплата|възнаграждение|плата|зарплата|зп|оклад|משכורת|給与|年収|月給|時給"
     r"|gross|brute?s?|brutto|brut[oa]s?|lord[ioa]|netto|ברוטו",
     # Pay with commission in it.
     "total": r"ote|otes|ontarget|totalcomp|earnings?|package",
     # Enough only for an amount of the size of a wage.
-    "hint": r"ranges?|band|earn|make|paid|pays|paying|offer|offering|offers|cash|net|nets|payé\w*|verdien\w*|oferujemy",
+    "hint": r"ranges?|band|earn|make|paid|pays|paying|offer|offering|offers|cash|net|nets|payé\w*|verdien\w*"
+    r"|oferujemy|circa",
     # Bonuses and perks.
     "extra": r"bonus\w*|commissions?|variable|equity|stocks?|rsus?|options|shares|incentives?|signing|signon|tips"
     r"|differential|premiums?|overtime|primes?|prämie\w*|provision|\w*zuschl[aä]g\w*|\w*zulage\w*|premi[aeo]"
@@ -31,7 +35,8 @@ _WORDS = {
     r"|indemni\w+|tickets?|titres?|chèques?|paniers?|repas|mutuelle|frais|rembours\w+|forfait|participation"
     r"|intéressement"
     r"|cooptation|parrainage|\w*zuschuss|\w*budget|\w*gutschein\w*|\w*pauschale|\w*geld|\w*vergoeding|presupuesto|ayuda"
-    r"|subsídio|vale|auxílio|buoni|dofinansowanie|budżet|dodatek",
+    r"|subsídio|vale|auxílio|buoni|dofinansowanie|budżet|dodatek"
+    r"|\w*bidrag|\w*tillägg|\w*tillegg|\w*tillæg|příspěvek|stravenk\w+|cafeteria|бонус\w*|прем[иі]\w+",
     # The business, or no money at all.
     "other": r"learning|education(?:al)?|fitness|wellness|equipment|insurance|rais(?:ed|ing)|fund|funds|funding"
     r"|backed|invest(?:ed|ments?|ors)|valu(?:ed?|es|ation)|worth|revenues?|turnover|profits?"
@@ -45,6 +50,7 @@ _PHRASES = {
     "ontarget": r"on[- ]?(?:target|track) (?:earnings?|compensation|pay)",
     "totalcomp": r"total (?:\w+ ){0,2}?(?:compensation|comp|pay|rewards?)",
     "bonus": r"(?:variable|incentive|bonus|equity|commission) (?:compensation|comp|pay|rate)",
+    "pay": r"(?:be|are|get) paid(?= between| from| up to| ?$)",
     "coverage": r"(?:times|\dx|% of) (?:your |the )?(?:annual )?(?:base )?(?:salary|pay)",
     "customers": r"(?:customer|user|client|install)s? (?:base|pays?)",
     "": r"(?:new|full.time|based|all|for) employees|forfait jours?"

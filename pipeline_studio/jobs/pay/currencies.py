@@ -25,12 +25,14 @@ _SIGNS = {
     "$": _DOLLARS, "dollar": _DOLLARS, "dollars": _DOLLARS, "pesos": "MXN COP CLP ARS UYU PHP",
     "us$": "USD", "$us": "USD", "u$s": "USD", "us dollars": "USD", "ca$": "CAD", "c$": "CAD", "can$": "CAD",
     "cdn": "CAD", "a$": "AUD", "au$": "AUD", "nz$": "NZD", "s$": "SGD", "sg$": "SGD", "hk$": "HKD", "nt$": "TWD",
-    "mx$": "MXN", "r$": "BRL", "reais": "BRL", "€": "EUR", "euro": "EUR", "euros": "EUR", "£": "GBP",
+    "mx$": "MXN", "r$": "BRL", "reais": "BRL", "€": "EUR", "euro": "EUR", "euros": "EUR", "euroa": "EUR",
+    "eurot": "EUR", "ευρώ": "EUR", "sfr": "CHF", "tl": "TRY", "forint": "HUF", "korun": "CZK", "£": "GBP",
     "pounds sterling": "GBP", "kr": _CROWNS, "kronor": "SEK", "kroner": "NOK DKK", "zł": "PLN", "zl": "PLN",
     "złotych": "PLN", "kč": "CZK", "lei": "RON", "лв": "BGN", "грн": "UAH", "₴": "UAH", "₽": "RUB", "руб": "RUB",
     "₺": "TRY", "₪": "ILS", "nis": "ILS", "שח": "ILS", 'ש"ח': "ILS", "ש״ח": "ILS", "₹": "INR", "rs": "INR PKR",
     "¥": "JPY CNY", "円": "JPY", "rmb": "CNY", "₩": "KRW", "₱": "PHP", "₦": "NGN", "฿": "THB", "₫": "VND",
 }  # fmt: skip
+_WRITTEN_SO = {"Fr": "CHF", "Ft": "HUF", "R": "ZAR"}  # only with this case, and only in the currency's own country
 _ALSO_WORDS = {"TRY", "MAD", "COP", "PEN", "RON", "RUB", "PHP", "SAR", "ARS"}  # these count only in capitals
 
 
@@ -38,12 +40,14 @@ def currency_pattern() -> str:
     """For both `re` and RE2. It has no word boundaries."""
     spellings = [*_SIGNS, *(code.lower() for code in _CURRENCIES.keys() - _ALSO_WORDS)]
     any_case = "|".join(re.escape(each).replace("\\ ", " ") for each in sorted(spellings, key=lambda x: (-len(x), x)))
-    return f"(?:(?i:{any_case})|{'|'.join(sorted(_ALSO_WORDS))})"
+    return f"(?:(?i:{any_case})|{'|'.join(sorted([*_ALSO_WORDS, *_WRITTEN_SO]))})"
 
 
 def currency_of(sign: str | None, country: str | None = None) -> str | None:
     """The ISO code for a code, sign or name. The country's code settles `$` or `kr`."""
     sign = (sign or "").strip()
+    if code := _WRITTEN_SO.get(sign):
+        return code if code == _OF_COUNTRY.get(country or "") else None
     if codes := _SIGNS.get(sign.lower()):
         own = _OF_COUNTRY.get(country or "")
         if own and own in codes:

@@ -22,10 +22,10 @@ _ANY_SIGN = rf"(?:{currency_pattern()}|&(?:euro|pound|#36|#163|#8364|#x20[aA][cC
 _MONEY = re2.compile(
     (
         rf"[$€£]|(?:^|[^a-zA-Z]){_ANY_SIGN}{_GAP}[0-9]|[0-9](?:,-)?[kK]?{_GAP}{_ANY_SIGN}(?:[^a-zA-Z]|$)"
-        rf"|[0-9] ?(?:[kK]|LPA|lakhs?)\b|(?i:{SALARY_STEMS})[^.0-9]{{0,40}}[0-9][0-9,. ]{{3}}"
+        rf"|[0-9] ?(?:[kK]|LPA|lakhs?|TEUR)\b|(?i:{SALARY_STEMS})[^.0-9]{{0,40}}[0-9][0-9,. ]{{3}}"
     ).encode()
 )
-_IN_MILLIONS = re.compile(rb"(?i) ?[\d.,]*+\+? ?(?:[mbt]|mm|bn|[mb]illion|trillion)\b")
+_IN_MILLIONS = re.compile(rb"(?i) ?[\d.,]*+\+? ?(?:[mbt]|mm|bn|[mb]illion|trillion)(?![\w\x80-\xff])")
 _INLINE_TAG = re.compile(r"</?(?:strong|b|span|em|i|u|a|font|td|th)\b[^<>]*+>")
 _OTHER_TAG = re.compile(r"<[/a-zA-Z][^<>]*+>?")
 _CENTS_AFTER_SIGN = re.compile(r"€(?<=\d€)(\d\d)\b")  # 11€88
@@ -37,7 +37,7 @@ _ASIDE = re.compile(
     r"|inkl)\b|\+)[^,:]*?(?:[,:]|\b(?:is|are|will be|ranges?)\b)"
 )
 _CLAUSE_END = re.compile(
-    r"[,:.]\B|[+&\d]|\b(?:plus|and|with|depending|based|et|und|avec|hors|selon|including|excluding|offers"
+    r"[,:.]\B|[+&\d]|\b(?:plus|and|with|depending|based|et|und|e|y|och|og|oraz|avec|hors|selon|including|excluding|offers"
     r"|in addition|as well|along|alongside|which|that)\b| - "
 )
 _COUNTRY_WORDS = {"canada": "CA", "canadian": "CA", "australia": "AU", "australian": "AU", "singapore": "SG"}
@@ -181,7 +181,7 @@ def _mention(
     by_size = period_by_size(low, high, currency)
     period = amount.inner_period or _period_after(after)
     if not period:
-        stated = [each for word in reversed(before) if len(word) > 4 and (each := period_of_word(word))]
+        stated = [each for word in reversed(before) if _names_a_period(word) and (each := period_of_word(word))]
         fitting = (each for each in stated if each != "other" and is_believable(low, high, currency, each))
         is_settled = not stated or by_size in stated or (by_size == "yearly" and stated[0] != "monthly")
         period = by_size if is_settled else next(fitting, None)
@@ -190,6 +190,11 @@ def _mention(
     if not is_named and not _has_the_size_of_a_wage(amount, period, by_size, after):
         return None
     return _Mention(cue, low, high, currency, period, sentence)
+
+
+def _names_a_period(word: str) -> bool:
+    """Before an amount, a short word such as "an" or "day" rarely gives its period."""
+    return len(word) > 4 or cue_of(word) == "pay"
 
 
 def _likely_country(amount: Amount, sentence: str) -> str | None:

@@ -7,18 +7,18 @@ from pipeline_studio.jobs.pay.currencies import wage_level
 
 _WORDS = {
     "hourly": r"h|hrs?|hour(?:ly|s)?|ph|heures?|horaires?|stunde|std|stunden(?:lohn|satz)|stündlich|uur(?:loon|tarief)?"
-    r"|horas?|ora|orari[ao]|godz\w*|timme|timlön|hod(?:inu)?|óra|tunti|ל*שעה|שעתי|час|時給",
+    r"|horas?|ora|orari[ao]|godz\w*|timm?en?|timlön|timelønn?|hod(?:inu)?|óra(?:bér)?|tunti\w*|tunnis|val|ώρα|saat\w*|ל*שעה|שעתי|час|時給",
     "daily": r"day|daily|diem|pd|jour|journalier|tjm|tag|tagessatz|täglich|dag(?:tarief)?|d[ií]a|diario|giorno|dzie[nń]"
     r"|dziennie|ל+יום",
     "weekly": r"wk|week(?:ly)?|pw|semaine|hebdomadaire|woche|wöchentlich|semana|semanal(?:es)?|settimana"
     r"|tygodniowo|tydzie[nń]"
     r"|ל+שבוע",
     "monthly": r"mo|mth|month(?:ly)?|pcm|mois|mensuel\w*|monat(?:lich\w*|s\w*gehalt|slohn)?|bruttomonats\w+|mtl"
-    r"|maand(?:elijks|salaris)?|m[eê]s|mensual(?:es)?|mensa(?:l|is)|mese|mensil[ei]|mies\w*|msc|mc|månad\w*|måned\w*"
+    r"|maand(?:elijks|salaris)?|m[eê]s|mensual(?:es)?|mensa(?:l|is)|mese|mensil[ei]|mies\w*|msc|mc|månad\w*|måned\w*|kuukausi\w*|kuus|mėn\w*|mēnes\w*|mesiac|mesačne|mjese\w+|havi\w*|μήνα|aylık|міс\w*"
     r"|měsí\w+|hó|lună|kk|ל*חודש|חודשי|мес\w*|月給",
     "yearly": r"yr|year(?:ly)?|annum|annual(?:ly|i[sz]ed)?|pa|lpa|an|année|annuel\w*|jahr|jährlich\w*"
     r"|(?:brutto)?jahres\w+|jaar(?:lijks|salaris|basis)?|año|anual(?:es)?|ano|anuais|anno|annu[aoie]|ral|rok|rocznie"
-    r"|år|årligen|årsløn|ročně|ל+שנה|שנתי|год|年収",
+    r"|år|årligen|årsl[öø]nn?|vuodessa|évi|ročně|ל+שנה|שנתי|год|年収",
     "other": r"biweekly|fortnight\w*|bimonthly|semimonthly|quarter(?:ly)?|trimestre|semester|weeks|months",
 }
 _PERIOD = re.compile("|".join(f"(?P<{period}>{words})" for period, words in _WORDS.items()))

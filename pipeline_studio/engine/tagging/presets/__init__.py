@@ -25,8 +25,9 @@ def load_preset(name: str) -> Preset:
     ]
     # A line of `names` is a label that is also its own word, then any other words for it.
     for line in data.get("names", "").strip().splitlines():
-        words = [word.strip() for word in line.split(",")]
-        rules.append(Rule(words[0], tuple(words)))
+        if line and not line.startswith("#"):
+            words = [word.strip() for word in line.split(",")]
+            rules.append(Rule(words[0], tuple(words)))
     return Preset(data["from"], data["match"], rules)
 
 
