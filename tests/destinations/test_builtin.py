@@ -91,7 +91,7 @@ def test_matches_are_newest_first_whatever_the_form_of_their_dates():
 def test_private_fields_are_searched_only_by_the_owner(searchable):
     document = {"title": "Cook", "extra": {"note": "secret"}, "team": [{"lead": "Hidden", "name": "Ops"}]}
     write({"a": document}, private_fields=["team.lead"], searchable=searchable)
-    found = [keys_of(word, is_public=is_public) for word in ("secret", "hidden", "cook") for is_public in (False, True)]
+    found = [keys_of(word, private=each) for word in ("secret", "hidden", "cook") for each in ([], ["extra"])]
     assert found == ["a", "", "a", "", "a", "a"]
 
 

@@ -1,22 +1,29 @@
 """The public routes, behind the gate."""
 
+import asyncio
 import csv
 import io
 import json
+import math
+import re
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import feedparser
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 
+from pipeline_studio.common.errors import NotFound
 from pipeline_studio.services.consent import Consent, NeedsAnswer
 from pipeline_studio.services.feeds.feed_specs import planned
 from pipeline_studio.services.jobs import hiding
-from pipeline_studio.services.public import disclosure, replies
+from pipeline_studio.services.public import access, disclosure, replies
 from pipeline_studio.services.specs import FeedSpec
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed
+from pipeline_studio.web import public
 from pipeline_studio.web.server.gate import Gate
 from pipeline_studio.web.server.routes import make_routes
 from tests.support.destination_stand_ins import Reply, StandIn
@@ -48,7 +55,8 @@ ODD = {
 
 
 @pytest.fixture
-def get(index):
+def get(index, monkeypatch):
+    monkeypatch.setattr(access, "_SECONDS_PER_REQUEST", math.inf)
     client = TestClient(Gate(make_routes()), "http://localhost")
     return lambda file, name=index, **headers: client.get(f"/public/{name}/{file}", headers=headers)
 
@@ -150,6 +158,24 @@ def test_private_fields_show_nowhere_until_they_are_chosen(publish, get):
     assert get("search?q=confidential").json()["hits"][0]["extra"]["note"] == "confidential"
 
 
+def test_a_field_that_is_made_private_is_gone_before_the_next_sync(studio, publish, get, index):
+    settings = {"type": "builtin", "index": index, "public": True, "sortable": ["company.name"]}
+    publish([COOK], **settings)
+    studio.set_up(destination=settings | {"private_fields": ["company"]})
+    assert [file for file in FILES if "Oakum" in get(file).text] == []
+    asked = ("q=oakum", "company.name=Oakum", "sort=company.name")
+    assert [get(f"search?{each}").status_code for each in asked] == [503, 400, 400]
+    studio.sync()
+    assert (ids(get("search?q=oakum")), ids(get("search?q=cook"))) == ([], ["a/1"])
+
+
+def test_a_mapping_shows_a_part_of_extra_but_no_private_field(publish, get):
+    record = COOK | {"client": "Secret", "fee.net": "Secret"}
+    publish([record], private_fields=["client", "fee.net"], feed_fields={"company": "client", "city": "extra.note"})
+    assert get("search").json()["cards"][0]["place"] == "confidential, FR"
+    assert [file for file in FILES if "Secret" in get(file).text] == []
+
+
 def test_a_private_index_answers_like_a_missing_one(publish, get):
     publish([COOK], public=False)
     for file in (*FILES, "search.js", "other", "a/b"):
@@ -197,19 +223,81 @@ def test_requests_are_rate_limited(publish, get):
     assert 0 < int(get("search").headers["retry-after"]) <= 61
 
 
-def test_turning_it_on_lists_the_fields(publish, index):
-    def ask(**settings):
-        spec = FeedSpec(name="site", source=["jobs"], destination={"type": "builtin", "index": index, **settings})
-        with reading() as session:
-            plan = planned(session, spec, feed := session.get(Feed, 1))
-        disclosure.ask_about_publishing(feed, plan, Consent({}))
+def test_a_slow_request_counts_as_several(publish, get, monkeypatch):
+    publish(jobs(1), requests_per_minute=12)
+    monkeypatch.setattr(access, "_SECONDS_PER_REQUEST", 1e-6)
+    assert [get("search").status_code for _ in range(2)] == [200, 429]
 
-    publish([COOK], public=False)
-    with pytest.raises(NeedsAnswer) as asked:
-        ask(public=True)
-    listed = asked.value.question.summary.notes[0]
-    assert ("company.name" in listed, "extra" in listed) == (True, False)
+
+def test_behind_a_proxy_each_visitor_has_a_limit_and_any_site_may_ask(server, publish, index):
+    publish(jobs(1), requests_per_minute=1)
+    url = f"{server.url}/public/{index}/search"
+    visitors = ["192.0.2.1", "192.0.2.2", "192.0.2.9, 192.0.2.1", "2001:db8::1", "2001:db8::2"]
+    with httpx.Client(headers={"Origin": "https://board.example"}) as client:
+        found = [client.get(url, headers={"X-Forwarded-For": each}) for each in visitors]
+        preflight = client.options(url, headers={"Access-Control-Request-Method": "GET"})
+    assert [each.status_code for each in (*found, preflight)] == [200, 200, 429, 200, 429, 204]
+    assert {each.headers["access-control-allow-origin"] for each in (*found, preflight)} == {"*"}
+
+
+def download(app, index, send, visitor="192.0.2.1"):
+    scope = {"type": "http", "method": "GET", "scheme": "http", "path": f"/{index}/jobs.json", "query_string": b""}
+    return app(scope | {"headers": [], "client": (visitor, 0)}, asyncio.Event().wait, send)
+
+
+def test_downloads_are_limited_and_one_that_stalls_is_cut_off(publish, index, monkeypatch):
+    publish(jobs(1))
+    monkeypatch.setattr(public, "_MAX_DOWNLOADS", 5)
+    app, statuses = public.make_public(""), []
+
+    async def stalled(message):
+        statuses.extend(filter(None, [message.get("status")]))
+        if message.get("more_body"):
+            await asyncio.Event().wait()
+
+    async def visit():
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(download(app, index, stalled, visitor)) for visitor in "aaaaabc"]
+            while len(statuses) < len(tasks):
+                await asyncio.sleep(0.01)
+            for task in tasks:
+                task.cancel()
+        monkeypatch.setattr(public, "_MAX_STALLED_SECONDS", 0)
+        await download(app, index, stalled, "a")
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have a loop in this one
+        thread.submit(asyncio.run, visit()).result(30)
+    assert (statuses, app.state.downloaders) == ([200, 200, 200, 200, 429, 200, 503, 200], [])
+
+
+def test_a_download_follows_a_job_that_is_hidden_and_an_index_that_turns_private(publish, index):
+    publish(jobs(250))
+    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", "")).body
+    with feed_lock(1):
+        hiding.hide(1, "j249")
+    assert re.findall(rb'"j24[89]"', next(chunks) + next(chunks)) == [b'"j248"']
+    publish(public=False)
+    with pytest.raises(NotFound):
+        next(chunks)
+
+
+def fields_asked_about(feed_id, index, **settings):
+    spec = FeedSpec(name=index, source=["jobs"], destination={"type": "builtin", "index": index, **settings})
+    with reading() as session:
+        plan = planned(session, spec, feed := session.get(Feed, feed_id))
+    try:
+        disclosure.ask_about_publishing(feed, plan, Consent({}))
+    except NeedsAnswer as asked:
+        return asked.question.summary.notes[0]
+    return ""
+
+
+def test_turning_it_on_lists_the_fields(publish, index):
+    publish([COOK | {"Fee [net]": 1}], chain(liquid('{"live": true}')), public=False)
+    for feed_id, name in ((1, index), (0, "new")):
+        listed = fields_asked_about(feed_id, name, public=True)
+        assert [each in listed for each in ("company.name", "Fee [net]", "extra")] == [True, True, False]
+    assert "live" in fields_asked_about(1, index, public=True)  # the index has it, though this draft has no pipeline
     publish()
-    ask(public=True, private_fields=["tags"])
-    with pytest.raises(NeedsAnswer):
-        ask(public=True, public_extra=True)
+    assert fields_asked_about(1, index, public=True, private_fields=["tags"]) == ""
+    assert "extra.note" in fields_asked_about(1, index, public=True, public_extra=True)

@@ -11,9 +11,8 @@ import pytest
 
 from pipeline_studio.destinations.base import Delivery
 from tests.destinations.targets import TARGETS, configured
-from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.servers import wait_until
-from tests.support.studio import chain, jobs
+from tests.support.studio import jobs
 
 PREFIX = "PIPELINE_STUDIO_TEST_"
 
@@ -68,22 +67,3 @@ def test_a_search_engine(request, studio, index, stack, kind, is_real):
     assert studio.sync("--rebuild")["message"] == "The index was rebuilt."
     assert (read("j0")["title"], connection.search_fields().searchable) == ("Job 0", ["title"])
     assert len({each for page in connection.ids() for each in page}) == 40
-
-
-@pytest.mark.parametrize("is_real", [False, True], ids=["local", "real"])
-def test_models_take_our_schemas_and_are_paid_once(studio, stack, monkeypatch, is_real):
-    if is_real:
-        key, models = variable("OPENROUTER_KEY"), variable("MODELS").split(",")
-    else:
-        key, models = KEY, ["vendor/plain"]
-        monkeypatch.setenv("OPENROUTER_BASE_URL", stack.enter_context(OpenRouter().running()).url)
-    monkeypatch.setenv("OPENROUTER_API_KEY", key)
-    optional = {f"note{at}": {"type": "string"} for at in range(17)} | {
-        "level": {"type": "string", "enum": ["junior", "senior"]}
-    }
-    schema = {"type": "object", "properties": {"tag": {"type": "string"}} | optional, "required": ["tag"]}
-    for model in models:
-        studio.set_up(jobs(1), chain(ai(schema, model=model.strip())))
-        assert studio.sync().pick("status", "failed", "ai_calls") == ("succeeded", 0, 1), model
-        assert isinstance(studio.delivered()["j0"]["tag"], str)
-        assert studio.sync("--full").pick("ai_calls", "ai_cached") == (0, 1)

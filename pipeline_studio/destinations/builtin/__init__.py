@@ -130,6 +130,13 @@ class BuiltinDestination(Destination):
         with closing(self.connect()) as index:
             return holding("The index", index.count())
 
+    def sample(self, size: int) -> list[bytes]:
+        """Some documents from all over the index. A missing one is not created."""
+        if not self._file().exists():
+            return []
+        with closing(self.connect()) as index:
+            return index.sample(size)
+
     @classmethod
     def on_disk(cls) -> list[BuiltinDestination]:
         return [cls.model_construct(index=file.stem) for file in home_folder("indexes").glob("*.sqlite")]

@@ -98,6 +98,10 @@ class BuiltinIndex(OwnIndex):
             lz4.block.decompress(body) for (body,) in self._database.execute("SELECT body FROM document ORDER BY id")
         )
 
+    def sample(self, size: int) -> list[bytes]:
+        query = "SELECT body FROM document WHERE id IN (SELECT id FROM document ORDER BY random() LIMIT ?)"
+        return [lz4.block.decompress(body) for (body,) in self._database.execute(query, (size,))]
+
     def close(self) -> None:
         with closing(self._database), suppress(sqlite3.OperationalError):  # a later sync tries again
             if is_compacted := (self._has_deleted or self._is_syncing) and self._should_compact():

@@ -50,8 +50,9 @@ class Layout(msgspec.Struct):
     date_field: str
     words_version: str
 
-    def is_private(self, path: str) -> bool:
-        return any(f"{path}.".startswith(f"{each}.") for each in self.private)
+
+def is_within(path: str, fields: Iterable[str]) -> bool:
+    return any(f"{path}.".startswith(f"{each}.") for each in fields)
 
 
 def update(database: sqlite3.Connection, layout: Layout, removed: Rows, added: Rows) -> None:
@@ -76,12 +77,11 @@ def split_private(value: Any, private: Iterable[str]) -> tuple[Any, list[Any]]:
         key, _, rest = path.partition(".")
         if isinstance(inner, list):
             return [without(item, path) for item in inner]
-        if not isinstance(inner, dict) or key not in inner:
+        if not isinstance(inner, dict):
             return inner
-        if rest:
-            return inner | {key: without(inner[key], rest)}
-        taken.append((copy := dict(inner)).pop(key))
-        return copy
+        if path in inner:  # a spreadsheet's column may have dots in its name
+            taken.append((inner := dict(inner)).pop(path))
+        return inner | {key: without(inner[key], rest)} if key in inner else inner
 
     for path in private:
         value = without(value, path)

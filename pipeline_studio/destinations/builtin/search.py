@@ -15,9 +15,10 @@ import lz4.block
 from pyroaring import BitMap
 
 from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.values import as_number
 from pipeline_studio.destinations.builtin import postings, words
-from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, TEXT, TITLE, Layout
+from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, TEXT, TITLE, Layout, is_within
 
 _TOP_VALUES = 10
 _IDS_PER_RUN = 256
@@ -30,8 +31,8 @@ class Query(NamedTuple):
     sort_by: str = ""  # without it: the best match first, and then the newest
     descending: bool = False
     expanded: Collection[str] = ()  # the facets that list all their values
-    is_public: bool = False  # then private fields are not searched, counted or sorted by
-    excluded: tuple[str, ...] = ()  # keys
+    private: Sequence[str] = ()  # the fields that are not searched, counted or sorted by
+    excluded: frozenset[str] = frozenset()  # keys
 
 
 class Hit(NamedTuple):
@@ -98,10 +99,10 @@ class Reader:
         self._cache = caches.setdefault(version, _Cache({}, {}))
 
     def filterable(self, query: Query) -> list[str]:
-        return [each for each in self._layout.filterable if not (query.is_public and self._layout.is_private(each))]
+        return [each for each in self._layout.filterable if not is_within(each, query.private)]
 
     def sortable(self, query: Query) -> list[str]:
-        return [each for each in self._layout.sortable if not (query.is_public and self._layout.is_private(each))]
+        return [each for each in self._layout.sortable if not is_within(each, query.private)]
 
     def search(self, query: Query, limit: int, offset: int = 0) -> Found:
         """A page of the documents that have every word, and a picked value of each field."""
@@ -140,16 +141,13 @@ class Reader:
 
     def _ranks(self, query: Query) -> list[BitMap]:
         """From the best matches to all of them."""
-        every = self._order(NEWEST).ids
-        if query.excluded:
-            sql = "SELECT json_group_array(id) FROM document WHERE key IN (SELECT value FROM json_each(?))"
-            every = every - BitMap(
-                decode(self._database.execute(sql, (encode(query.excluded).decode(),)).fetchone()[0])
-            )
+        every = self._cached(query.excluded, lambda: self._all_but(query.excluded))
         if not (terms := words.terms_of(query.words)):
             return [every]
+        if not all(is_within(each, self._layout.private) for each in query.private):
+            raise TryAgain("The index still has the words of a private field. The next sync removes them")
         anywhere, in_title, exactly, exactly_in_title = zip(
-            *(self._matches(each, query.is_public) for each in terms), strict=True
+            *(self._matches(each, bool(query.private)) for each in terms), strict=True
         )
         return [
             BitMap.intersection(*exactly_in_title),
@@ -158,6 +156,11 @@ class Reader:
             BitMap.intersection(*exactly),
             BitMap.intersection(every, *anywhere),
         ]
+
+    def _all_but(self, keys: frozenset[str]) -> BitMap:
+        sql = "SELECT json_group_array(id) FROM document WHERE key IN (SELECT value FROM json_each(?))"
+        rows = decode(self._database.execute(sql, (encode(keys).decode(),)).fetchone()[0])
+        return self._order(NEWEST).ids - BitMap(rows)
 
     def _matches(self, term: words.Term, is_public: bool) -> _Matches:
         if found := self._cache.words.get((term, is_public)):

@@ -3,22 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
-from pipeline_studio.common.documents import Document, excerpt, kind_of
+from pipeline_studio.common.documents import Document, decode, excerpt, kind_of
 from pipeline_studio.common.errors import AlreadySyncing, UserError
 from pipeline_studio.common.paths import values_at
 from pipeline_studio.destinations import DESTINATION_TYPES
 from pipeline_studio.destinations.shared.search_fields import ROLES, SearchFields, leaves
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.services.feeds.connections import DestinationError, connected, read_if_free
-from pipeline_studio.services.preview import samples
 from pipeline_studio.services.preview.trial import run_draft
 from pipeline_studio.services.stored_settings import StoredSettings
-from pipeline_studio.store import catalog
+from pipeline_studio.store import catalog, sampling
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import feed_lock
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.plan import Plan
+from pipeline_studio.sync.transform import transformer
 
 _SAMPLE = 300
 _MAX_FIELDS = 300
@@ -95,10 +96,12 @@ def _feed_with_fields(feed: Feed) -> Feed:
 
 
 def sample_documents(plan: Plan) -> list[Document]:
+    """The plan may be that of a feed which is not saved yet."""
     for source in plan.sources:
         if not source.job_count:
             read_if_free(source)
-    jobs = list(samples.sample(f"feed-{plan.feed.id}", _SAMPLE).values())
+    stored = (decode(body) for _, body in sampling.spread(plan.ledger.source_ids, 5 * _SAMPLE, plan.view))
+    jobs = list(islice(filterfalse(transformer(plan.recipe).kept_out, stored), _SAMPLE))
     if not plan.version:
         return jobs
     outcomes = (trial.outcome for trial in run_draft(Graph.model_validate(plan.version.graph), jobs))

@@ -3,13 +3,14 @@
 import ipaddress
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 from sqlmodel import col
 
 from pipeline_studio.common.errors import NotFound, UserError
@@ -24,6 +25,8 @@ _HIDDEN = (
     .where(overlay.feed_id == bindparam("feed_id"), overlay.source_id == ANY_SOURCE)
     .order_by(overlay.key)
 )
+_HIDDEN_AS_TEXT = select(func.aggregate_strings(_HIDDEN.subquery().c.key, "\n"))
+_SECONDS_PER_REQUEST = 0.02
 
 _limiter = FixedWindowRateLimiter(MemoryStorage())
 
@@ -35,9 +38,19 @@ class RateLimited(UserError):
 
 
 class PublicIndex(NamedTuple):
+    feed_id: int
     title: str
     settings: BuiltinDestination
-    hidden: tuple[str, ...]  # a sync may not have removed them yet
+
+
+class Hidden(NamedTuple):
+    """The hidden and blocked jobs. A sync may not have removed them from the index yet."""
+
+    keys: frozenset[str] = frozenset()
+    text: str = ""  # the keys in one value, which is far quicker to read and compare than a row each
+
+
+_last_hidden: dict[int, Hidden] = {}  # by feed
 
 
 def not_found() -> NotFound:
@@ -48,21 +61,40 @@ def find(name: str) -> PublicIndex:
     """A private index is refused exactly as a missing one is."""
     if not re.fullmatch(r"[\w-]+", name):
         raise not_found()
+    address = BuiltinDestination.model_construct(index=name).address()
     with reading() as session:
-        run = session.connection().execute
-        feed = run(_FEED, {"address": BuiltinDestination.model_construct(index=name).address()}).first()
-        if not (feed and feed.destination.get("public")):
-            raise not_found()
-        hidden = tuple(run(_HIDDEN, {"feed_id": feed.id}).scalars())
-    if not (settings := BuiltinDestination.model_validate(feed.destination)).public:
+        feed = session.connection().execute(_FEED, {"address": address}).first()
+    if not (feed and feed.destination.get("public")):
         raise not_found()
-    return PublicIndex(feed.name, settings, hidden)
+    return PublicIndex(feed.id, feed.name, BuiltinDestination.model_validate(feed.destination))
 
 
-def count_request(index: PublicIndex, visitor: str, cost: int) -> None:
-    with suppress(ValueError):  # one IPv6 subscriber has a whole /64
-        if not (address := ipaddress.IPv6Address(visitor)).ipv4_mapped:
-            visitor = str(int(address) >> 64)
+def hidden_in(index: PublicIndex) -> Hidden:
+    hidden, feed = _last_hidden.get(index.feed_id, Hidden()), {"feed_id": index.feed_id}
+    with reading() as session:
+        if (session.connection().scalar(_HIDDEN_AS_TEXT, feed) or "") != hidden.text:
+            keys = session.connection().scalars(_HIDDEN, feed).all()
+            hidden = _last_hidden[index.feed_id] = Hidden(frozenset(keys), "\n".join(keys))
+    return hidden
+
+
+def visitor_at(address: str) -> str:
+    """One IPv6 subscriber has a whole /64."""
+    with suppress(ValueError):
+        if not (parsed := ipaddress.IPv6Address(address)).ipv4_mapped:
+            return str(int(parsed) >> 64)
+    return address
+
+
+@contextmanager
+def rate_limited(index: PublicIndex, visitor: str, cost: int) -> Iterator[None]:
+    """A slow request counts as several, so that one visitor cannot keep the others waiting."""
     limit, who = RateLimitItemPerMinute(index.settings.requests_per_minute), (index.settings.index, visitor)
     if not _limiter.hit(limit, *who, cost=min(cost, limit.amount)):
         raise RateLimited(max(int(_limiter.get_window_stats(limit, *who).reset_time - time.time()), 0) + 1)
+    started = time.thread_time()
+    try:
+        yield
+    finally:
+        if more := int((time.thread_time() - started) / _SECONDS_PER_REQUEST):
+            _limiter.hit(limit, *who, cost=more)

@@ -1,8 +1,11 @@
 """Tells the owner what an index shows the public."""
 
+from collections.abc import Iterator
+
+from pipeline_studio.common.documents import decode
+from pipeline_studio.common.paths import flattened
 from pipeline_studio.destinations.builtin import PLACEHOLDER, BuiltinDestination, FeedFields
 from pipeline_studio.destinations.builtin.postings import split_private
-from pipeline_studio.destinations.shared.search_fields import leaves
 from pipeline_studio.services.consent import Answer, Consent, Question
 from pipeline_studio.services.feeds.search_fields import sample_documents
 from pipeline_studio.services.views import Summary
@@ -12,6 +15,7 @@ from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.plan import Plan, configured_destination
 
 _MAX_LISTED = 200
+_INDEX_SAMPLE = 1_000
 
 
 def public_settings(feed: Feed | None) -> BuiltinDestination | None:
@@ -22,9 +26,20 @@ def public_settings(feed: Feed | None) -> BuiltinDestination | None:
 
 
 def public_fields(plan: Plan, settings: BuiltinDestination) -> list[str]:
-    """Those in a sample of the feed's documents, and those that the settings name. No model is called."""
-    documents = (split_private(each, settings.private())[0] for each in sample_documents(plan))
-    return sorted({path for each in documents for path, _ in leaves(each)} | _named_fields(settings))
+    """Those in samples of what the index has and of what it will get, and those that the settings name."""
+    documents = [*sample_documents(plan), *map(decode, settings.sample(_INDEX_SAMPLE))]
+    shown = (split_private(each, settings.private())[0] for each in documents)
+    return sorted({path for each in shown for path in _paths(each)} | _named_fields(settings))
+
+
+def _paths(value: object, path: str = "") -> Iterator[str]:
+    """Also those that an index cannot name, since they are published too."""
+    for item in flattened(value):
+        if isinstance(item, dict):
+            for key, child in item.items():
+                yield from _paths(child, f"{path}.{key}" if path else key)
+        else:
+            yield path
 
 
 def ask_about_publishing(before: Feed | None, plan: Plan, consent: Consent) -> None:
@@ -43,7 +58,7 @@ def ask_about_publishing(before: Feed | None, plan: Plan, consent: Consent) -> N
         summary.warnings.append("The feed has no documents yet, so its fields cannot be listed.")
     summary.notes += [
         f"Private fields: {', '.join(new.private()) or 'none'}. You can change them under More settings.",
-        "Any field that a source or the pipeline adds later becomes public too.",
+        "The list comes from a sample of the jobs. Any field that is added later becomes public too.",
     ]
     text = "Anyone who knows its address can search and download its jobs, with no login."
     answers = [Answer(label="Make public")]

@@ -35,15 +35,16 @@ class Card:
 
 
 class Listing:
-    """Private fields are left out, unless the owner has mapped a value to one."""
+    """Private fields are left out. A value that the owner has mapped to a part of `extra` is shown."""
 
     def __init__(self, key: str, document: Document, settings: BuiltinDestination, is_public: bool = True) -> None:
         self.key, self._whole, self._settings = key, document, settings
-        self._shown: Document = split_private(document, settings.private())[0] if is_public else document
+        self._shown: Document = split_private(document, settings.private() if is_public else ())[0]
+        self._mappable: Document = split_private(document, settings.private_fields if is_public else ())[0]
 
     def values(self, name: str) -> list[Any]:
         fields = self._settings.feed_fields
-        found = values_at(self._whole if fields.is_mapped(name) else self._shown, getattr(fields, name))
+        found = values_at(self._mappable if fields.is_mapped(name) else self._shown, getattr(fields, name))
         return [each for each in found if not isinstance(each, dict)]
 
     def text(self, name: str) -> str:

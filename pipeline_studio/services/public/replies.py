@@ -25,7 +25,7 @@ from pipeline_studio.services.public.listings import Listing
 
 SITEMAP_URLS = 50_000
 _SITEMAP = re.compile(r"sitemap(?:-([1-9][0-9]{0,5}))?\.xml")
-_FEED_COST = 10  # a download counts as this many requests
+_DOWNLOAD_COST = 10  # a download counts as this many requests
 _JOBS_PER_CHUNK = 100
 _MAX_PER_PAGE, _MAX_QUERY_LENGTH, _MAX_NUMBER = 100, 500, 999_999_999
 _MAX_FILTERS = 50
@@ -42,7 +42,7 @@ class Request(NamedTuple):
     file: str
     parameters: Parameters
     url: str
-    visitor: str  # an IP address
+    visitor: str
     known_etags: str = ""
     known_since: float = 0
 
@@ -55,29 +55,33 @@ class Reply(NamedTuple):
 
 
 def answer(request: Request) -> Reply:
-    index, sitemap = access.find(request.name), _SITEMAP.fullmatch(request.file)
-    is_feed = bool(sitemap) or request.file in formats.FEEDS
-    if not is_feed and request.file not in ("search", "search.js"):
+    index = access.find(request.name)
+    is_download = request.file in formats.FEEDS or _SITEMAP.fullmatch(request.file)
+    if not is_download and request.file not in ("search", "search.js"):
         raise access.not_found()
-    access.count_request(index, request.visitor, _FEED_COST if is_feed else 1)
-    with closing(index.settings.connect()) as connection, connection.reading() as reader:
-        settings = index.settings.model_dump_json()
-        reply = _validators(request.name, [reader.version, index.title, index.hidden, settings, _RELEASE])
-        if _is_known(request, reply):
-            return reply
-        if request.file == "search.js":
-            return reply._replace(media_type="text/javascript", body=_search_box())
-        if request.file == "search":
-            return reply._replace(
-                media_type="application/json", body=_search(index, settings, reader, request.parameters)
-            )
-        if sitemap:
-            return reply._replace(
-                media_type=formats.SITEMAP.media_type, body=_sitemap(index, reader, request, sitemap[1])
-            )
-        _, rows = reader.newest_first(_query(index, reader, request.parameters, "limit"))
-        rows, kind = islice(rows, _number(request.parameters, "limit", _MAX_NUMBER)), formats.FEEDS[request.file]
-        return reply._replace(media_type=kind.media_type, body=_stream(index, kind, rows, request.url))
+    with access.rate_limited(index, request.visitor, _DOWNLOAD_COST if is_download else 1):
+        hidden, settings = access.hidden_in(index), index.settings.model_dump_json()
+        with closing(index.settings.connect()) as connection, connection.reading() as reader:
+            reply = _validators(request.name, [reader.version, index.title, hidden.text, settings, _RELEASE])
+            if _is_known(request, reply):
+                return reply
+            visible = Query(private=index.settings.private(), excluded=hidden.keys)
+            media_type, body = _content(request, index, settings, reader, visible)
+    return reply._replace(media_type=media_type, body=body)
+
+
+def _content(
+    request: Request, index: PublicIndex, settings: str, reader: Reader, visible: Query
+) -> tuple[str, bytes | Iterator[bytes]]:
+    if request.file == "search.js":
+        return "text/javascript", _search_box()
+    if request.file == "search":
+        return "application/json", _search(visible, settings, reader, request.parameters)
+    if sitemap := _SITEMAP.fullmatch(request.file):
+        return formats.SITEMAP.media_type, _sitemap(index, *reader.newest_first(visible), request.url, sitemap[1])
+    _, rows = reader.newest_first(_query(visible, reader, request.parameters, "limit"))
+    rows, kind = islice(rows, _number(request.parameters, "limit", _MAX_NUMBER)), formats.FEEDS[request.file]
+    return kind.media_type, _stream(index, kind, rows, request.url)
 
 
 def _validators(name: str, state: object) -> Reply:
@@ -112,9 +116,9 @@ def _number(parameters: Parameters, name: str, default: int, largest: int = _MAX
     return int(text)
 
 
-def _query(index: PublicIndex, reader: Reader, parameters: Parameters, *options: str) -> Query:
+def _query(visible: Query, reader: Reader, parameters: Parameters, *options: str) -> Query:
     """A misspelt filter is refused, as ignoring it would give every job."""
-    query = Query(_text(parameters, "q"), is_public=True, excluded=index.hidden)
+    query = visible._replace(words=_text(parameters, "q"))
     if len(query.words) > _MAX_QUERY_LENGTH:
         raise UserError(f"q can have at most {_MAX_QUERY_LENGTH} characters")
     fields = [each for each in reader.filterable(query) if each not in ("q", *options)]
@@ -127,8 +131,8 @@ def _query(index: PublicIndex, reader: Reader, parameters: Parameters, *options:
     return query._replace(picked=picked)
 
 
-def _search(index: PublicIndex, settings: str, reader: Reader, parameters: Parameters) -> bytes:
-    query = _query(index, reader, parameters, "sort", "page", "per_page", "facet")
+def _search(visible: Query, settings: str, reader: Reader, parameters: Parameters) -> bytes:
+    query = _query(visible, reader, parameters, "sort", "page", "per_page", "facet")
     sort, sortable = _text(parameters, "sort"), reader.sortable(query)
     field = sort.removesuffix(":desc").removesuffix(":asc")
     if sort and field not in sortable:
@@ -165,16 +169,17 @@ def _hit(key: str, body: bytes, settings: str) -> tuple[msgspec.Raw, msgspec.Raw
     return msgspec.Raw(encode(listing.document())), msgspec.Raw(encode(listing.card()))
 
 
-def _sitemap(index: PublicIndex, reader: Reader, request: Request, part: str | None) -> bytes | Iterator[bytes]:
-    total, rows = reader.newest_first(Query(is_public=True, excluded=index.hidden))
+def _sitemap(
+    index: PublicIndex, total: int, rows: Iterator[int], url: str, part: str | None
+) -> bytes | Iterator[bytes]:
     parts = max(math.ceil(total / SITEMAP_URLS), 1)
     if not part and parts > 1:
-        folder = request.url.partition("?")[0].rpartition("/")[0]
+        folder = url.partition("?")[0].rpartition("/")[0]
         return formats.sitemap_index(f"{folder}/sitemap-{each + 1}.xml" for each in range(parts)).encode()
     if (number := int(part or 1)) > parts:
         raise access.not_found()
     rows = islice(rows, (number - 1) * SITEMAP_URLS, number * SITEMAP_URLS)
-    return _stream(index, formats.SITEMAP, rows, request.url)
+    return _stream(index, formats.SITEMAP, rows, url)
 
 
 def _stream(index: PublicIndex, kind: formats.Format, rows: Iterator[int], url: str) -> Iterator[bytes]:
@@ -183,9 +188,10 @@ def _stream(index: PublicIndex, kind: formats.Format, rows: Iterator[int], url: 
     yield kind.start(formats.Channel(index.title, f"{site.scheme}://{site.netloc}/", url)).encode()
     separator = ""
     while some := list(islice(rows, _JOBS_PER_CHUNK)):
-        index = access.find(index.settings.index)  # a job may be hidden, or the index made private, meanwhile
+        index = access.find(index.settings.index)  # the index may be made private, or a job hidden, meanwhile
+        hidden = access.hidden_in(index).keys
         with closing(index.settings.connect()) as connection, connection.reading() as reader:
-            hits = [hit for hit in reader.hits(some) if hit.key not in index.hidden]
+            hits = [hit for hit in reader.hits(some) if hit.key not in hidden]
         if pieces := [
             kind.job(Listing(key, decode(body), index.settings), changed_at) for key, body, changed_at in hits
         ]:

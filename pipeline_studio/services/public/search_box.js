@@ -89,6 +89,8 @@
 
   form.addEventListener("input", (event) => {
     clearTimeout(timer);
+    request?.abort();
+    more.hidden = true; // or it would add the new search's second page to the old one's first
     timer = setTimeout(search, event.target === input ? 200 : 0);
   });
   form.addEventListener("submit", (event) => {

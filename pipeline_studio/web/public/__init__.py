@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from email.utils import formatdate, mktime_tz, parsedate_tz
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.types import Message, Receive, Scope, Send
 
 from pipeline_studio.common.errors import NotFound, StopSync, TryAgain, UserError
 from pipeline_studio.services.public import access, replies
@@ -14,6 +16,9 @@ from pipeline_studio.services.public import access, replies
 PREFIX = "/public"
 METHODS = ("GET", "HEAD", "OPTIONS")
 _MAX_WAITING = 200
+_MAX_DOWNLOADS, _MAX_DOWNLOADS_PER_VISITOR = 50, 4
+_MAX_STALLED_SECONDS = 60
+_BUSY = "The server is busy. Try again shortly"
 _HEADERS = {
     "Access-Control-Allow-Origin": "*",
     "Access-Control-Allow-Headers": "*",
@@ -29,20 +34,23 @@ _requests, _downloads = ThreadPoolExecutor(1, "public"), ThreadPoolExecutor(1, "
 def make_public(origin: str) -> FastAPI:
     """`origin` is the server's public one, if it is set."""
     public = FastAPI(openapi_url=None, redirect_slashes=False)
-    public.state.origin, public.state.waiting = origin, 0
-    public.add_route("/{path:path}", _serve, methods=list(METHODS))
+    public.state.origin, public.state.waiting, public.state.downloaders = origin, 0, []
+    public.add_route("/{path:path}", _serve, methods=["GET"])
     return public
 
 
+def preflight() -> Response:
+    """The gate gives it, as Reflex would refuse the other site before the request came here."""
+    return Response(status_code=204, headers=_HEADERS)
+
+
 async def _serve(request: Request) -> Response:
-    if request.method == "OPTIONS":
-        return Response(status_code=204, headers=_HEADERS)
-    state = request.app.state
+    state, asked = request.app.state, _request_of(request)
     if state.waiting >= _MAX_WAITING:
-        return _refusal(503, "The server is busy. Try again shortly", retry_after=1)
+        return _refusal(503, _BUSY, retry_after=1)
     state.waiting += 1
     try:
-        reply = await asyncio.wrap_future(_requests.submit(replies.answer, _request_of(request)))
+        reply = await asyncio.wrap_future(_requests.submit(replies.answer, asked))
     except access.RateLimited as error:
         return _refusal(429, str(error), retry_after=error.seconds)
     except UserError as error:
@@ -57,7 +65,35 @@ async def _serve(request: Request) -> Response:
     headers["Content-Type"] = f"{reply.media_type}; charset=utf-8"
     if isinstance(reply.body, bytes):
         return Response(reply.body, headers=headers)
-    return StreamingResponse(_chunks(iter(()) if request.method == "HEAD" else reply.body), headers=headers)
+    return _Download(iter(()) if request.method == "HEAD" else reply.body, headers, asked.visitor, state.downloaders)
+
+
+class _Download(StreamingResponse):
+    """One that cannot be finished is cut off with no last chunk, so that no client takes it for the whole file."""
+
+    def __init__(self, body: Iterator[bytes], headers: dict[str, str], visitor: str, downloaders: list[str]) -> None:
+        super().__init__(_chunks(body), headers=headers)
+        self._visitor, self._downloaders = visitor, downloaders
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_in_time(message: Message) -> None:
+            async with asyncio.timeout(_MAX_STALLED_SECONDS):
+                await send(message)
+
+        if refusal := self._refusal():
+            await refusal(scope, receive, send)
+            return
+        self._downloaders.append(self._visitor)
+        try:
+            with suppress(NotFound, StopSync, TryAgain, TimeoutError):
+                await super().__call__(scope, receive, send_in_time)
+        finally:
+            self._downloaders.remove(self._visitor)
+
+    def _refusal(self) -> Response | None:
+        if self._downloaders.count(self._visitor) >= _MAX_DOWNLOADS_PER_VISITOR:
+            return _refusal(429, f"At most {_MAX_DOWNLOADS_PER_VISITOR} downloads can run at once", retry_after=10)
+        return _refusal(503, _BUSY, retry_after=10) if len(self._downloaders) >= _MAX_DOWNLOADS else None
 
 
 def _request_of(request: Request) -> replies.Request:
@@ -73,7 +109,7 @@ def _request_of(request: Request) -> replies.Request:
         file,
         parameters,
         url,
-        visitor=request.client.host if request.client else "",
+        visitor=access.visitor_at(request.client.host if request.client else ""),
         known_etags=request.headers.get("if-none-match", ""),
         known_since=mktime_tz(since) if since and 1970 < since[0] < 10_000 else 0,
     )
