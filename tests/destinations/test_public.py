@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import feedparser
-import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -227,17 +226,6 @@ def test_a_slow_request_counts_as_several(publish, get, monkeypatch):
     publish(jobs(1), requests_per_minute=12)
     monkeypatch.setattr(access, "_SECONDS_PER_REQUEST", 1e-6)
     assert [get("search").status_code for _ in range(2)] == [200, 429]
-
-
-def test_behind_a_proxy_each_visitor_has_a_limit_and_any_site_may_ask(server, publish, index):
-    publish(jobs(1), requests_per_minute=1)
-    url = f"{server.url}/public/{index}/search"
-    visitors = ["192.0.2.1", "192.0.2.2", "192.0.2.9, 192.0.2.1", "2001:db8::1", "2001:db8::2"]
-    with httpx.Client(headers={"Origin": "https://board.example"}) as client:
-        found = [client.get(url, headers={"X-Forwarded-For": each}) for each in visitors]
-        preflight = client.options(url, headers={"Access-Control-Request-Method": "GET"})
-    assert [each.status_code for each in (*found, preflight)] == [200, 200, 429, 200, 429, 204]
-    assert {each.headers["access-control-allow-origin"] for each in (*found, preflight)} == {"*"}
 
 
 def download(app, index, send, visitor="192.0.2.1"):

@@ -59,7 +59,7 @@ def test_a_search_engine(request, studio, index, stack, kind, is_real):
     studio.set_up([*jobs(40, pay=90000, team="Ops"), {"id": "req/42 é", "pay": 22.75}], destination=settings)
     assert studio.sync().pick("status", "written") == ("succeeded", 41)
     assert (read("req/42 é")["pay"], connection.search_fields().searchable) == (22.75, ["title"])
-    studio.write_jobs(jobs(40, pay=1))
+    studio.write_jobs([*jobs(1, pay=1), *jobs(39, start=1, pay=1, team="Ops")])
     assert studio.sync().pick("status", "written", "removed") == ("succeeded", 40, 1)
     assert ("team" in read("j0"), read("req/42 é")) == (False, None)
     assert connection.write([Delivery("j0", b'{"title":"Edited by hand"}')]) == {}

@@ -100,6 +100,17 @@ def test_an_open_route_is_no_way_to_another(server):
             assert connection.recv(12) == b"HTTP/1.1 401"
 
 
+def test_behind_a_proxy_each_visitor_of_a_public_index_has_a_limit(server, studio, index):
+    studio.set_up([], destination={"type": "builtin", "index": index, "public": True, "requests_per_minute": 1})
+    url = f"{server.url}/public/{index}/search"
+    visitors = ["192.0.2.1", "192.0.2.2", "192.0.2.9, 192.0.2.1", "2001:db8::1", "2001:db8::2"]
+    with httpx.Client(headers={"Origin": "https://board.example"}) as client:
+        found = [client.get(url, headers={"X-Forwarded-For": each}) for each in visitors]
+        preflight = client.options(url, headers={"Access-Control-Request-Method": "GET"})
+    assert [each.status_code for each in (*found, preflight)] == [200, 200, 429, 200, 429, 204]
+    assert {each.headers["access-control-allow-origin"] for each in (*found, preflight)} == {"*"}
+
+
 @pytest.mark.parametrize("ending", ["logout", "change", "reset"])
 def test_an_ended_session_loses_its_socket(tmp_path, studio, ending):
     assert studio.command("reset-password", "--password", PASSWORD).exit_code == 0
