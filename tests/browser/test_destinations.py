@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import choose, node, press, question, sync, write_code
 from tests.support.destination_stand_ins import Reply, StandIn
-from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
 
@@ -41,7 +40,8 @@ def test_the_connection_is_tested_and_the_index_rebuilt(page, studio, meilisearc
 
 
 def accessible(page):
-    page.wait_for_function("document.getAnimations().every((each) => each.playState !== 'running')")
+    is_settled = "(each) => each.playState !== 'running' || each.effect.getTiming().iterations === Infinity"
+    page.wait_for_function(f"document.getAnimations().every({is_settled})")  # a button spins behind its question
     found = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
     assert [(each["id"], each["nodes"][0]["html"][:160]) for each in found] == []
 
@@ -101,7 +101,7 @@ def test_leftovers_are_removed_on_taking_over_only_on_request(page, meilisearch,
     page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
     press(page, "Create feed")
     press(page, "Take over and remove 1")
-    wait_until(lambda: len(meilisearch.documents(index)) == 206)
+    expect(page.get_by_text("Removed 1 document.")).to_be_visible()
     assert "gone" not in [each["ref"] for each in meilisearch.documents(index)]
 
 
@@ -143,7 +143,7 @@ def test_an_index_is_searched_made_public_and_used_on_another_site(page, studio,
     card = page.get_by_role("region", name="Public search and feeds")
     expect(card).to_contain_text("This index is private")
     page.get_by_role("switch", name="Public").click()
-    press(page, "Save")
+    press(page, "Save settings")
     expect(question(page)).to_contain_text("company.name, compensation.currency")
     expect(question(page)).not_to_contain_text("extra.note")
     screenshot("public-question")

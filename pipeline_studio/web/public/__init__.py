@@ -8,13 +8,12 @@ from email.utils import formatdate, mktime_tz, parsedate_tz
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pipeline_studio.common.errors import NotFound, StopSync, TryAgain, UserError
 from pipeline_studio.services.public import access, replies
 
 PREFIX = "/public"
-METHODS = ("GET", "HEAD", "OPTIONS")
 _MAX_WAITING = 200
 _MAX_DOWNLOADS, _MAX_DOWNLOADS_PER_VISITOR = 50, 4
 _MAX_STALLED_SECONDS = 60
@@ -39,9 +38,14 @@ def make_public(origin: str) -> FastAPI:
     return public
 
 
-def preflight() -> Response:
-    """The gate gives it, as Reflex would refuse the other site before the request came here."""
-    return Response(status_code=204, headers=_HEADERS)
+def with_preflights(app: ASGIApp) -> ASGIApp:
+    """It must wrap the whole app: Reflex's outermost layer refuses every preflight from another site."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        is_preflight = scope.get("method") == "OPTIONS" and scope["path"].startswith(f"{PREFIX}/")
+        await (Response(status_code=204, headers=_HEADERS) if is_preflight else app)(scope, receive, send)
+
+    return answer
 
 
 async def _serve(request: Request) -> Response:

@@ -38,25 +38,22 @@ class Gate:
             await self._app(scope, receive, send)
             return
         request = HTTPConnection(scope)
-        own_reply = await self._own_reply(request)
+        refusal = await self._refusal(request)
         if scope["type"] == "http":
-            await (own_reply or self._app)(scope, receive, send_with_headers)
-        elif own_reply:
+            await (refusal or self._app)(scope, receive, send_with_headers)
+        elif refusal:
             await send({"type": "websocket.close"})
         else:
             socket = _SessionSocket(session_of(request), receive, send)
             await self._app(scope, socket.receive, socket.send)
 
-    async def _own_reply(self, request: HTTPConnection) -> Response | None:
-        """None lets the request in."""
+    async def _refusal(self, request: HTTPConnection) -> Response | None:
         method, path = request.scope.get("method"), request.scope["path"]
         if method in ("GET", "HEAD") and path == "/health":  # a probe may use any of the machine's addresses
             return None
-        is_public = method in public.METHODS and path.startswith(f"{public.PREFIX}/")
+        is_public = method in ("GET", "HEAD") and path.startswith(f"{public.PREFIX}/")
         if reason := self._why_foreign(request.headers, allows_any_origin=is_public):
             return JSONResponse({"error": reason}, 403)
-        if is_public and method == "OPTIONS":
-            return public.preflight()
         if is_public or (method, path) in _LOGIN_ROUTES or (method == "POST" and path.startswith("/api/webhooks/")):
             return None
         takes_tokens = method is not None and (path == "/metrics" or path.startswith("/api/v1/"))
