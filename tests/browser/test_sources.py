@@ -17,12 +17,48 @@ def preview(page):
     return page.get_by_role("region", name="Preview")
 
 
-def test_a_spreadsheet_export_is_previewed_and_its_id_picked(page, tmp_path):
+def test_a_spreadsheet_is_mapped_corrected_and_shown_on_its_page(page, tmp_path):
+    file = tmp_path / "stellen.csv"
+    rows = [
+        f"K{number};{title};Werg & Teer;Vermittler;Kassel;0{number}/04/2026;{pay};https://werg.example/{number};Nachts"
+        for number, (title, pay) in enumerate([("Koch", "38.000 € pro Jahr"), ("Bäcker", "N/A"), ("Seiler", "")], 1)
+    ]
+    header = "Kennung;Stelle;Kunde;Firma;Ort;Datum;Gehalt;Link;Beschreibung"
+    file.write_bytes("\n".join([header, *rows, "K4;Zu;viele" + ";Zellen" * 9, ""]).encode("cp1252"))
+    add_source(page, "Stellen", "File")
+    page.get_by_label("File", exact=True).set_input_files(file)
+    cards = preview(page).get_by_role("article")
+    expect(cards).to_contain_text(["KochVermittlerKassel, DE€38,000 per year", "Bäcker", "Seiler"])
+    expect(preview(page).get_by_role("listitem").filter(has_text="Pay").last).to_contain_text("33%")
+    expect(preview(page)).to_contain_text("Which comes first in 01/04/2026?")
+    preview(page).get_by_label("Date order").select_option("day-first")
+    preview(page).get_by_label("Company", exact=True).select_option("=Kunde")
+    expect(cards.first).to_contain_text("Werg & TeerKassel, DE€38,000 per year2026-04-01")
+    press(page, "Save source")
+    expect(page.get_by_text("3 jobs stored")).to_be_visible()
+
+    follow(page, "1 record could not be used")
+    expect(page.get_by_role("region", name="Failed")).to_contain_text("Line 5the row has 12 cells")
+    page.get_by_role("radio", name="Fields").click()
+    expect(page.get_by_role("row", name="compensation.min")).to_contain_text("33%38000")
+    page.get_by_role("radio", name="Reads").click()
+    expect(page.get_by_role("region", name="Reads").locator("td.number")).to_have_text(["4", "1", "3"])
+    page.get_by_role("radio", name="Jobs").click()
+    page.get_by_label("Find a job").fill("bäcker")
+    expect(page.get_by_role("region", name="Jobs").locator("tbody tr")).to_have_text(
+        ["BäckerK2Werg & TeerKassel, DE2026-04-02"]
+    )
+    follow(page, "Bäcker")
+    expect(page.get_by_role("dialog")).to_contain_text('"Firma": "Vermittler"')
+
+
+def test_a_raw_export_is_previewed_and_its_id_picked(page, tmp_path):
     file = tmp_path / "export.csv"
     rows = ["Ref no;title;place.city", "007;Cook;Lyon", "007;Cook;Leeds", "008;Welder, nights;Lyon"]
     file.write_text("\n".join(["Open jobs", *rows]))
     add_source(page, "Export", "File")
     page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_role("switch", name="Map the fields").click()
     expect(preview(page)).to_contain_text("Welder, nights")
     expect(preview(page)).to_contain_text("3 jobs have no id")
     preview(page).get_by_role("checkbox", name="Ref no").click()
