@@ -6,5 +6,16 @@ from pipeline_studio.sources.base import Source
 SOURCE_TYPES = Registry(
     __name__,
     Source,
-    helpers=("company", "convert", "file_of_jobs", "formats", "http", "mapping", "paging", "producers", "waiting"),
+    helpers=(
+        "company",
+        "convert",
+        "error_replies",
+        "file_of_jobs",
+        "formats",
+        "http",
+        "mapping",
+        "paging",
+        "producers",
+        "waiting",
+    ),
 )

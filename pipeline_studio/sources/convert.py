@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.errors import BadRecord, job_error
-from pipeline_studio.sources.formats.error_replies import is_error_record
+from pipeline_studio.sources.error_replies import is_error_record
 from pipeline_studio.sources.mapping.cells import fields_to_map
 from pipeline_studio.sources.producers import ashby, greenhouse, jobo, lever
 from pipeline_studio.sources.producers.described import TABLE_ROW, producer_of, unwrapped

@@ -11,9 +11,9 @@ import httpx
 from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.retrying import Busy, RetryPolicy, is_busy
 from pipeline_studio.common.settings import redacted
+from pipeline_studio.sources.error_replies import opening
 from pipeline_studio.sources.formats import BUFFER_BYTES
 from pipeline_studio.sources.formats.decoding import BlockStream
-from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.formats.records import Unreadable, parse_json
 from pipeline_studio.sources.waiting import wait_for
 

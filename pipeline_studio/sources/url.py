@@ -12,10 +12,10 @@ from pipeline_studio.common.settings import AddressWithLogin, Key, advanced, red
 from pipeline_studio.common.url_secrets import spellings_of_secrets
 from pipeline_studio.sources import http
 from pipeline_studio.sources.base import Part, Record, Source
+from pipeline_studio.sources.error_replies import opening
 from pipeline_studio.sources.file_of_jobs import FileOfJobs, Opened
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.formats.context import FileContext
-from pipeline_studio.sources.formats.error_replies import opening
 from pipeline_studio.sources.mapping.reader import JobReader
 from pipeline_studio.sources.paging import Pager
 from pipeline_studio.sources.waiting import wait_for

@@ -94,10 +94,11 @@ def test_a_map_corrects_auto_and_raw_converts_nothing(read):
         [{"legal": "Link back to us"}, *TWO],
         "id,title,url\na,Cook,u\nb,Baker,u\n\nMade by Exporter\n",
         "id,title,url\na,Cook,u\nb,Baker,u\n2 rows,,\n",
+        "id,title,note,note\na,Cook,1,2\nb,Baker,1,2\n",
         "id,title,,,,\na,Cook,1,2,3,4\nb,Baker,1,2,3,4\n",
         "<export><stelle><id>a</id><titel>Cook</titel></stelle><stelle><id>b</id><titel>Baker</titel></stelle></export>",
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_the_jobs_are_found_in_any_wrapper(read, content):
     jobs = read(content)
@@ -193,7 +194,8 @@ def test_objects_in_the_cells_of_a_dataframe(read):
 def test_schema_org_and_wp_job_manager(read):
     posting = {"@type": "JobPosting", "identifier": {"name": "Oakum", "value": "R7"}, "title": "Cook"}
     posting |= {"hiringOrganization": {"name": "Oakum"}, "jobLocationType": "TELECOMMUTE", "validThrough": "2026-02-05"}
-    (job,) = read([posting])
+    (job,) = read([posting | {"@context": "https://schema.org"}])
+    assert job["apply_url"] is None
     assert (job["id"], job["is_remote"], job["expires_at"]) == ("R7", True, "2026-02-05T23:59:59Z")
     listing = {"id": 4, "date_gmt": "2026-01-05T09:00:00", "job-types": [2], "title": {"rendered": "Cook &#038; Baker"}}
     (job,) = read([listing | {"content": {"rendered": "<p>Fry</p>"}, "meta": {"_company_name": "Oakum"}}])

@@ -75,8 +75,8 @@ def _addressed(city: str, state: str, country: str) -> tuple[Place, ...]:
             return (Place(places[0].city, _own_name(state, None), None),)
         return places
     state_name = _own_name(state, code)
-    if state_name and (known := [each.name for each in states_called(state) if each.country == code]):
-        state_name = known[0]
+    if state_name and (names := [each.name for each in states_called(state) if each.country == code]):
+        state_name = names[0]
     if is_one_name(city):
         return (Place(_own_name(city, code), state_name, code),)
     places = places_in(city, frozenset([code]))

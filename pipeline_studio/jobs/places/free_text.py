@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pipeline_studio.jobs.gazetteer import countries, folded
 from pipeline_studio.jobs.gazetteer.cities import LARGE, City, cities_called, cities_coded, evident_city
+from pipeline_studio.jobs.gazetteer.counties import british_county
 from pipeline_studio.jobs.gazetteer.states import State, state_coded, states_called
 from pipeline_studio.jobs.places.names import is_code, is_region, name_runs
 from pipeline_studio.jobs.places.regions import ANYWHERE, WORLDWIDE, has_country, regions_called
@@ -60,7 +61,12 @@ def _grouped(run: list[str], likely: frozenset[str]) -> Iterator[Place | str]:
             names = run[at : at + length]
             if len(names) < length:
                 continue
-            if readings := list(_confirmed(names)) or list(_with_state_code(names)) or list(_plausible(names)):
+            if (
+                readings := list(_confirmed(names))
+                or list(_with_state_code(names))
+                or list(_with_county(names))
+                or list(_plausible(names))
+            ):
                 yield _settled(readings, likely)
                 at += length
                 break
@@ -105,6 +111,15 @@ def _with_state_code(names: list[str]) -> Iterator[Place]:
         for each in sure or [city.country for city in cities]:
             if state := state_coded(each, code):
                 yield Place(town, state.name, each)
+
+
+def _with_county(names: list[str]) -> Iterator[Place]:
+    """“Reading, Berkshire”. Kent and Norfolk are also cities abroad, so a list of cities there stays a list."""
+    town, area, *country = names
+    if (county := british_county(area)) and _could_be_town(town) and all(_country(each) == "GB" for each in country):
+        namesakes = {each.country for each in cities_called(town)}
+        if country or "GB" in namesakes or not (namesakes or cities_called(area)):
+            yield Place(town, county, "GB")
 
 
 def _city_in_state(city: str, state: str) -> Iterator[Place]:
@@ -152,7 +167,10 @@ def _alone(text: str, likely: frozenset[str], is_only_place: bool) -> Place:
         return _settled(areas, likely if is_only_place or not is_code(text) else frozenset())
     if is_code(text) and not cities_called(text):
         return Place()
-    evident = evident_city(text)
+    county = british_county(text)
+    if county and ("GB" in likely or not cities_called(text)):
+        return Place(None, county, "GB")
+    evident = None if county else evident_city(text)
     nearby = {city.country for city in cities_called(text)} & likely
     if len(nearby) == 1 and (is_only_place or not evident):
         return Place(text, None, nearby.pop())
@@ -160,6 +178,8 @@ def _alone(text: str, likely: frozenset[str], is_only_place: bool) -> Place:
         return Place(text, None, evident.country)
     if state := next((each for each in states_called(text) if each.country in likely), None):
         return Place(None, state.name, state.country)
+    if len(states := states_called(text)) == 1 and not (likely or cities_called(text)):
+        return Place(None, states[0].name, states[0].country)
     return Place(text)
 
 

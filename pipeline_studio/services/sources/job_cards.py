@@ -38,7 +38,7 @@ def card_of(job: Document) -> JobCard:
         card.pay,
         card.date,
         card.url,
-        shortened(plain_text(listing.text("description")[:20_000])),
+        shortened(plain_text(listing.description()[:20_000])),
         [shortened(each) for each in (job.get("workplace"), job.get("employment_type")) if isinstance(each, str)],
     )
 

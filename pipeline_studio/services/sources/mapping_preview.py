@@ -13,8 +13,8 @@ from pipeline_studio.sources.convert import converter_of
 from pipeline_studio.sources.formats.records import Unreadable, parse_fields
 from pipeline_studio.sources.mapping.cells import fields_to_map
 from pipeline_studio.sources.mapping.field_map import Mapper, RecordView
-from pipeline_studio.sources.mapping.guess import columns_of
 from pipeline_studio.sources.mapping.reading import Reading
+from pipeline_studio.sources.mapping.samples import columns_of
 from pipeline_studio.sources.mapping.settings import JOB_FIELDS
 from pipeline_studio.sources.mapping.values import text_of
 
@@ -81,7 +81,7 @@ def _field(name: str, views: list[RecordView], jobs: list[Document], cards: list
         origin,
         percent_of(len(values), len(jobs)),
         list(dict.fromkeys(values))[:_SAMPLES],
-        name in _MAIN_FIELDS or bool(own),
+        name in _MAIN_FIELDS or (bool(own) and "." not in name),
     )
 
 

@@ -13,9 +13,9 @@ from pipeline_studio.common.documents import encode
 from pipeline_studio.common.limits import MAX_JOB_BYTES
 from pipeline_studio.common.paths import parse_path, read_path
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.error_replies import ERROR_REPLY, is_error_record, reports_error
 from pipeline_studio.sources.formats import job_lists
 from pipeline_studio.sources.formats.context import FileContext
-from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record, reports_error
 from pipeline_studio.sources.formats.records import NOT_UTF8, TOO_DEEP, TOO_LARGE, Unreadable, parse_json, plain_reason
 
 _MAX_WRAPPERS = 6

@@ -44,7 +44,7 @@ def _names_fields(row: Row) -> bool:
 
 def read_table(header: Row, rows: Iterator[Row], context: FileContext) -> Iterator[Record]:
     """`rows` may start above the header."""
-    columns, names = _columns(header), [cell.strip() for cell in header.cells]
+    columns, names = _columns(header, context.is_lenient), [cell.strip() for cell in header.cells]
     has_rows, footer = False, None
     for line, untrimmed in rows:
         cells = [cell.strip() for cell in untrimmed]
@@ -82,13 +82,15 @@ class _Column(NamedTuple):
     is_named: bool
 
 
-def _columns(header: Row) -> list[_Column]:
+def _columns(header: Row, is_lenient: bool) -> list[_Column]:
     names = [cell.strip() for cell in header.cells]
     counts = Counter(filter(None, names))
-    if repeated := next((name for name, count in counts.items() if count > 1), None):
+    if (repeated := next((name for name, count in counts.items() if count > 1), None)) and not is_lenient:
         raise Unreadable(f"line {header.line:,}: two columns are named {excerpt(repeated)}. Rename one")
-    columns = []
-    for number, name in enumerate(names, 1):
+    columns, seen = [], set()
+    for number, written in enumerate(names, 1):
+        name = f"{written}_{number}" if written and written in seen else written
+        seen.add(written)
         parts = name.split(".", MAX_NESTING)
         is_path = all(part and part == part.strip() for part in parts)  # not "Ref. no."
         if is_path and not any(".".join(parts[:length]) in counts for length in range(1, len(parts))):

@@ -15,8 +15,8 @@ from xml.parsers import expat
 from pipeline_studio.common.documents import encode
 from pipeline_studio.common.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.error_replies import ERROR_NAME, reports_error
 from pipeline_studio.sources.formats.context import FileContext
-from pipeline_studio.sources.formats.error_replies import ERROR_NAME, reports_error
 from pipeline_studio.sources.formats.records import TOO_DEEP, TOO_LARGE, Unreadable
 from pipeline_studio.sources.formats.xml_repair import repaired
 from pipeline_studio.sources.mapping.names import looks_like_job, plain_name

@@ -12,9 +12,9 @@ from pipeline_studio.common.documents import Document, decode, encode
 from pipeline_studio.jobs import tolerant
 from pipeline_studio.sources import http
 from pipeline_studio.sources.base import Record
+from pipeline_studio.sources.error_replies import opening, reports_error
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.formats.context import FileContext
-from pipeline_studio.sources.formats.error_replies import opening, reports_error
 from pipeline_studio.sources.formats.records import Unreadable, listed_records
 from pipeline_studio.sources.job_boards.boards import PERSONIO, RECRUITEE, TEAMTAILOR, Board
 from pipeline_studio.sources.mapping.reader import JobReader

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import msgspec
@@ -28,6 +28,7 @@ from pipeline_studio.sources.mapping.values import (
 from pipeline_studio.sources.producers.described import NO_PRODUCER, PRODUCERS, Producer
 
 PAY_PARTS = ("min", "max", "currency", "period")
+_PAY_FIELDS = ("compensation.min", "compensation.max", "compensation")
 _TRACKING = re.compile(r"[?&](?:utm_\w+|gclid|fbclid|refId|trackingId|trk)=[^&#]*")
 
 
@@ -93,6 +94,8 @@ class Mapper:
     def convert(self, record: Document, places: Sequence[Document] = (), is_remote: bool = False) -> Document:
         """`places` and `is_remote` are those of all the rows with this record's id."""
         settings, known, view = self.field_map, self.field_map.known, self.view(record)
+        is_day_first = not settings.is_auto and view.peek("day_first_date")
+        date = partial(self._date, settings.date_order or ("day-first" if is_day_first else None))
         values = {
             "title": view.take("title"),
             "description": view.take("description", markup_of) + view.take("more_description", markup_of),
@@ -101,8 +104,8 @@ class Mapper:
             "company_logo": view.take("company.logo"),
             "apply_url": view.take("apply_url", lambda value: link_of(value, settings.base_url)),
             "locations": places or view.places(),
-            "published_at": view.take("published_at", self._date),
-            "expires_at": view.take("expires_at", self._date),
+            "published_at": view.take("published_at", date),
+            "expires_at": view.take("expires_at", date),
             "tags": view.take_all("tags", tags_of),
             "source": view.take("source") or settings.source or known.source or None,
             "employment_type": ", ".join(dict.fromkeys(view.take_all("employment_type", texts_of))),
@@ -113,15 +116,15 @@ class Mapper:
         shaped = job(**(known.adjust(values) if known.adjust else values), extra=view.rest(settings.id_fields))
         parts = {name: view.peek(f"compensation.{name}") for name in PAY_PARTS}
         if (whole := view.peek("compensation")) or parts["min"] or parts["max"]:
-            shaped["compensation"] = read_pay_fields(whole, parts, shaped["location"]["country"], settings.decimal_mark)
+            column = next(str(path[-1]) for field in _PAY_FIELDS for path, _ in view.values(field))
+            country = shaped["location"]["country"]
+            shaped["compensation"] = read_pay_fields(whole, parts, country, settings.decimal_mark, column)
         return shaped
 
-    def _date(self, value: Any) -> str:
-        settings = self.field_map
-        order = settings.date_order or settings.known.date_order
+    def _date(self, order: DateOrder | None, value: Any) -> str:
         text = in_order(text_of(value), order == "day-first") if order else text_of(value)
         # Without `fields` an ambiguous date fails its job. With it, the user is asked once.
-        return text if is_date(text) and not (settings.is_auto and is_ambiguous(text)) else ""
+        return text if is_date(text) and not (self.field_map.is_auto and is_ambiguous(text)) else ""
 
 
 class RecordView:

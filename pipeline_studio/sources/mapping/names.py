@@ -9,7 +9,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _REMARK = re.compile(r"(?<=\w) *\([^()]*\)")
 # Words that change nothing: “job_title_text” and “Titre du poste” are “title” and “titre”.
 _FILLER_WORDS = """job jobs posting listing offer opening vacancy position role ad advert poste offre emploi oferta
-    puesto empleo vaga vacature stelle the of de du des d l la le del da do der van text txt raw formatted display label
+    puesto empleo vacante annonce anuncio anzeige stellen
+    vaga vacature stelle the of de du des d l la le del da do der van text txt raw formatted display label
     libelle value rendered full plain html str string primary main at on am en em op utc iso info details detail"""
 _FILLERS = frozenset(_FILLER_WORDS.split())
 
@@ -18,7 +19,7 @@ _NAMES = {
     "id": """id jobid identifier uuid guid uniqid uniqueid partnerid jobkey key jk referencenumber referenceid reference
         ref refno refnr refnumber referenz referenznummer referencia referentie kennung kennziffer identifiant
         identificador shortcode requisitionid reqid requisitionnumber externalid idoffre idoferta codigo code stellenid
-        vacaturenummer nummer nr number no numero num slug""",
+        cod ndeg vacaturenummer nummer nr number no numero num slug""",
     "title": """title jobtitle titel stellentitel jobtitel stellenbezeichnung intitule titre titulo titolo functietitel
         vacaturetitel position positionname jobname openingname postingname rolename role poste puesto cargo vaga stelle
         functie vacature vacancy vacancyname designation bezeichnung berufsbezeichnung headline name nom nome nombre

@@ -1,22 +1,25 @@
 """Pay from a text, an object or separate columns."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.values import as_number
 from pipeline_studio.jobs.pay import currency_of, period_of, read_pay
+from pipeline_studio.jobs.pay.currencies import wage_level
 from pipeline_studio.jobs.pay.periods import period_by_size
 from pipeline_studio.jobs.shape import pay
 from pipeline_studio.sources.mapping.values import by_plain_name, text_of
 
 _KEYS = {
-    "min": ("min", "minvalue", "minimum", "from", "minamount", "lowend", "salarymin"),
-    "max": ("max", "maxvalue", "maximum", "to", "maxamount", "highend", "salarymax"),
+    "min": ("min", "minvalue", "minimum", "from", "minamount", "lowend", "salarymin", "minimumrange"),
+    "max": ("max", "maxvalue", "maximum", "to", "maxamount", "highend", "salarymax", "maximumrange"),
     "currency": ("currency", "currencycode", "unit"),
-    "period": ("period", "unittext", "interval", "type", "per", "frequency", "unit"),
+    "period": ("period", "unittext", "interval", "type", "per", "frequency", "unit", "rateintervalcode"),
 }
 _FIGURE = re.compile(r"\d[\d.,' \xa0\u202f’]{0,24}")
+_NAME_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[€£$]")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
@@ -41,10 +44,14 @@ def read_figure(value: Any, decimal_mark: str | None) -> int | float | None:
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
-def read_pay_fields(whole: Any, parts: Document, country: str | None, decimal_mark: str | None = None) -> Document:
-    """`parts` has the values of the min, max, currency and period columns."""
+def read_pay_fields(
+    whole: Any, parts: Document, country: str | None, decimal_mark: str | None = None, column: str = ""
+) -> Document:
+    """`parts` has the values of the min, max, currency and period columns. A column's name may state the last two."""
     whole, inner = _opened(whole)
     given = {name: [parts.get(name), *(inner.get(key) for key in keys)] for name, keys in _KEYS.items()}
+    for name, stated in _stated_in_name(column).items():
+        given[name].append(stated)
     currency = next(filter(None, (currency_of(text_of(each), country) for each in given["currency"] if each)), None)
     period = next(filter(None, (period_of(text_of(each)) for each in given["period"] if each)), None)
     ends = [next(filter(None, given[name]), None) for name in ("min", "max")]
@@ -64,6 +71,14 @@ def read_pay_fields(whole: Any, parts: Document, country: str | None, decimal_ma
     if currency and not period:
         period = period_by_size(low or high or 0, high or low or 0, currency)
     return {"min": low, "max": high, "currency": currency, "period": period}
+
+
+@lru_cache(maxsize=256)
+def _stated_in_name(column: str) -> dict[str, str | None]:
+    """As in “Gehalt (brutto, EUR)” and “hourlyRate”."""
+    words = _NAME_PIECE.findall(column[:200])
+    currency = next((each for each in words if wage_level(currency_of(each))), None)
+    return {"currency": currency, "period": period_of(" ".join(words))}
 
 
 def _has_figure(value: Any) -> bool:

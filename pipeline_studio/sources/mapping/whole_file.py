@@ -13,7 +13,7 @@ from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.text.wording import listed
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.convert import converter_of
-from pipeline_studio.sources.formats.error_replies import is_error_record
+from pipeline_studio.sources.error_replies import is_error_record
 from pipeline_studio.sources.formats.records import Unreadable, parse_fields
 from pipeline_studio.sources.mapping.cells import fields_to_map
 from pipeline_studio.sources.mapping.columns import Columns
@@ -110,7 +110,7 @@ def _settled(reading: Reading, field_map: FieldMap, columns: Columns) -> FieldMa
     order = reading.settings.date_order or shown
     if shown and field_map.is_auto:
         reading.choice |= {"date_order": shown}
-    if columns.ambiguous_date and field_map.is_auto and not (order or field_map.known.date_order):
+    if columns.ambiguous_date and field_map.is_auto and not order:
         reading.ambiguous_date = columns.ambiguous_date
         reading.questions["published_at"] = (
             f"Dates such as {columns.ambiguous_date} could be day/month or month/day, so they are left empty. "

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.sources.mapping.names import plain_name
-from pipeline_studio.sources.mapping.settings import DateOrder
 
 # The XML and table readers say what a record is, by wrapping it in one of these fields.
 XML_JOB, FEED_ITEM, TABLE_ROW = "<job>", "<item>", "<row>"
@@ -21,7 +20,6 @@ class Producer(NamedTuple):
     telltale: str  # the names that all its records have
     paths: dict[str, str]
     source: str = ""  # the job's, where no field gives one
-    date_order: DateOrder | None = None
     company_key: str = ""  # the field beside the list of jobs that names the company
     adjust: Callable[[Document], Document] | None = None  # for what paths cannot say
 
@@ -60,7 +58,8 @@ _INDEED = _XML | {
     "company.name": "company companyname employer subcompany",
     "company.url": "companyurl",
     "apply_url": "url applyurl joburl link",
-    "published_at": "date dateposted publishdate pubdate createdat",
+    "published_at": "publishdate date dateposted pubdate createdat",
+    "day_first_date": "publishdate",  # with no `fields`, where nobody is asked
     "tags": "category categories department",
     "employment_type": "jobtype employmenttype schedule",
 }
@@ -101,9 +100,6 @@ _JSON_FEED = {
 
 # The first that fits is used.
 PRODUCERS = {
-    "xml-day-first": Producer(
-        "XML", f"{XML_JOB} publishdate", _INDEED | {"published_at": "publishdate date"}, "xml", "day-first"
-    ),
     "xml": Producer("XML", XML_JOB, _INDEED, "xml"),
     "rss": Producer("RSS or Atom", FEED_ITEM, _RSS, "rss", adjust=_split_company_from_title),
     "jobspy": Producer(

@@ -7,7 +7,7 @@ from pipeline_studio.common.documents import encode, excerpt, title_of
 from pipeline_studio.common.errors import BadRecord, JobError, job_error
 from pipeline_studio.jobs.packing import Packed, pack
 from pipeline_studio.sources.base import Source
-from pipeline_studio.sources.formats.error_replies import ERROR_REPLY, is_error_record
+from pipeline_studio.sources.error_replies import ERROR_REPLY, is_error_record
 from pipeline_studio.sources.formats.records import Unreadable, parse_record
 
 Content = tuple[str, str, Packed]  # identity, title, body
