@@ -15,8 +15,6 @@ def troubled_feed(page, studio):
     expect(page.get_by_text("Needs attention")).to_be_visible()
     yield "needs attention"
     page.goto("/feeds/2")
-    page.get_by_label("Id or title").fill("j1")
-    expect(page.get_by_text("It failed at")).to_be_visible()
     expect(page.get_by_role("button", name="Remove 28")).to_be_visible()
     press(page, "Save settings")
     expect(page.get_by_text("Saved.")).to_be_visible()
@@ -24,6 +22,9 @@ def troubled_feed(page, studio):
     press(page.get_by_role("region", name="Destination"), "See the failed jobs")
     expect(page.get_by_role("dialog")).to_be_visible()
     yield "failed jobs"
+    page.goto("/feeds/2/jobs?job=j1")
+    expect(page.get_by_role("dialog")).to_contain_text("Stored job")
+    yield "a job"
 
 
 def tour(page, studio):
@@ -32,7 +33,10 @@ def tour(page, studio):
         "/": "A demo is ready",
         "/feeds/new": "Schedule",
         "/feeds/1": "Schedule",
-        "/feeds/1/search": "200 documents",
+        "/feeds/1/search": "200 jobs",
+        "/feeds/1/jobs": "Sample jobs",
+        "/feeds/1/jobs?dialog=add": "Description",
+        "/sources/1": "Reads",
     }
     pages |= {
         "/pipelines": "Demo pipeline",

@@ -98,4 +98,5 @@ def test_duplicate_export_and_import_from_the_list(page, tmp_path):
     page.locator("input[type=file]").set_input_files(broken)
     expect(page.get_by_text("there is no node type “likwid”")).to_be_visible()
     follow(page, "Demo pipeline copy 2")
-    expect_edges(page, "input>seo input>merge.base seo>merge.patch merge>output")
+    cleaning = "input>pay pay>seniority seniority>category category>skills"
+    expect_edges(page, f"{cleaning} skills>seo skills>merge.base seo>merge.patch merge>output")

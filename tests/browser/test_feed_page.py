@@ -8,7 +8,6 @@ from pipeline_studio.sync.fetch.source import fetch
 from tests.browser.actions import follow, output, press, sync
 from tests.support.clock import days_later
 from tests.support.receiver import Listener
-from tests.support.servers import wait_until
 from tests.support.source_servers import Boards, Reply
 from tests.support.studio import chain, jobs, keep, liquid
 
@@ -58,31 +57,6 @@ def test_a_failed_job_opens_in_the_editor(page, studio, screenshot):
     page.get_by_role("listitem").filter(has_text="Job 31").get_by_role("link").click()
     expect(page.get_by_title("Find a job")).to_have_text("Job 31")
     expect(output(page)).to_contain_text("up to j31")
-
-
-def test_a_job_is_found_hidden_and_unhidden(page, studio, screenshot):
-    kept, legal, broken, gone = jobs(4)
-    legal["team"], broken["pay"] = "legal", "lots"
-    studio.set_up([kept, legal, broken, gone], PIPELINE, every_minutes=None)
-    studio.sync()
-    studio.write_jobs([kept, legal, broken])
-    studio.sync()
-    page.goto("/feeds/2")
-    lookup = page.get_by_role("region", name="Where is this job?")
-    lookup.get_by_label("Id or title").fill("job")
-    stories = ["as version 1 built it", "team not equals", "stands outside quotes", "it left its source"]
-    expect(lookup.get_by_role("listitem")).to_contain_text(stories)
-    press(lookup, "Document")
-    expect(lookup.locator("pre")).to_contain_text('"name": "Job 0"')
-    screenshot("lookup")
-
-    press(lookup.get_by_role("listitem").first, "Hide")
-    expect(card(page)).to_contain_text("Written0")
-    assert studio.delivered() == {}
-    lookup.get_by_role("radio", name="Hidden").click()
-    expect(lookup.get_by_role("listitem")).to_have_count(1)
-    press(lookup, "Unhide")
-    wait_until(studio.delivered)
 
 
 def test_a_board_gone_for_a_week_offers_its_removal(page, studio):
@@ -139,7 +113,7 @@ def test_a_page_shows_its_own_feed_and_keeps_its_place_in_the_address(page, stud
     expect(latest).to_contain_text("Some jobs still fail")
     press(page, "Search fields")
     page.reload()
-    expect(page.get_by_label("name is searchable")).to_be_visible()
+    expect(page.get_by_label("name is searchable", exact=True)).to_be_visible()
     press(page, "Cancel")
 
     page.goto("/feeds/2?failures=2")

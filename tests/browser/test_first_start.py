@@ -12,7 +12,7 @@ from tests.support.studio import jobs
 def test_a_newcomer_searches_the_demo(page):
     page.goto("/")
     follow(page, "Search the demo jobs")
-    expect(page.get_by_role("status")).to_contain_text("200 documents")
+    expect(page.get_by_role("status")).to_contain_text("200 jobs")
     page.get_by_label("Search").fill("エンジニア")
     expect(page.locator("article")).to_have_count(1)
     page.get_by_text("Document", exact=True).click()
@@ -29,12 +29,12 @@ def test_the_demo_has_facets_and_orders(page):
     remote = page.get_by_role("group", name="Is remote").locator("label", has_text="Yes")
     count = remote.locator(".muted").inner_text()
     remote.click()
-    expect(page.get_by_role("status")).to_contain_text(f"{count} documents")
+    expect(page.get_by_role("status")).to_contain_text(f"{count} jobs")
     page.get_by_label("Sort by").select_option(label="Title, descending")
     titles = page.locator("article h2")
     wait_until(lambda: (shown := [each.casefold() for each in titles.all_inner_texts()]) == sorted(shown, reverse=True))
     press(page, "Clear filters")
-    expect(page.get_by_role("status")).to_contain_text("200 documents")
+    expect(page.get_by_role("status")).to_contain_text("200 jobs")
 
 
 def test_an_attached_pipeline_cannot_be_deleted(page):

@@ -58,7 +58,7 @@ def test_the_link_sets_the_password_once(page, dashboard):
     log_in(page, "a second owner")
     expect(page.get_by_role("alert")).to_have_text("That is not the password.")
     log_in(page)
-    expect(page.get_by_role("status")).to_contain_text("200 documents")
+    expect(page.get_by_role("status")).to_contain_text("200 jobs")
 
 
 @first_start
@@ -135,7 +135,7 @@ def test_behind_a_tls_proxy(browser, tmp_path, preloader):
         write_code(page, "Template", json.dumps({"through": "the proxy"}))
         saved(page)
         assert {"/".join(each.split("/")[:3]) for each in addresses} == {public, public.replace("https", "wss")}
-        assert [(each["secure"], each["httpOnly"]) for each in page.context.cookies()] == [(True, True)]
+        assert {(each["secure"], each["httpOnly"]) for each in page.context.cookies()} == {(True, True)}
 
         host = public.removeprefix("https://")
         assert server.http.get("/login", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 403

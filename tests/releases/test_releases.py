@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from pipeline_studio.services.feeds import feed_status
-from pipeline_studio.services.jobs import lookup
+from pipeline_studio.services.jobs import lookup, story
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import JOBS
 from tests.releases.make import PORT, post
@@ -35,7 +35,7 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
         "j4": "hidden",
         "j5": "written",
     }
-    assert lookup.written_document(1, "j0")["pay"] == 2**70
+    assert story.written_document(1, "j0")["pay"] == 2**70
 
     post({"delete": ["j5"]})  # its secret still opens
     assert studio.sync()["removed"] == 1

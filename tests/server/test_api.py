@@ -164,7 +164,8 @@ def test_errors_are_json(api, method, path, body, status):
 def test_the_document_holds_only_the_public_routes(api):
     paths = api.get("/openapi.json").json()["paths"]
     assert {path.split("/")[1] for path in paths} == {
-        *("pipelines", "pipeline-imports", "export", "sources", "uploads", "feeds", "runs")
+        *("pipelines", "pipeline-imports", "export", "sources", "uploads", "feeds", "runs"),
+        *("companies", "company-imports"),
     }
 
 

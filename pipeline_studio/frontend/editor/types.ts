@@ -31,7 +31,7 @@ export const drawable = ({ nodes, edges = [] }: Schemas["Graph"]): Graph => ({
 export type NodeType = Omit<Schemas["NodeTypeView"], "icon"> & { icon: ReactNode };
 export type Kinds = Record<string, NodeType>;
 
-/** Applies a change to the draft. Changes in quick succession with the same `gesture` are undone together. */
+/** Applies a change to the draft. Changes in quick succession with the same `gesture` and focus are undone together. */
 export type Edit = (change: (graph: Graph) => Graph, gesture?: string) => void;
 
 /** What to test with: a scope's key, and a stored, pinned or pasted job. */

@@ -10,6 +10,7 @@ interface History {
   future: Graph[];
   gesture?: string;
   editedAt?: number;
+  editedIn?: Element | null;
 }
 
 /** The draft, with undo and redo. */
@@ -17,11 +18,12 @@ export function useHistory(start: () => Graph) {
   const [{ graph, past, future }, setHistory] = useState<History>(() => ({ graph: start(), past: [], future: [] }));
 
   const edit: Edit = useCallback((change, gesture) => {
-    const editedAt = Date.now();
+    const [editedAt, editedIn] = [Date.now(), document.activeElement];
     setHistory((history) => {
-      const goesOn = gesture && gesture === history.gesture && editedAt - (history.editedAt ?? 0) < GESTURE_MS;
+      const isSame = gesture && gesture === history.gesture && editedIn === history.editedIn;
+      const goesOn = isSame && editedAt - (history.editedAt ?? 0) < GESTURE_MS;
       const past = goesOn ? history.past : [...history.past.slice(1 - STEPS_KEPT), history.graph];
-      return { graph: change(history.graph), past, future: [], gesture, editedAt };
+      return { graph: change(history.graph), past, future: [], gesture, editedAt, editedIn };
     });
   }, []);
 

@@ -60,8 +60,9 @@ def put_feed(session: Session, spec: FeedSpec, feed: Feed | None, folder: Path |
         feed.next_run_at = timing.next_regular_run(feed)
     session.add(feed)
     session.flush()
-    session.exec(delete(FeedSource).where(col(FeedSource.feed_id) == feed.id))
-    session.add_all(FeedSource(feed_id=feed.id, source_id=each.id, position=at) for at, each in enumerate(sources))
+    if sources != catalog.sources_of(session, feed.id):
+        session.exec(delete(FeedSource).where(col(FeedSource.feed_id) == feed.id))
+        session.add_all(FeedSource(feed_id=feed.id, source_id=each.id, position=at) for at, each in enumerate(sources))
     return feed
 
 
