@@ -10,7 +10,8 @@ from pipeline_studio.common.errors import AlreadySyncing
 from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.database import engine, is_postgresql
 
-_KINDS = {"feed": 1, "source": 2, "chunks": 3, "overlay": 4, "summaries": 5}  # PostgreSQL names a lock by numbers
+# PostgreSQL names a lock by numbers.
+_KINDS = {"feed": 1, "source": 2, "chunks": 3, "overlay": 4, "summaries": 5, "shared-read": 6}
 _LOCK_NOT_AVAILABLE = "55P03"
 _BUSY = "A sync of this feed is running. Try again when it has ended"
 
@@ -22,6 +23,10 @@ def feed_lock(feed_id: int, wait_seconds: float = 0.5) -> AbstractContextManager
 
 def source_lock(source_id: int) -> AbstractContextManager[None]:
     return _lock("source", source_id, None)
+
+
+def shared_read_lock(source_id: int) -> AbstractContextManager[None]:
+    return _lock("shared-read", source_id, None)
 
 
 def overlay_lock(feed_id: int, wait_seconds: float | None = None) -> AbstractContextManager[None]:

@@ -92,6 +92,17 @@ class SourceRead(SQLModel, table=True):
     failures: list[Any] = Field(default_factory=list, sa_type=JSON)
 
 
+class SharedRead(SQLModel, table=True):
+    """What came of the latest read that a sync asked for. It serves the source's other feeds too."""
+
+    __tablename__ = "shared_read"
+
+    source_id: int = Field(primary_key=True, foreign_key="source.id", ondelete="CASCADE")
+    revision: int  # of the source's settings
+    started_at: datetime
+    outcome: bytes  # as JSON
+
+
 class Job(SQLModel, table=True):
     """The job store: the latest copy of each job of each source."""
 
@@ -257,6 +268,8 @@ class Feed(SQLModel, table=True):
     caught_up: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the last change that left no work
     overlay_cursor: dict[str, Any] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs=_NO_KEYS)  # likewise
     next_run_at: datetime | None = None
+    scheduled_at: datetime | None = None  # the same, unless somebody has asked for a sync since
+    read_at: datetime | None = None  # the start of the latest read that it has used
     deliver_at: datetime | None = None  # when a sync that reads no source is due
     delivers_all: bool = Field(default=False, sa_column_kwargs=_FALSE)  # that sync's scope is "stored", not "edits"
     failures_in_a_row: int = 0

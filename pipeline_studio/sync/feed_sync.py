@@ -24,13 +24,14 @@ from pipeline_studio.sync.deliver.pending import deliver
 from pipeline_studio.sync.deliver.rebuild import Rebuilder, RebuildState, rebuild_state
 from pipeline_studio.sync.deliver.removals import pull_hidden, remove
 from pipeline_studio.sync.fetch import lost_fields
-from pipeline_studio.sync.fetch.source import FailedRecord, Fetched, fetch
+from pipeline_studio.sync.fetch.source import FailedRecord, Fetched
 from pipeline_studio.sync.overlay.refresh import refresh
 from pipeline_studio.sync.plan import Plan, configured_destination
 from pipeline_studio.sync.report import Report, Watcher
 from pipeline_studio.sync.schedule import timing
 from pipeline_studio.sync.schedule.alerts import send_alerts
 from pipeline_studio.sync.schedule.troubles import Ending, note_troubles
+from pipeline_studio.sync.shared_reads import Read, read_source
 
 SOURCE = "source"
 _CANCELLED = "Cancelled. The next sync goes on where this one stopped"
@@ -45,11 +46,11 @@ def sync_feed(feed_id: int, *, allow_removals: bool = False, watcher: Watcher | 
         return _Sync(feed_id, "sources", allow_removals, watcher).run()
 
 
-def sync_feed_if_due(feed_id: int) -> Run | None:
+def sync_feed_if_due(feed_id: int, may_read: bool = True) -> Run | None:
     with feed_lock(feed_id):
         with writing() as session:  # another scheduler may have got here first
             feed = catalog.by_id(session, Feed, feed_id)
-            scope = timing.due_scope(feed)
+            scope = timing.due_scope(feed, may_read)
         return _Sync(feed_id, scope, is_scheduled=True).run() if scope else None
 
 
@@ -82,9 +83,10 @@ class _Sync:
             close_interrupted_runs(session, feed_id)
             existing_documents.follow_address(session, feed)
             self._is_extra_try = is_scheduled and timing.is_before_retry(feed)
+            self._reads_after = timing.takes_reads_after(feed) if is_scheduled else None
             if scope == "sources":
-                feed.next_run_at = timing.next_regular_run(feed)
-            if scope != "edits" or not feed.delivers_all:
+                timing.schedule(feed, timing.next_regular_run(feed))
+            if scope != "edits" or not feed.delivers_all or timing.is_due(feed):
                 feed.deliver_at, feed.delivers_all = None, False
             # Where a held run has shown removals, the user's consent covers only those.
             self._allow_all = allow_removals and not removals.confirm(session, feed_id)
@@ -128,7 +130,10 @@ class _Sync:
             destination.connect().close()
         report.between_steps = self._pull_hidden
         if run.scope == "sources":
-            run.jobs = sum(self._fetch(source) for source in self._plan.sources)
+            reads = [self._read(source) for source in self._plan.sources]
+            run.jobs = sum(each.fetched.stored for each in reads)
+            with writing() as session:
+                timing.follow_reads(catalog.by_id(session, Feed, run.feed_id), [each.started_at for each in reads])
         elif run.scope == "stored":
             run.jobs = sum(source.job_count for source in self._plan.sources)
         latest_change = self._refresh_overlay()
@@ -217,8 +222,7 @@ class _Sync:
             if existing_documents.inherit(rows, connection, self._report) and not self._has_unread_source:
                 self._change_feed(has_looked_for_documents=True)
 
-    def _fetch(self, source: SourceRow) -> int:
-        """Returns how many jobs the source has in the store."""
+    def _read(self, source: SourceRow) -> Read:
         report, run = self._report, self._report.run
         read_before = run.read
 
@@ -233,7 +237,9 @@ class _Sync:
             report.fail(record.key or place, record.title, SOURCE, reason)
 
         report.enter(f"Reading {source.name}")
-        fetched = fetch(source.id, fail, show)
+        read = read_source(source.id, self._reads_after, fail, show)
+        fetched = read.fetched
+        report.count_unlisted(read.unlisted_failures)
         show(fetched)
         run.duplicates += fetched.duplicates
         self._holds += [("scan", f"Source “{source.name}”: {hold}") for hold in fetched.holds]
@@ -242,7 +248,7 @@ class _Sync:
             self._errors.append(f"Source “{source.name}”: {'; '.join(fetched.errors)}")
             self._source_may_recover |= fetched.is_worth_retrying
             self._notes.append("Nothing is removed for what could not be read")
-        return fetched.stored
+        return read
 
     def _list_clashes(self, source: SourceRow) -> int:
         clashes = self._plan.ledger.shadowed(source.id)

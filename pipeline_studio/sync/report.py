@@ -58,15 +58,24 @@ class Report(Tally):
         key, title, node, reason = map(without_nul, failed)
         cause: Any = (node, cause_of(reason))
         is_other = cause not in self._causes and len(self._causes) >= _MAX_CAUSES
-        place = self._causes.setdefault(_OTHER_CAUSES if is_other else cause, len(self._causes))
-        if place == len(self.run.causes):
-            self.run.causes.append([*_OTHER_CAUSES, 0] if is_other else [node, reason, 0])
-        self.run.causes[place][-1] += 1
-        self.run.failed += 1
+        place = self._count(_OTHER_CAUSES, _OTHER_CAUSES, 1) if is_other else self._count(cause, (node, reason), 1)
         if self.run.failed <= FAILURES_KEPT or self.run.causes[place][-1] <= _FAILURES_KEPT_PER_CAUSE:
             self._unsaved.append(
                 Failure(run_id=self.run.id, key=key, title=title, node=node, reason=reason, cause=place)
             )
+
+    def count_unlisted(self, failures: int) -> None:
+        if failures:
+            self._count(_OTHER_CAUSES, _OTHER_CAUSES, failures)
+
+    def _count(self, cause: tuple[str, str], example: tuple[str, str], failures: int) -> int:
+        """Returns the cause's place in the run's list."""
+        place = self._causes.setdefault(cause, len(self._causes))
+        if place == len(self.run.causes):
+            self.run.causes.append([*example, 0])
+        self.run.causes[place][-1] += failures
+        self.run.failed += failures
+        return place
 
     def add(self, tally: Tally) -> None:
         for name in _SUMMED:

@@ -1,4 +1,5 @@
 import json
+import threading
 from datetime import timedelta
 
 import pytest
@@ -16,6 +17,7 @@ from pipeline_studio.sync.feed_sync import sync_feed_if_due
 from pipeline_studio.sync.schedule.timing import is_paused
 from tests.support.clock import days_later, scheduling
 from tests.support.servers import Meilisearch, wait_until
+from tests.support.source_servers import Website
 from tests.support.studio import chain, jobs, liquid
 
 
@@ -149,3 +151,55 @@ def test_old_runs_and_their_traces_are_pruned(studio, monkeypatch):
     with reading() as session:
         counts = [len(session.exec(select(table)).all()) for table in (Run, Failure, Departure, Change)]
     assert counts == [5, 2, 2, 1]
+
+
+@pytest.fixture
+def website():
+    with Website() as server:
+        server.files["/jobs"] = json.dumps([*jobs(3), {"title": "No id"}]).encode()
+        yield server
+
+
+def set_up_feeds(studio, website, count, *more_sources):
+    sources = [{"name": "slow", "type": "url", "url": f"{website.url}/jobs"}, *more_sources]
+    names = [each["name"] for each in sources]
+    feeds = [
+        {"name": f"f{at}", "source": names, "destination": {"type": "file", "path": f"out{at}"}} for at in range(count)
+    ]
+    assert studio.apply(sources=sources, feeds=feeds).exit_code == 0
+
+
+def test_feeds_share_a_read_and_fall_into_step(studio, website):
+    set_up_feeds(studio, website, 3)
+    runs = [sync_feed_if_due(feed_id) for feed_id in (1, 2)]
+    assert ([(run.read, run.written, run.failed) for run in runs], len(website.requests)) == ([(4, 3, 1)] * 2, 1)
+    with days_later(5 / 1440):
+        request_sync(3)
+        assert (sync_feed_if_due(3).written, len(website.requests)) == (3, 2)
+    with days_later(16 / 1440):  # the read of 11 minutes ago is too old
+        assert all(map(sync_feed_if_due, (1, 2)))
+    with days_later(21 / 1440):
+        assert (sync_feed_if_due(3).unchanged, len(website.requests)) == (3, 3)
+        assert len({get_feed(feed_id).feed.next_run_at for feed_id in (1, 2, 3)}) == 1
+        studio.sync(feed="f0")
+        assert len(website.requests) == 4
+
+
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+def test_feeds_wait_for_a_read_without_a_process_and_a_post_does_not_wait(studio, website):
+    secret, released, answer = "0123456789abcdef", threading.Event(), website.answer
+    set_up_feeds(studio, website, 2, {"name": "hook", "type": "webhook", "secret": secret})
+    with days_later(-1):
+        for feed_id in (1, 2):
+            request_sync(feed_id)
+            sync_feed_if_due(feed_id)
+    website.requests.clear()
+    website.answer = lambda request: released.wait(60) and answer(request)
+    with scheduling():
+        wait_until(lambda: website.requests)
+        assert statuses(1) == statuses(2) == ["partial"]
+        webhooks.receive(*webhooks.admit("hook", secret), json.dumps(jobs(1, start=9)).encode())
+        wait_until(lambda: "j9" in studio.delivered(studio.folder / "out0"))
+        released.set()
+        wait_until(lambda: statuses(1)[0] == statuses(2)[0] == "partial" and not get_feed(2).is_due)
+    assert len(website.requests) == 1

@@ -1,5 +1,6 @@
 """Cancelling a feed's sync, and pausing the feed."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from sqlmodel import col, update
@@ -9,7 +10,7 @@ from pipeline_studio.services.jobs import hiding
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.tables import Feed, Run, now
-from pipeline_studio.sync.requests import request_delivery
+from pipeline_studio.sync.requests import request_delivery, request_jobs
 from pipeline_studio.sync.schedule import timing
 
 
@@ -18,7 +19,7 @@ def cancel_sync(feed_id: int) -> None:
     with writing() as session:
         feed = catalog.by_id(session, Feed, feed_id)
         if timing.is_due(feed):
-            feed.next_run_at = timing.next_regular_run(feed)
+            timing.schedule(feed, timing.next_regular_run(feed))
         feed.deliver_at, feed.delivers_all = None, False
         running = update(Run).where(col(Run.feed_id) == feed_id, col(Run.status) == "running")
         session.exec(running.values(is_cancel_requested=True))
@@ -45,10 +46,15 @@ def sync_soon(feed_id: int) -> None:
         catalog.by_id(session, Feed, feed_id).next_run_at = now()
 
 
-def deliver_soon(feed_id: int) -> None:
-    """For a change in the job store that has to reach the destination. No source is read."""
+def deliver_soon(feed_id: int, keys: Sequence[str] = ()) -> None:
+    """For a change in the job store that has to reach the destination. No source is read.
+
+    The jobs named in `keys` wait neither for other feeds nor for a scheduled read.
+    """
     with suppress(NotFound), writing() as session:
-        request_delivery(catalog.by_id(session, Feed, feed_id))
+        feed = catalog.by_id(session, Feed, feed_id)
+        request_jobs(session, feed, keys)
+        request_delivery(feed)
 
 
 hide = hiding.hide

@@ -33,7 +33,7 @@ class FeedView:
 
     @property
     def is_due(self) -> bool:
-        return timing.due_scope(self.feed) is not None and not self.feed.is_paused_by_user
+        return timing.due_scope(self.feed) is not None
 
     @property
     def is_out_of_retries(self) -> bool:

@@ -1,12 +1,12 @@
-"""Starts due feeds, each in a process of its own, so that no sync slows the dashboard or another feed."""
+"""Starts a few processes at a time for the feeds that are due, so that no sync slows the dashboard."""
 
 import logging
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from sqlmodel import col, select
@@ -20,13 +20,16 @@ from pipeline_studio.store.tables import Feed, Run, now
 from pipeline_studio.sync.feed_sync import close_interrupted_runs
 from pipeline_studio.sync.overlay.refresh import end_features
 from pipeline_studio.sync.report import CANCELLING
-from pipeline_studio.sync.schedule import timing
+from pipeline_studio.sync.schedule import queue, timing
 from pipeline_studio.sync.schedule.alerts import has_unsent_alerts, send_alerts
+from pipeline_studio.sync.schedule.due import Task
 from pipeline_studio.sync.schedule.troubles import Ending, note_troubles
 
-_TICK_SECONDS = 0.5
-_MAX_CONCURRENT = 8
-_SECONDS_UNTIL_SLOW = 60  # a slower sync no longer counts as one of those
+_TICK_SECONDS = 0.25
+# Deliveries have places of their own, so that a posted job never waits for other feeds' syncs.
+_AT_ONCE, _DELIVERIES_AT_ONCE = 2, 2
+_SECONDS_UNTIL_SLOW = 10  # a slower process gives up its place, so that one stuck feed holds up no other
+_MAX_SLOW = 4
 _SECONDS_TO_NOTICE_CANCEL = 2
 _SECONDS_TO_STOP = 10
 _SECONDS_AFTER_A_CRASH = 60
@@ -39,16 +42,24 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class _Child:
+    task: Task
     process: subprocess.Popen[bytes]
-    started_at: float
+    reads: list[int]  # the sources that it has yet to read, in order
+    started_at: datetime = field(default_factory=now)
     signal_at: float | None = None  # for a sync that has not noticed its Cancel by then
+
+    @property
+    def is_slow(self) -> bool:
+        return (now() - self.started_at).total_seconds() > _SECONDS_UNTIL_SLOW
 
 
 class Scheduler:
     def __init__(self) -> None:
         self._timer = BackgroundScheduler(timezone="UTC", job_defaults={"misfire_grace_time": None})
-        self._children: dict[int, _Child] = {}
+        self._syncs: dict[int, _Child] = {}  # by feed
+        self._readers: dict[int, _Child] = {}  # by source
         self._not_before: dict[int, float] = {}
+        self._unreadable: set[int] = set()  # their reader broke, so the next sync reads them and reports why
 
     def start(self) -> None:
         logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it would remark on every slow tick
@@ -62,47 +73,89 @@ class Scheduler:
         """Cancel the running syncs, whose AI calls end first. They go on at the next start."""
         self._timer.shutdown()
         self._reap()
-        for child in self._children.values():
+        for child in self._children:
             child.process.terminate()
-        stopped_at = time.monotonic()
-        for feed_id, child in self._children.items():
-            deadline = stopped_at + _SECONDS_TO_STOP + (MAX_AI_SECONDS if _may_have_calls_in_flight(feed_id) else 0)
-            with suppress(subprocess.TimeoutExpired):
-                child.process.wait(max(deadline - time.monotonic(), 0))
-            child.process.kill()
-            child.process.wait()
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for reader in self._readers.values():
+            _end(reader, deadline)
+        for feed_id, child in self._syncs.items():
+            _end(child, deadline + (MAX_AI_SECONDS if _may_have_calls_in_flight(feed_id) else 0))
             _resume_at_next_start(feed_id)
+
+    @property
+    def _children(self) -> list[_Child]:
+        return [*self._syncs.values(), *self._readers.values()]
 
     def _tick(self) -> None:
         self._reap()
-        is_due = ((col(Feed.next_run_at) <= now()) | (col(Feed.deliver_at) <= now())) & ~col(Feed.is_paused_by_user)
         with reading() as session:
             running = {run.feed_id: run for run in session.exec(select(Run).where(Run.status == "running"))}
-            due = session.exec(select(Feed.id).where(is_due).order_by(col(Feed.next_run_at))).all()
+            read_times = queue.read_times(session) if self._syncs else {}
+            due = queue.due_feeds(session)
+        for child in self._syncs.values():
+            child.reads = [each for each in child.reads if read_times.get(each, child.started_at) <= child.started_at]
         for feed_id, run in running.items():
-            if feed_id not in self._children:
+            if feed_id not in self._syncs:
                 _recover_if_dead(feed_id)
             elif run.is_cancel_requested and run.stage != CANCELLING:
-                _force_cancel(self._children[feed_id])
-        for feed_id in due:
-            if feed_id not in running and self._may_start(feed_id):
-                command = [sys.executable, "-P", "-m", "pipeline_studio.sync.schedule.due", str(feed_id)]
-                # A group keeps Ctrl-C from it. In a session of its own, Linux would ignore its low priority.
-                process = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
-                self._children[feed_id] = _Child(process, time.monotonic())
+                _force_cancel(self._syncs[feed_id])
+        for source_id in self._readers.keys() - {source_id for each in due for source_id in each.unread}:
+            _force_cancel(self._readers[source_id])  # its feeds were cancelled, paused or deleted
+        for each in due:
+            feed_id = each.feed.id
+            is_free = feed_id not in running and feed_id not in self._syncs
+            if is_free and time.monotonic() >= self._not_before.get(feed_id, 0):
+                self._advance(each)
 
-    def _may_start(self, feed_id: int) -> bool:
-        moment = time.monotonic()
-        recent = sum(moment - child.started_at < _SECONDS_UNTIL_SLOW for child in self._children.values())
-        return feed_id not in self._children and recent < _MAX_CONCURRENT and moment >= self._not_before.get(feed_id, 0)
+    def _advance(self, due: queue.DueFeed) -> None:
+        """A sync that somebody asked for reads its sources itself, to show its progress. Others wait for readers."""
+        feed, unread = due.feed, due.unread
+        being_read = {child.reads[0] for child in self._children if child.reads}
+        # One whose destination is down must check that before it reads anything.
+        reads_itself = timing.is_asked_for(feed) or timing.is_paused(feed) or not self._unreadable.isdisjoint(unread)
+        is_ready = being_read.isdisjoint(unread) and (reads_itself or not unread)
+        is_only_delivery = due.has_requests and not timing.is_due(feed)
+        if is_ready and not is_only_delivery and self._has_room("sync"):
+            self._syncs[feed.id] = _start("sync", feed.id, unread)
+            self._unreadable.difference_update(unread)
+        elif due.has_requests and timing.due_scope(feed, may_read=False) and self._has_room("deliver"):
+            self._syncs[feed.id] = _start("deliver", feed.id, [])
+        for source_id in () if reads_itself else unread:
+            if source_id not in being_read and self._has_room("read"):
+                after = timing.takes_reads_after(feed).isoformat()
+                self._readers[source_id] = _start("read", source_id, [source_id], after)
+
+    def _has_room(self, task: Task) -> bool:
+        children, is_delivery = self._children, task == "deliver"
+        slow = [each for each in children if each.is_slow][:_MAX_SLOW]
+        taken = sum((each.task == "deliver") == is_delivery for each in children if each not in slow)
+        return taken < (_DELIVERIES_AT_ONCE if is_delivery else _AT_ONCE)
 
     def _reap(self) -> None:
-        for feed_id, child in list(self._children.items()):
-            if (status := child.process.poll()) is not None:
-                del self._children[feed_id]
-                if status > 0:  # it could not even record a run, so it would fail again at once
-                    log.error("The sync of feed %d could not start; it is tried again in a minute", feed_id)
-                    self._not_before[feed_id] = time.monotonic() + _SECONDS_AFTER_A_CRASH
+        for feed_id, status in _ended(self._syncs):
+            if status > 0:  # it could not even record a run, so it would fail again at once
+                log.error("The sync of feed %d could not start; it is tried again in a minute", feed_id)
+                self._not_before[feed_id] = time.monotonic() + _SECONDS_AFTER_A_CRASH
+        self._unreadable.update(source_id for source_id, status in _ended(self._readers) if status)
+
+
+def _start(task: Task, number: int, reads: list[int], *more: str) -> _Child:
+    command = [sys.executable, "-P", "-m", "pipeline_studio.sync.schedule.due", task, str(number), *more]
+    # A group keeps Ctrl-C from it. In a session of its own, Linux would ignore its low priority.
+    return _Child(task, subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0), reads)
+
+
+def _ended(children: dict[int, _Child]) -> list[tuple[int, int]]:
+    """Takes them out, and returns their keys and exit statuses."""
+    ended = [key for key, child in children.items() if child.process.poll() is not None]
+    return [(key, children.pop(key).process.returncode) for key in ended]
+
+
+def _end(child: _Child, deadline: float) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        child.process.wait(max(deadline - time.monotonic(), 0))
+    child.process.kill()
+    child.process.wait()
 
 
 def _may_have_calls_in_flight(feed_id: int) -> bool:

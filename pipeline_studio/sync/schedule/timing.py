@@ -12,6 +12,30 @@ def next_regular_run(feed: Feed) -> datetime | None:
     return now() + timedelta(minutes=feed.every_minutes) if feed.every_minutes else None
 
 
+def schedule(feed: Feed, moment: datetime | None) -> None:
+    """For a sync that nobody asked for. Setting only `next_run_at` asks for one."""
+    feed.next_run_at = feed.scheduled_at = moment
+
+
+def is_asked_for(feed: Feed) -> bool:
+    return feed.next_run_at != feed.scheduled_at
+
+
+def takes_reads_after(feed: Feed) -> datetime:
+    """For a feed that is due. On its schedule it takes any recent read that it has not used yet."""
+    due_at = feed.next_run_at or now()
+    if is_asked_for(feed):
+        return due_at
+    return max(due_at - timedelta(minutes=feed.every_minutes or 1) / 2, feed.read_at or due_at)
+
+
+def follow_reads(feed: Feed, read_times: list[datetime]) -> None:
+    """The interval counts from the read, so feeds that shared one are next due together."""
+    feed.read_at = max(read_times)
+    if feed.every_minutes and not is_asked_for(feed):
+        schedule(feed, min(read_times) + timedelta(minutes=feed.every_minutes))
+
+
 def is_paused(feed: Feed) -> bool:
     """Whether the retries are used up. The feed then only checks the connection, and resumes when that passes."""
     return feed.failures_in_a_row > len(RETRY_MINUTES)
@@ -30,7 +54,7 @@ def retry_later(feed: Feed, scope: Scope = "sources", is_extra_try: bool = False
     if scope == "edits":
         feed.deliver_at = feed.deliver_at or feed.retry_at
     elif not is_due(feed):  # else the user asked for a sync meanwhile
-        feed.next_run_at = feed.retry_at
+        schedule(feed, feed.retry_at)
 
 
 def retry_while_retries_last(feed: Feed, is_extra_try: bool) -> None:
@@ -41,21 +65,28 @@ def retry_while_retries_last(feed: Feed, is_extra_try: bool) -> None:
         if feed.failures_in_a_row < len(RETRY_MINUTES):
             feed.retry_at = now() + timedelta(minutes=RETRY_MINUTES[feed.failures_in_a_row])
             feed.failures_in_a_row += 1
-    feed.next_run_at = min(filter(None, (feed.retry_at, feed.next_run_at)), default=None)
+    if feed.retry_at and (feed.next_run_at is None or feed.retry_at < feed.next_run_at):
+        schedule(feed, feed.retry_at)
 
 
 def is_due(feed: Feed) -> bool:
     return feed.next_run_at is not None and feed.next_run_at <= now()
 
 
-def due_scope(feed: Feed) -> Scope | None:
+def is_delivery_due(feed: Feed) -> bool:
+    return feed.deliver_at is not None and feed.deliver_at <= now()
+
+
+def due_scope(feed: Feed, may_read: bool = True) -> Scope | None:
     """Of the sync that the scheduler should start now, if there is one."""
     if feed.is_paused_by_user:
         return None
-    if is_due(feed):
+    if is_due(feed) and may_read:
         return "sources"
-    if feed.deliver_at is None or feed.deliver_at > now():
+    if not is_delivery_due(feed):
         return None
+    if is_due(feed):  # a source may be half read, and the whole sync follows anyway
+        return None if feed.rebuild else "edits"
     return "stored" if feed.delivers_all or feed.rebuild else "edits"  # a rebuild keeps two indexes in step
 
 
