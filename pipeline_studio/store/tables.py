@@ -23,9 +23,9 @@ _NO_ITEMS, _NO_KEYS = {"server_default": "[]"}, {"server_default": "{}"}
 Duplicates = Literal["keep", "merge"]
 # What a sync looks at: it reads the sources first; or takes all the stored jobs; or only those that were edited.
 Scope = Literal["sources", "stored", "edits"]
-# What a sync waits for: consent to removals, lost fields, a switch of index or a paid scan; an AI budget or price;
-# or jobs that changed while a rebuild ran.
-HoldKind = Literal["removals", "lost_fields", "switch", "scan", "budget", "rebuild"]
+# What a sync waits for: consent to removals, lost fields, a switch of index or a paid scan; a field mapping; an AI
+# budget or price; or jobs that changed while a rebuild ran.
+HoldKind = Literal["removals", "lost_fields", "mapping", "switch", "scan", "budget", "rebuild"]
 
 
 def _partial_index(*columns: str, where: str) -> Index:

@@ -23,7 +23,7 @@ from pipeline_studio.sync.deliver.pages import Unfinished
 from pipeline_studio.sync.deliver.pending import deliver
 from pipeline_studio.sync.deliver.rebuild import Rebuilder, RebuildState, rebuild_state
 from pipeline_studio.sync.deliver.removals import pull_hidden, remove
-from pipeline_studio.sync.fetch import lost_fields
+from pipeline_studio.sync.fetch import absent_fields, lost_fields, reconversion
 from pipeline_studio.sync.fetch.source import FailedRecord, Fetched
 from pipeline_studio.sync.overlay.refresh import refresh
 from pipeline_studio.sync.plan import Plan, configured_destination
@@ -150,13 +150,15 @@ class _Sync:
             try:
                 self._deliver(connection, left)
             finally:
-                pending = run.to_run + left.for_lost_fields
+                pending = run.to_run + left.for_lost_fields + left.for_mapping
                 run.waiting = pending - run.done
                 if is_whole:
                     run.unchanged += max(run.jobs - clashes - run.merged - pending - run.still_failed, 0)
                 else:
                     run.jobs = pending
             is_waiting = self._explain(left)
+            if is_whole:
+                self._notes.append(absent_fields.warning(self._plan))
             report.enter("Removing")
             if held := remove(self._plan, connection, destination.limits, report, self._allow_all):
                 self._holds.append(("removals", held))
@@ -171,6 +173,8 @@ class _Sync:
             if is_whole and is_caught_up:
                 feed, rows = catalog.by_id(session, Feed, run.feed_id), self._plan.ledger
                 changes.advance(feed, rows.generation, rows.source_ids, latest_change)
+        if run.scope == "sources" and not (self._errors or is_waiting or self._plan.feed.rebuild):
+            reconversion.settle(run.feed_id, self._plan.sources)
 
     def _refresh_overlay(self) -> int:
         """Returns the last change that this sync deals with."""
@@ -206,7 +210,8 @@ class _Sync:
                 f"kept, with {counted(left.for_lost_fields, 'job')} waiting until that is fixed or you accept it"
             )
             self._holds.append(("lost_fields", message))
-        return bool(left.for_ai or left.for_lost_fields)
+        self._holds += [("mapping", each) for each in dict.fromkeys(left.mapping_holds)]
+        return bool(left.for_ai or left.for_lost_fields or left.for_mapping)
 
     def _change_feed(self, **changed: object) -> None:
         with writing() as session:

@@ -60,6 +60,8 @@ SAME = [
     {"title": "SR. COOK (m/f/d)"},
     {"title": "Senior Cook H/F - Lyon 🇫🇷"},
     {"title": "Berlin: Cook, Senior (100% Remote) at Café Acme"},
+    {"title": "Urgent: Senior Cook (Full-time) - €40,000-€45,000 per year (Ref. 48213)"},
+    {"company": {"name": "Café Acme Group (France) S.A."}},
     {"description": f"Posted on Example Jobs three days ago. {TEXT} Tell them where you saw it."},
     {"description": TEXT[:400] + "… Read on at Example Jobs"},
     {"description": f"&lt;p&gt;{TEXT}&lt;/p&gt;"},
@@ -71,6 +73,9 @@ DIFFERENT = [
     {"title": "Senior Cook (German speaking)"},
     {"title": "Senior Cook - Pastry"},
     {"title": "Senior Cook, IT"},
+    {"title": "Senior Cook (Lyon) II"},
+    {"title": "Senior Cook, Office"},
+    {"title": "Porter", "description": prose(4, 300), "apply_url": "https://acme.example/jobs/a-4711"},
     {"company": {"name": "Café Borel"}},
     {"description": f"{ABOUT} {OTHER_DUTIES}"},
     {"description": None},
@@ -92,6 +97,12 @@ def test_different_jobs_are_not_linked_by_what_they_share():
     assert groups([job("a", **listing), job("b", title="Porter", **listing)], [job("c", title="Maid", **listing)]) == []
     assert groups([job("a", title="Developer, C++")], [job("b", title="Developer, C#")]) == []
     assert groups([job("a", title="Buyer, Japan")], [job("b", title="Buyer, Brazil")]) == []
+    for titles in (("Assistant Manager", "Manager Assistant"), ("Cook - $40k", "Cook - $90k")):
+        assert groups([job("a", title=titles[0])], [job("b", title=titles[1])]) == []
+    for demands in (("German", "Spanish"), ("2+ years", "10+ years"), ("a junior", "a senior")):
+        a, b = (f"{ABOUT} We need {each}. {DUTIES}" for each in demands)
+        assert groups([job("a", description=a)], [job("b", description=b)]) == []
+    assert groups([job("a", **listing), job("b", description=prose(4, 300), **listing)]) == []
     other = job("b", description=f"{ABOUT} {OTHER_DUTIES}")
     assert groups([job("excerpt", description=ABOUT)], [job("a"), other]) in ([["a", "excerpt"]], [["b", "excerpt"]])
 

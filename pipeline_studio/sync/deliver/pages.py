@@ -12,6 +12,7 @@ from pipeline_studio.engine.ai.questions import CallHeld
 from pipeline_studio.store.ledger import Page
 from pipeline_studio.sync.deliver.batch import Done
 from pipeline_studio.sync.executors import Chunk, map_chunks
+from pipeline_studio.sync.fetch import reconversion
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.report import Tally
 from pipeline_studio.sync.transform import Result, transform_stored, transform_stored_async, transformer
@@ -31,11 +32,15 @@ class Unfinished:
 
     for_ai: Counter[str] = field(default_factory=Counter)  # jobs, by the reason
     for_lost_fields: int = 0
+    for_mapping: int = 0
+    mapping_holds: list[str] = field(default_factory=list)  # their messages
     fault: StopSync | TryAgain | None = None
 
     def add(self, other: Unfinished) -> None:
         self.for_ai += other.for_ai
         self.for_lost_fields += other.for_lost_fields
+        self.for_mapping += other.for_mapping
+        self.mapping_holds += other.mapping_holds
         self.fault = self.fault or other.fault
 
 
@@ -71,8 +76,9 @@ def _run_with_ai(plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, en
             run.note_spent(spent_before.plus(session.accounts.total))
 
         on_exit.callback(note_spent)
+        answers = reconversion.answers_for(plan.feed.id, session)
         for ended in session.as_they_end(
-            lambda each: transform_stored_async(recipe, session.service, each[1]), pending
+            lambda each: transform_stored_async(recipe, answers(each[0]), each[1]), pending
         ):
             unfinished.for_ai.update(str(result) for _, result in ended if isinstance(result, CallHeld))
             done = [(work, result) for (work, _), result in ended if isinstance(result, Result)]

@@ -92,7 +92,12 @@ class Rebuilder:
             removals.tidy()
             make_removals(removals, connection, limits, self._report)
         if waiting := rows.count_pending():
-            kind: HoldKind = "budget" if left.for_ai else "lost_fields" if left.for_lost_fields else "rebuild"
+            causes: dict[HoldKind, object] = {
+                "budget": left.for_ai,
+                "lost_fields": left.for_lost_fields,
+                "mapping": left.for_mapping,
+            }
+            kind = next((each for each in causes if causes[each]), "rebuild")
             self.holds.append((kind, f"The rebuild switches once no job waits, and {waiting:,} still do"))
             return "filling"
         if not rows.standing(plan.version_id).documents:

@@ -10,9 +10,9 @@ from msgspec import Struct
 from pipeline_studio.common.documents import Document, decode
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.overlay import patched
-from pipeline_studio.store.overlay.edits import JobRef, company_key, company_name
-from pipeline_studio.sync.overlay.signatures import Title, place_names, read_title, words_of
-from pipeline_studio.sync.overlay.texts import Text, TextIndex, similarity
+from pipeline_studio.store.overlay.edits import JobRef, company_name
+from pipeline_studio.sync.overlay.signatures import Title, employer_key, place_names, read_title, words_of
+from pipeline_studio.sync.overlay.texts import Text, TextIndex, are_unrelated, similarity
 
 _CACHED_JOBS = 256
 
@@ -42,10 +42,12 @@ class _Traits:
         title = title if isinstance(title, str) else ""
         self.title: Title = read_title(title, places, company)
         self.mentions = frozenset(words_of(f"{title} {places}"))
-        self.company, self.text = company_key(company), Text(job.get("description"))
+        self.company, self.text = employer_key(company), Text(job.get("description"))
 
-    def has_other_territory(self, other: _Traits) -> bool:
-        return bool(self.title.territory - other.mentions and other.title.territory - self.mentions)
+    def has_other_title(self, other: _Traits) -> bool:
+        """Of two with the same role."""
+        has_other_details = self.title.details - other.mentions and other.title.details - self.mentions
+        return bool(has_other_details) or not self.title.has_order_of(other.title)
 
 
 def find_groups(members: Sequence[Member], distinct: Collection[tuple[JobRef, JobRef]]) -> list[list[Member]]:
@@ -94,14 +96,27 @@ class _Grouping:
         return True
 
     def _join_by_link(self, numbers: list[int]) -> None:
-        """Unless one source gives the link to different jobs: then it is a page that lists them."""
+        """Unless the link is given to different jobs: then it is a page that lists them."""
         first_of_source: dict[int, int] = {}
         for number in numbers:
             first = first_of_source.setdefault(self._members[number].source_id, number)
-            if self._members[first].role_hash != self._members[number].role_hash:
+            has_other_role = self._members[first].role_hash != self._members[number].role_hash
+            if has_other_role or (first != number and self._have_unrelated_texts(first, number)):
                 return
-        for number in numbers[1:]:
-            self._join(numbers[0], number)
+        first, *others = first_of_source.values()
+        if not any(self._have_nothing_in_common(first, each) for each in others):
+            for number in numbers[1:]:
+                self._join(first, number)
+
+    def _have_unrelated_texts(self, one: int, other: int) -> bool:
+        return are_unrelated(self._traits(one).text, self._traits(other).text)
+
+    def _have_nothing_in_common(self, one: int, other: int) -> bool:
+        """Another site may reword a job's title or its text, but hardly both beyond recognition."""
+        if self._members[one].role_hash == self._members[other].role_hash:
+            return False
+        a, b = (set(self._traits(each).title.orders[0]) for each in (one, other))
+        return 2 * len(a & b) <= min(len(a), len(b)) and self._have_unrelated_texts(one, other)
 
     def _join_by_id(self, numbers: list[int]) -> None:
         """With the same id and title, an employer or a text that is missing is no difference."""
@@ -118,21 +133,21 @@ class _Grouping:
             return
         index = TextIndex()
         leaders: list[int] = []
-        territories: dict[int, int] = {}  # by leader, the first of its group whose title names one
+        detailed: dict[int, int] = {}  # by leader, the first of its group whose title has details
         for number in sorted(numbers, key=lambda each: -len(self._traits(each).text.words)):
             traits = self._traits(number)
             if not traits.text.words:
                 return
             for leader in self._matches(number, (leaders[each] for each in index.candidates(traits.text))):
-                rival = self._traits(territories.get(leader, leader))
-                if not traits.has_other_territory(rival) and self._join(leader, number):
+                rival = self._traits(detailed.get(leader, leader))
+                if not traits.has_other_title(rival) and self._join(leader, number):
                     break
             else:
                 leader = number
                 leaders.append(number)
                 index.add(traits.text)
-            if traits.title.territory:
-                territories.setdefault(leader, number)
+            if traits.title.details:
+                detailed.setdefault(leader, number)
 
     def _matches(self, number: int, leaders: Iterable[int]) -> list[int]:
         """The closest first."""

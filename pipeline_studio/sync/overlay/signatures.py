@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from pipeline_studio.common.documents import Document
+from pipeline_studio.common.text.html_text import unescape
 from pipeline_studio.jobs.gazetteer import folded
 from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
 from pipeline_studio.store.overlay.edits import company_key
@@ -28,7 +29,16 @@ _GENDERS = re.compile(
     r"|\b(?:all|any) genders?\b|\((?:gn|mwd|mfd)\*?\)|[*:/_]-?in\b"
 )
 _REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]|\s-+\s?|-\s| (?i:in|at) ")
-_WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|office|area)\b|&")
+_WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|(?<=\w )(?:office|area))\b|&")
+_FILLER = re.compile(
+    r"(?i)(?:new|urgent(?:ly hiring)?|(?:now |we'?re )?hiring(?: now)?|apply now|immediate start|job|full.?time)!*"
+)
+_PAY_OR_REFERENCE = re.compile(
+    r"(?i)(?:up to |from )?[$€£] ?\d[\d,.]*k?(?: ?(?:-|–|to) ?[$€£]?\d[\d,.]*k?)?\+?(?: ?(?:/|per |an? )(?:h|y|mo)\w*)?"
+    r"|(?:\b(?:ref|req|job id)\b[.:]* ?#?|#)[a-z]{0,3}-?\d{3,}\b"
+)
+_GROUP_WORDS = re.compile(r"(?i)\([^()]*\)|(?<=\s)(?:group|holdings?|international|technologies|labs)\b")
+_STATE_CODE = re.compile(r"(?![IVX]+$)[A-Z]{2,3}")  # II is a level
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\ufe0f]")  # flags and other emoji
 _WORD = re.compile(r"[a-z0-9]+[+#]*")
 _ABBREVIATIONS = {"sr": "senior", "snr": "senior", "jr": "junior", "jnr": "junior", "mgr": "manager"}
@@ -37,7 +47,13 @@ _COUNTRY_CODES = {"US", "USA", "UK", "UAE"}  # most others are also a trade: IT,
 
 class Title(NamedTuple):
     role: str  # its words in order of the alphabet, without places and gender tags
-    territory: frozenset[str]  # the places that it names besides the job's own, as in “Account Executive, Japan”
+    orders: tuple[tuple[str, ...], ...]  # those words as they stand, and with “Cook, Pastry” as “Pastry Cook”
+    # What a copy may add or drop, but not replace: pay, a reference, or a place besides the job's own.
+    details: frozenset[str]
+
+    def has_order_of(self, other: Title) -> bool:
+        """“Assistant Manager” is not “Manager Assistant”."""
+        return self.orders[0] in other.orders or other.orders[0] in self.orders
 
 
 def words_of(text: str) -> list[str]:
@@ -84,9 +100,16 @@ def place_names(job: Document) -> str:
 
 def read_title(title: str, places: str, company: str) -> Title:
     """`places` is the job's `place_names`."""
-    head, *remarks = _parts(title[:_MAX_TITLE])
+    title, details = title[:_MAX_TITLE], set[str]()
+    if "&" in title:
+        title = unescape(title)
+    if found := _PAY_OR_REFERENCE.findall(title):
+        details.update(words_of(" ".join(found)))
+        title = _PAY_OR_REFERENCE.sub(",", title)
+    parts = _parts(title)
+    head, *remarks = [each for each in parts if not _FILLER.fullmatch(each)] or parts
     own, employer = _own_places(places), _title_words(company)
-    words, territory = _title_words(head), set[str]()
+    words, added = _title_words(head), list[str]()
     if remarks and (words in own or words == employer or _is_place(head)):  # “Berlin: Cook”
         words, remarks = (), [head, *remarks]
     for length in (3, 2, 1):  # “Cook Berlin”
@@ -97,13 +120,21 @@ def read_title(title: str, places: str, company: str) -> Title:
     follows_place = False
     for remark in remarks:
         named = _title_words(_without_workplace(remark))
-        is_code = follows_place and len(remark) <= 3 and remark.isupper()  # “Austin, TX”
+        is_code = follows_place and bool(_STATE_CODE.fullmatch(remark))  # “Austin, TX”
         follows_place = bool(named) and (named in own or is_code or _is_place(remark))
         if follows_place and named not in own:
-            territory.update(named)
+            details.update(named)
         elif named and not follows_place and not _names_employer(remark, company):
-            words += _title_words(remark)
-    return Title(" ".join(sorted(words or words_of(title[:_MAX_TITLE]))), frozenset(territory))
+            added += _title_words(remark) if words else ()
+            words = words or _title_words(remark)
+    in_order = (*words, *added) or tuple(words_of(title))
+    return Title(" ".join(sorted(in_order)), (in_order, (*added, *words)), frozenset(details))
+
+
+@lru_cache(maxsize=16_384)
+def employer_key(company: str) -> str:
+    """Looser than `company_key`, as the title and the text must agree too: “Acme Group (UK) Ltd” is “Acme”."""
+    return company_key(_GROUP_WORDS.sub(" ", company)) or company_key(company)
 
 
 def _names_employer(remark: str, company: str) -> bool:

@@ -17,7 +17,14 @@ from pipeline_studio.store.overlay import patched, small_hash
 from pipeline_studio.store.overlay.edits import Edits, company_key, company_name, job, summary
 from pipeline_studio.store.tables import COMPANIES, EDITS, SUMMARIES
 from pipeline_studio.sync.executors import Chunk, map_chunks
-from pipeline_studio.sync.overlay.signatures import job_link, place_names, place_text, places_of, read_title
+from pipeline_studio.sync.overlay.signatures import (
+    employer_key,
+    job_link,
+    place_names,
+    place_text,
+    places_of,
+    read_title,
+)
 
 _CHUNK_JOBS = 1_000
 _TRANSACTION_JOBS = 20_000
@@ -181,7 +188,7 @@ def _summarize(job_id: int, source_id: int, key: str, part: str, fields: Documen
     place = "; ".join(map(place_text, places_of(fields)[:_PLACES_LISTED]))[: 2 * _MAX_TEXT]
     link, role = job_link(fields.get("apply_url"), title), read_title(title, place_names(fields), company).role
     # Without a name, only the jobs of one board or file are known to have the same employer.
-    employer = company_key(company) or f"{source_id} {part}"
+    employer = employer_key(company) or f"{source_id} {part}"
     return _Summary(
         job_id,
         source_id,

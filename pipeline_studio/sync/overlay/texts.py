@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -12,6 +12,7 @@ from pipeline_studio.common.text.html_text import unescape
 
 _MAX_CHARACTERS = 100_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|\]\(https?://[^()\s]*\)")  # and the address of a Markdown link
+_GLUED = re.compile(r"(?<=[a-z])(?=[A-Z])")  # where a site took out the tags between two list items
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _FIRST_IDEOGRAPH = "\u2e80"
@@ -19,8 +20,18 @@ _FIRST_IDEOGRAPH = "\u2e80"
 _MAX_DIFFERENCE = 0.12  # of the shared text; a changed word spoils three shingles
 _MAX_HEADER_AND_FOOTER = 80  # shingles that another site may add
 _MAX_ADDED_SHARE = 0.6  # of the shared text, for the same
-_MIN_EXCERPT = 15  # shingles
+_MIN_EXCERPT, _MIN_WHOLE = 15, 100  # shingles
+_MAX_UNRELATED_SHARE = 0.75  # different jobs of one employer share its boilerplate
 _MIN_SHARE_WITHIN_SOURCE = 0.6  # one publisher does not cut its own text
+
+_LANGUAGES = frozenset(
+    b"arabic cantonese chinese czech danish dutch finnish french german greek hebrew hindi hungarian indonesian "
+    b"italian japanese korean mandarin norwegian polish portuguese romanian russian spanish swedish thai turkish "
+    b"ukrainian vietnamese deutsch franzosisch italienisch niederlandisch polnisch spanisch allemand espagnol "
+    b"francais italien neerlandais aleman espanol frances italiano portugues".split()
+)
+_LEVELS = frozenset(b"intern trainee apprentice junior senior principal".split())
+_YEARS = frozenset(b"years yrs jahre jahren ans annees anos anni jaar lat".split())
 
 _ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
 
@@ -32,8 +43,10 @@ class Text:
         text = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
         if "&lt;" in text:  # HTML that was escaped once more
             text = unescape(text)
-        text = unescape(_TAG.sub(" ", text).replace("&nbsp;", " "))
+        text = unescape(_GLUED.sub(" ", _TAG.sub(" ", text)).replace("&nbsp;", " "))
+        text = text.replace("'", "")  # sites drop, curl or garble apostrophes
         if not text.isascii():
+            text = text.replace("’", "").replace("â€™", "")
             text = _NOT_ASCII.sub(lambda match: _in_ascii(match[0]), text)
         self.words = text.encode().translate(_WORD_BYTES).split()
 
@@ -46,6 +59,13 @@ class Text:
     @cached_property
     def shingle_set(self) -> frozenset[int]:
         return frozenset(self.shingles)
+
+    @cached_property
+    def demands(self) -> tuple[frozenset[bytes], ...]:
+        """The languages, levels and numbers of years that it names: the few words that make another job of a text."""
+        words = self.words[:-1]  # the last may be cut short, as “intern” is from “internal”
+        years = (number for number, word in pairwise(words) if word in _YEARS and number.isdigit())
+        return _LANGUAGES.intersection(words), _LEVELS.intersection(words), frozenset(years)
 
 
 @lru_cache(maxsize=16_384)
@@ -90,7 +110,20 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
         added = 0 if is_same_source else min(_MAX_HEADER_AND_FOOTER, _MAX_ADDED_SHARE * shared)
         if max(a.unshared, b.unshared) + max(ends - added, 0) > _MAX_DIFFERENCE * shared:
             return 0.0
-    return common / longer
+    return 0.0 if _demands_differ(one, other, is_same_source) else common / longer
+
+
+def _demands_differ(one: Text, other: Text, is_same_source: bool) -> bool:
+    """Another site's copy may lack some of them, as it may be cut. It does not have others in their place."""
+    if is_same_source:
+        return one.demands != other.demands
+    return any(a - b and b - a for a, b in zip(one.demands, other.demands, strict=True))
+
+
+def are_unrelated(one: Text, other: Text) -> bool:
+    """Both are whole descriptions, and neither is even a loose copy of the other."""
+    shorter = min(len(one.shingle_set), len(other.shingle_set))
+    return shorter >= _MIN_WHOLE and len(one.shingle_set & other.shingle_set) < _MAX_UNRELATED_SHARE * shorter
 
 
 class TextIndex:
