@@ -28,6 +28,7 @@ def postings(count, changed_every=0):
         yield job | {
             "id": f"{chance.getrandbits(128):032x}",
             "title": title,
+            "apply_url": f"https://jobs.example/{number + 100}",
             "description": description,
             "published_at": published,
         }

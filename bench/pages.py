@@ -32,13 +32,14 @@ _TIME_IT = """async ([selector, typed, awaited]) => {
 }"""
 
 
-def _steps(last_title):
+def _steps():
     return {
         "Sources": ('nav a[href="/sources"]', "", "jobs.ndjson"),
         "Settings": ('nav a[href="/settings"]', "", "Calls at once"),
         "Feeds": ('nav a[href="/feeds"]', "", "Only on request"),
         "A feed, with its progress": ('main a[href="/feeds/1"]', "", "Push log"),
-        "Where is this job? (250 ms is its pause)": ('[aria-label="Id or title"]', last_title, "Open in the editor"),
+        "Its jobs": ('[aria-label="Jobs"] form button', "", "Jobs 1 to 50"),
+        "A search there (150 ms is its pause)": ('[aria-label="Search jobs"]', "zzz", "No job found"),
         "Pipelines": ('nav a[href="/pipelines"]', "", "Version 1"),
         "Editor, with a job's output": ('main a[href="/pipelines/1"]', "", "Output of"),
     }
@@ -53,7 +54,7 @@ def measure(studio, count):
         "The publish preview": lambda: publishing.preview(1),
         "A feed's totals": lambda: feed_status.get_feed(1).standing(),
     }
-    dashboard, steps = Dashboard(studio.folder), _steps(f" {count - 1}")
+    dashboard, steps = Dashboard(studio.folder), _steps()
     times = {name: [] for name in steps | operations}
     with OpenRouter().running() as models, dashboard.running(), sync_playwright() as playwright:
         os.environ["OPENROUTER_BASE_URL"] = models.url

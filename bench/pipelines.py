@@ -25,6 +25,8 @@ BY_NODE = {
     ),
     "Field Mapper, plain_text": chain(mapper(("description", "text", "plain_text"))),
     "Field Mapper, safe_html": chain(mapper(("description", "html", "safe_html"))),
+    "Pay": chain(("pay", {})),
+    "Tagger, skills": chain(("tagger", {"preset": "skills"})),
     "Liquid": SHORT,
     "Liquid and JSON Merge": ENRICHED,
 }

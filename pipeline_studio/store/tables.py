@@ -147,6 +147,7 @@ class JobSummary(SQLModel, table=True):
     key: str
     company: str
     place: str
+    sketch: bytes | None = None  # a sample of its text, made only if very many jobs have its role
 
 
 class Edit(SQLModel, table=True):

@@ -8,7 +8,7 @@ from pipeline_studio.common.documents import encode
 from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.jobs import editing, hiding, lookup, overview
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
-from pipeline_studio.sync.overlay import grouping, summaries
+from pipeline_studio.sync.overlay import grouping, summaries, winners
 from tests.support.clock import days_later
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.studio import chain, keep
@@ -198,3 +198,17 @@ def test_a_duplicate_costs_no_ai_call_and_stays_while_its_winner_waits(studio, m
     assert (studio.sync()["status"], list(studio.delivered())) == ("held", ["x"])
     set_up(studio, [job("a")], [job("x"), job("y")], pipeline)
     assert (studio.sync()["ai_calls"], list(studio.delivered())) == (1, ["a"])
+
+
+def test_a_change_in_a_crowd_loads_only_the_likely_copies(studio, monkeypatch):
+    careers = {"apply_url": "https://acme.example/page/123"}
+    many = [job(f"j{at}", description=f"{ABOUT} {prose(at + 10, 300)}", **careers) for at in range(210)]
+    copies = [job(f"copy{at}", description=many[at]["description"][:-500], **careers) for at in (3, 150, 209)]
+    set_up(studio, many, copies[:2])
+    assert studio.sync().pick("written", "merged") == (210, 2)
+    loaded, find_groups = [], winners.find_groups
+    monkeypatch.setattr(winners, "find_groups", lambda *given: loaded.extend(given[0]) or find_groups(*given))
+    many[150]["description"] = prose(1_000, 500)
+    write(studio, many, copies)
+    assert studio.sync().pick("written", "merged") == (2, 2)
+    assert sorted(each.key for each in loaded) == ["copy150", "copy209", "j150", "j209"]

@@ -138,14 +138,14 @@ class _Grouping:
             traits = self._traits(number)
             if not traits.text.words:
                 return
-            for leader in self._matches(number, (leaders[each] for each in index.candidates(traits.text))):
+            for leader in self._matches(number, (leaders[each] for each in index.candidates(traits.text.shingles))):
                 rival = self._traits(detailed.get(leader, leader))
                 if not traits.has_other_title(rival) and self._join(leader, number):
                     break
             else:
                 leader = number
                 leaders.append(number)
-                index.add(traits.text)
+                index.add(traits.text.shingles)
             if traits.title.details:
                 detailed.setdefault(leader, number)
 

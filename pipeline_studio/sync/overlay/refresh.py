@@ -137,7 +137,7 @@ def _reviewed(
     if needs_summaries:
         summaries.update(ledger.source_ids, on_progress, wait_seconds)
     related, done = RelatedJobs(ledger, merges), set[str]()
-    keys = related.keys_to_review(cursor)
+    keys = related.keys_to_review(cursor, on_progress)
     work = partial(overlay_rows, Rules(plan.recipe, merges, ledger.with_first_seen, distinct))
     for some, is_requested in ((requested if keys else set(), True), (keys, False)):
         with closing(map_chunks(work, related.batches(some, done), on_wait=on_progress)) as results:

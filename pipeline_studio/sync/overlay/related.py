@@ -1,8 +1,9 @@
 """Finds the jobs whose overlay may have to change, in batches that hold every job that bears on one of them."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched, islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, and_, false, func, select, true
@@ -16,10 +17,13 @@ from pipeline_studio.store.overlay import ANY_SOURCE, OverlayRow, overlay
 from pipeline_studio.store.overlay.edits import Edits, has_companies, keys_of_companies, summary
 from pipeline_studio.store.tables import COMPANIES, EDITS, HIDDEN, JOBS, LEDGER, SUMMARIES
 from pipeline_studio.sync.executors import Chunk
+from pipeline_studio.sync.overlay.crowds import likely_pairs
 from pipeline_studio.sync.overlay.grouping import Member
 
 _BATCH_KEYS = 500
 _QUERY_VALUES = 2_000
+# The most jobs with one value that are all looked at. A link that more have is a careers page, and such a role a crowd.
+_MAX_SHARING = {"link_hash": 50, "role_hash": 200}
 
 
 class Batch(NamedTuple):
@@ -27,17 +31,16 @@ class Batch(NamedTuple):
     kept_out: list[OverlayRow]
 
 
-def pages(values: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(values)
-    while page := list(islice(remaining, _QUERY_VALUES)):
-        yield page
+def pages[Value](values: Iterable[Value]) -> Iterator[tuple[Value, ...]]:
+    return batched(values, _QUERY_VALUES, strict=False)
 
 
 class RelatedJobs:
     def __init__(self, ledger: Ledger, merges: bool) -> None:
         self._feed_id, self._source_ids, self._merges = ledger.feed_id, ledger.source_ids, merges
+        self._neighbours: defaultdict[str, set[str]] = defaultdict(set)  # in crowds
 
-    def keys_to_review(self, after_change: int | None) -> set[str]:
+    def keys_to_review(self, after_change: int | None, on_progress: Callable[[], None]) -> set[str]:
         """Of the identities changed since then, or of all, those that have an overlay row or may need one."""
         changed = None if after_change is None else changes.keys_after(after_change, self._source_ids)
 
@@ -55,23 +58,33 @@ class RelatedJobs:
             select(EDITS.c.key).where(EDITS.c.source_id.in_(self._source_ids), is_changed(EDITS.c.key)),
         ]
         if self._merges:
-            queries += [
-                self._sharing(name, None if changed is None else of_changed_job) for name in ("link_hash", "role_hash")
-            ]
+            which = None if changed is None else of_changed_job
+            for name, most in _MAX_SHARING.items():
+                shared = self._values(name, which).having(func.count().between(2, most))
+                queries.append(select(summary.key).where(summary[name].in_(shared), self._is_of_feed(summary)))
+            with reading() as session:
+                crowded = self._values("role_hash", which).having(func.count() > _MAX_SHARING["role_hash"])
+                roles = session.connection().scalars(crowded).all()
+            for one, other in likely_pairs(roles, self._source_ids, is_changed(summary.key), on_progress):
+                self._neighbours[one].add(other)
+                self._neighbours[other].add(one)
             queries += [self._in_two_sources(at).where(is_changed(job.key)) for at in range(1, len(self._source_ids))]
         with reading() as session:
             if has_companies(session):
                 queries.append(keys_of_companies(select(COMPANIES.c.key)).where(in_scope))
-            return {key for query in queries for key in session.connection().scalars(query)}
+            return {key for query in queries for key in session.connection().scalars(query)} | set(self._neighbours)
 
-    def _sharing(self, name: str, which: ColumnElement[bool] | None) -> Select[Any]:
-        """The jobs that have the same value in this column as another. `which` limits the values to those jobs'."""
+    def _is_of_feed(self, columns: Any) -> ColumnElement[bool]:
+        test: ColumnElement[bool] = (columns.source_id + 0).in_(self._source_ids)  # + 0 keeps SQLite off that index
+        return test
+
+    def _values(self, name: str, which: ColumnElement[bool] | None) -> Select[Any]:
+        """The feed's jobs, grouped by this column. `which` limits the values to those jobs'."""
         other = SUMMARIES.alias().c
-        values = select(other[name]).where((other.source_id + 0).in_(self._source_ids), other[name].is_not(None))
+        values = select(other[name]).where(self._is_of_feed(other), other[name].is_not(None))
         if which is not None:
             values = values.where(other[name].in_(select(summary[name]).where(which).correlate(None)))
-        shared = values.group_by(other[name]).having(func.count() > 1)
-        return select(summary.key).where(summary[name].in_(shared), (summary.source_id + 0).in_(self._source_ids))
+        return values.group_by(other[name])
 
     def _in_two_sources(self, position: int) -> Select[Any]:
         twin = JOBS.alias().c
@@ -92,23 +105,37 @@ class RelatedJobs:
     def _load(self, session: Session, keys: set[str]) -> Chunk[Batch]:
         members: list[Member] = []
         kept_out: list[OverlayRow] = []
-        seen: dict[str, set[int]] = {"link_hash": set(), "role_hash": set()}
+        seen, too_common = ({name: set[int]() for name in _MAX_SHARING} for _ in range(2))
         new = set(keys)
         while new:
             found = [member for page in pages(new) for member in self._members(session, page, kept_out)]
             members += found
             related = {key for page in pages(new) for key in self._former_groups(session, page)}
+            related.update(other for key in new for other in self._neighbours.get(key, ()))
             for name, values in seen.items() if self._merges else ():
                 unseen = {getattr(each, name) for each in found} - values - {None}
                 values |= unseen
+                too_common[name].update(
+                    each for page in pages(unseen) for each in self._too_common(session, name, page)
+                )
+                unseen -= too_common[name]
                 related.update(key for page in pages(unseen) for key in self._with_values(session, name, page))
             new = related - keys
             keys |= new
+        for member in members:
+            if member.link_hash in too_common["link_hash"]:
+                member.link_hash = None
         return Chunk(Batch(list(keys), kept_out), members)
 
     def _with_values(self, session: Session, name: str, values: Sequence[int]) -> Iterable[str]:
+        return self._among(session, "key", name, values)
+
+    def _too_common(self, session: Session, name: str, values: Sequence[int]) -> Iterable[int]:
+        return self._among(session, name, name, values, f"GROUP BY {name} HAVING count(*) > {_MAX_SHARING[name]}")
+
+    def _among(self, session: Session, wanted: str, name: str, values: Sequence[int], rest: str = "") -> Iterable[Any]:
         of_sources = f"source_id + 0 IN {marks(self._source_ids)}"
-        query = f"SELECT key FROM job_summary WHERE {name} IN {marks(values)} AND {of_sources}"
+        query = f"SELECT {wanted} FROM job_summary WHERE {name} IN {marks(values)} AND {of_sources} {rest}"
         return session.connection().exec_driver_sql(query, (*values, *self._source_ids)).scalars()
 
     def _former_groups(self, session: Session, keys: Sequence[str]) -> Iterator[str]:
@@ -116,7 +143,7 @@ class RelatedJobs:
             query = f"SELECT {wanted} FROM job_overlay WHERE feed_id = {self._feed_id:d} AND {known} IN {marks(keys)}"
             yield from filter(None, session.connection().exec_driver_sql(query, tuple(keys)).scalars())
 
-    def _members(self, session: Session, keys: list[str], kept_out: list[OverlayRow]) -> list[Member]:
+    def _members(self, session: Session, keys: Sequence[str], kept_out: list[OverlayRow]) -> list[Member]:
         """Every copy of these identities. Those that the feed keeps out are added to `kept_out` instead."""
         execute = session.connection().execute
         hidden = select(HIDDEN.c.key).where(HIDDEN.c.feed_id == self._feed_id, HIDDEN.c.key.in_(keys))

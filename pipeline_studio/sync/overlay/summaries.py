@@ -45,6 +45,7 @@ class _Summary(NamedTuple):
     key: str
     company: str
     place: str
+    sketch: None = None  # an earlier one no longer holds
 
 
 class _Extra(msgspec.Struct, gc=False):

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
+from zlib import crc32
 
 from anyascii import anyascii
 
@@ -34,6 +36,7 @@ _LEVELS = frozenset(b"intern trainee apprentice junior senior principal".split()
 _YEARS = frozenset(b"years yrs jahre jahren ans annees anos anni jaar lat".split())
 
 _ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
+_SKETCH_STEP = 8
 
 
 class Text:
@@ -54,7 +57,13 @@ class Text:
     def shingles(self) -> list[int]:
         """A hash of every three words in a row."""
         words = self.words
-        return list(map(hash, zip(words, words[1:], words[2:], strict=False)))
+        return list(map(hash, zip(words, words[1:], words[2:], strict=False))) or [hash(tuple(words))]
+
+    def sketch(self) -> list[int]:
+        """Like an eighth of its shingles, but the same in every process. The last stands for the whole text."""
+        words = self.words
+        starts = [at for at, code in enumerate(map(crc32, words)) if not code % _SKETCH_STEP]
+        return [*(crc32(b" ".join(words[at : at + 3])) for at in starts), crc32(b" ".join(words))] if words else []
 
     @cached_property
     def shingle_set(self) -> frozenset[int]:
@@ -127,7 +136,7 @@ def are_unrelated(one: Text, other: Text) -> bool:
 
 
 class TextIndex:
-    """Numbers texts, and finds those that another may be a copy of, at a cost that does not grow with their number.
+    """Numbers texts by their shingles, and finds those that another may be a copy of, at a cost that does not grow.
 
     The first few are always candidates, and show what the employer writes in every posting. Each later one is filed
     under some shingles that no earlier text is filed under.
@@ -138,24 +147,20 @@ class TextIndex:
         self._boilerplate: set[int] = set()
         self._owners: dict[int, int] = {}
 
-    def add(self, text: Text) -> None:
+    def add(self, shingles: Sequence[int]) -> None:
         if self._count < _ALWAYS_COMPARED:
-            self._boilerplate |= text.shingle_set
+            self._boilerplate.update(shingles)
         else:
-            new = [each for each in text.shingles if each not in self._boilerplate and each not in self._owners]
+            new = [each for each in shingles if each not in self._boilerplate and each not in self._owners]
             anchors = new[:4] + new[4 :: len(new) // _ANCHORS + 1]  # an excerpt has only the first
-            self._owners.update(dict.fromkeys([*anchors, _whole(text)], self._count))
+            self._owners.update(dict.fromkeys([*anchors, hash(tuple(shingles))], self._count))
         self._count += 1
 
-    def candidates(self, text: Text) -> list[int]:
+    def candidates(self, shingles: Sequence[int]) -> list[int]:
         first = list(range(min(self._count, _ALWAYS_COMPARED)))
         if not self._owners:
             return first
-        if (same := self._owners.get(_whole(text))) is not None:
+        if (same := self._owners.get(hash(tuple(shingles)))) is not None:
             return [same]
-        hits = Counter(self._owners[each] for each in text.shingles if each in self._owners)
+        hits = Counter(self._owners[each] for each in shingles if each in self._owners)
         return first + [number for number, _ in hits.most_common(_CANDIDATES)]
-
-
-def _whole(text: Text) -> int:
-    return hash(tuple(text.words))
