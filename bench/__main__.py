@@ -60,7 +60,7 @@ SECTIONS = {
     "keep": jobs.keeping,
     "merge": jobs.merging,
     "one-title": jobs.one_title,
-    "public": lambda _, count: builtin_search.main(count, None),
+    "public": builtin_search.measure,
     "width": width.measure,
     "pages": pages.measure,
     "destinations": destinations.measure,

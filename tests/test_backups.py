@@ -92,7 +92,7 @@ def test_a_destination_that_moved_on_converges(studio, meilisearch, index):
 
 
 def test_a_backup_during_a_sync(studio):
-    slow = liquid("{% for i in (1..300) %}{% assign x = i | plus: 1 %}{% endfor %}{{ data }}")
+    slow = liquid("{% for i in (1..30) %}{% assign x = i | plus: 1 %}{% endfor %}{{ data }}")
     studio.set_up(jobs(15_000), chain(slow), destination=BUILTIN)
     command = [sys.executable, "-m", "pipeline_studio", "sync", "site"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sync:

@@ -75,6 +75,6 @@ def test_workers_share_answers_and_the_budget_and_leave_files_to_the_coordinator
 
 def test_a_cluster_that_cannot_be_used_says_why(studio, database, monkeypatch, request):
     monkeypatch.setenv("PIPELINE_STUDIO_CLUSTER", f"tcp://127.0.0.1:{free_port()}")
-    monkeypatch.setattr("pipeline_studio.sync.deliver.cluster._SECONDS_TO_CONNECT", 0.5)
+    monkeypatch.setattr("pipeline_studio.sync.deliver.cluster._CONNECT_SECONDS", 0.5)
     studio.set_up(jobs(1))
     assert ("to PostgreSQL" if "sqlite" in request.node.name else "cannot be reached") in studio.sync()["message"]

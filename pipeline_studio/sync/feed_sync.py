@@ -142,6 +142,9 @@ class _Sync:
             self._rebuild(state)
         with closing(destination.connect()) as connection:
             connection.configure()
+            if (found := connection.state()) != self._plan.feed.destination_state:
+                self._change_feed(destination_state=found)
+                self._destination = destination.with_state(found)
             if is_whole := run.scope != "edits":
                 self._refill_if_emptied(connection)
                 self._look_at_documents(connection)

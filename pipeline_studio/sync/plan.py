@@ -80,4 +80,5 @@ class Plan:
 
 
 def configured_destination(feed: Feed) -> Destination:
-    return DESTINATION_TYPES[feed.destination_type].model_validate(unsealed(feed.destination))
+    destination = DESTINATION_TYPES[feed.destination_type].model_validate(unsealed(feed.destination))
+    return destination.with_state(feed.destination_state if feed.ledger_address == feed.address else {})

@@ -153,7 +153,7 @@ def test_an_untouched_file_is_not_read_but_any_write_is_noticed(studio):
     with days_later(1):
         studio.sync()
         with pytest.MonkeyPatch.context() as patch:
-            patch.delattr("pipeline_studio.sources.file.read_file")
+            patch.delattr("pipeline_studio.sources.mapping.reader.JobReader.read_file")
             assert studio.sync().pick("status", "read", "unchanged") == ("succeeded", 3, 3)
         before = studio.jobs_file.stat()
         studio.write_jobs(jobs(3, pay=2))

@@ -139,7 +139,7 @@ def test_the_winner_gains_places_and_the_next_takes_over(studio):
     assert studio.sync().pick("status", "written", "merged", "unchanged") == ("succeeded", 1, 1, 0)
     write(studio, [job("a"), job("b", "Nice")], [job("x", "Metz")])
     studio.sync()
-    assert cities(studio) == {"b": ["Nice", "Metz", "Lyon"]}
+    assert cities(studio) == {"b": ["Nice", "Lyon", "Metz"]}
     assert lookup.find(1, "a")[0].reason == "Duplicate of b"
     write(studio, [], [job("x", "Metz")])
     assert studio.sync("--allow-removals").pick("written", "removed", "merged") == (1, 1, 0)

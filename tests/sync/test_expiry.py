@@ -62,7 +62,7 @@ def test_mass_expiry_is_held(studio):
     ],
 )
 def test_a_job_with_no_real_end_or_on_its_last_day_stays(studio, value):
-    studio.set_up(jobs(1, expires_at=value), max_age_days=1)
+    studio.set_up(jobs(1, expires_at=value, published_at=in_days(0)), max_age_days=1)
     assert studio.sync()["written"] == 1
 
 

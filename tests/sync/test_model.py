@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import time_machine
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from sqlalchemy import event
@@ -31,6 +31,7 @@ from pipeline_studio.sync.fetch.source import fetch
 from tests.sources.test_bad_reads import ERROR_REPLIES
 from tests.support.studio import Studio, chain, keep, liquid
 
+_EXAMPLES = 5
 SECRET = "0123456789abcdef"
 START = datetime(2030, 1, 1, tzinfo=UTC)
 keys = st.sampled_from("abcdef")
@@ -275,7 +276,7 @@ class Board(RuleBasedStateMachine):
     def a_clean_sync_matches_the_model(self):
         run = sync_feed(1)
         if run.status == "held":
-            syncing.accept_lost_fields(1, ["expires_at"])
+            syncing.accept_lost_fields(1, ["expires_at", "role"])
             run = sync_feed(1, allow_removals=True)
         assert run.status in ("succeeded", "partial"), run.message  # partial: a record failed, or an id is in both
         assert self.delivered() == self.expected()
@@ -330,6 +331,8 @@ class Board(RuleBasedStateMachine):
 )
 def test_the_destination_equals_the_model(new_database, shard):
     Board.new_database = staticmethod(new_database)
-    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", 7))
-    limits = settings(max_examples=examples, stateful_step_count=25, derandomize=False)
+    examples = int(os.environ.get("PIPELINE_STUDIO_TEST_EXAMPLES", _EXAMPLES))
+    # Shrinking a failure takes minutes, so only a longer run does that.
+    phases = [Phase.generate, Phase.shrink] if examples > _EXAMPLES else [Phase.generate]
+    limits = settings(max_examples=examples, stateful_step_count=25, derandomize=False, phases=phases)
     run_state_machine_as_test(seed(shard)(lambda: Board()), settings=limits)

@@ -13,6 +13,7 @@ from pipeline_studio.store import catalog, fill_rates, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import Standing
 from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run, Spent
+from pipeline_studio.sync.overlay.refresh import refresh_if_quick
 from pipeline_studio.sync.plan import Plan
 from pipeline_studio.sync.schedule import timing
 
@@ -57,6 +58,8 @@ class FeedView:
     def standing(self) -> tuple[Standing, int]:
         """The ledger's counts, and how many jobs wait. This reads the whole ledger."""
         ledger, waiting = self.plan.ledger, self.still_to_run
+        if not (self.runs and self.runs[0].status == "running"):
+            refresh_if_quick(self.plan)
         return ledger.standing(self.plan.version_id), ledger.count_pending() if waiting is None else waiting
 
 

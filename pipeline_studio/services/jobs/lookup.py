@@ -37,7 +37,7 @@ from pipeline_studio.services.jobs.states import (
 from pipeline_studio.store import jobs
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import Ledger, changes, job, row
-from pipeline_studio.store.overlay import ANY_SOURCE
+from pipeline_studio.store.overlay import kept_out_keys
 from pipeline_studio.store.overlay.edits import summary
 from pipeline_studio.store.tables import DEPARTURES, EDITS, HIDDEN, LEDGER, OVERLAYS, Feed
 from pipeline_studio.sync.plan import Plan
@@ -135,7 +135,7 @@ def _may_be_listed(ledger: Ledger, only: Listed) -> ColumnElement[bool]:
     of_feed = select(marks.key).where(marks.feed_id == ledger.feed_id)
     in_state = select(rows.key).where(rows.feed_id == ledger.feed_id, rows.state == literal(only, literal_execute=True))
     keys: Select[Any] | CompoundSelect[Any] = {
-        "hidden": of_feed.where(marks.source_id == ANY_SOURCE),
+        "hidden": kept_out_keys(ledger.feed_id),
         "merged": of_feed.where(marks.duplicate_of.is_not(None)),
         "edited": select(EDITS.alias().c.key),
         "featured": select(EDITS.alias().c.key),

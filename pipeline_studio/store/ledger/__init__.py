@@ -32,7 +32,7 @@ from sqlmodel import Session, col
 from pipeline_studio.jobs.packing import pack, unpack
 from pipeline_studio.store.database import insert_many, marks, reading, writing
 from pipeline_studio.store.ledger import changes
-from pipeline_studio.store.overlay import is_kept_out, job_json, of_job, overlay
+from pipeline_studio.store.overlay import is_kept_out, job_json, kept_out_keys, of_job, overlay
 from pipeline_studio.store.tables import JOBS, LEDGER, OVERLAYS, FeedSource
 
 job, row = JOBS.c, LEDGER.c
@@ -329,15 +329,14 @@ class Ledger:
 
     def totals(self) -> Totals:
         """This reads the whole ledger."""
-        is_hidden = self.is_hidden(job.key)
-        state = case((is_hidden, "hidden"), (self.differs, "waiting"), else_=row.state).label("job_state")
+        state = case((self.differs, "waiting"), else_=row.state).label("job_state")
+        is_hidden = job.key.in_(kept_out_keys(self.feed_id))
         is_settled = and_(self.mine, ~self.may_differ(row.key), ~self.is_hidden(row.key))
         queries = [select(row.state.label("job_state")).where(is_settled)]
         for source_id in self.source_ids:
-            jobs = self.jobs_with_rows(source_id, state)
             queries += [
-                jobs.where(self._job_may_differ(source_id)),
-                jobs.where(is_hidden, ~self.may_differ(job.key)),
+                self.jobs_with_rows(source_id, state).where(self._job_may_differ(source_id), ~self.is_hidden(job.key)),
+                select(literal("hidden").label("job_state")).where(job.source_id == source_id, is_hidden),
                 self.clashes(source_id, literal("failed").label("job_state")),
             ]
         counts: Counter[str] = Counter()

@@ -10,7 +10,7 @@ from sqlmodel import Session
 from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.ledger import Ledger, job, row
-from pipeline_studio.store.overlay import ANY_SOURCE, overlay
+from pipeline_studio.store.overlay import kept_out_keys, overlay
 from pipeline_studio.store.tables import DEPARTURES, LEDGER, OVERLAYS, now
 
 _PRESENT = row.present_since.is_not(None)
@@ -130,7 +130,7 @@ class Removals:
         return and_(row.source_id.is_not(None), row.source_id.in_(source_ids), self._has_left)
 
     def hidden(self, batch: int) -> Iterator[list[str]]:
-        kept_out = select(overlay.key).where(overlay.feed_id == self.ledger.feed_id, overlay.source_id == ANY_SOURCE)
+        kept_out = kept_out_keys(self.ledger.feed_id)
         return self._in_doubt(and_(self.ledger.mine, row.key.in_(kept_out), _MAY_BE_LIVE), batch)
 
     def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:

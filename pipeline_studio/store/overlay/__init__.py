@@ -6,9 +6,9 @@ it up to date, and the ledger compares what it gives.
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, exists, select
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, select
 from sqlmodel import Session
 from xxhash import xxh3_64_intdigest
 
@@ -39,6 +39,11 @@ def is_kept_out(feed_id: int, key: ColumnElement[str]) -> ColumnElement[bool]:
     """Whether the job is hidden, or its company is blocked."""
     other = OVERLAYS.alias().c
     return exists().where(other.feed_id == feed_id, other.key == key, other.source_id == ANY_SOURCE)
+
+
+def kept_out_keys(feed_id: int) -> Select[Any]:
+    other = OVERLAYS.alias().c
+    return select(other.key).where(other.feed_id == feed_id, other.source_id == ANY_SOURCE)
 
 
 def of_job(feed_id: int, source_id: ColumnElement[int], key: ColumnElement[str]) -> ColumnElement[bool]:

@@ -24,6 +24,7 @@ _PAGES = (
     ("/pipelines/new", "New pipeline", pipelines.template_picker),
     ("/pipelines/[pipeline_id]", "Editor", pipelines.editor),
     ("/sources", "Sources", sources.source_list),
+    ("/sources/[source_id]", "Source", sources.source_page),
     ("/settings", "Settings", settings.settings_page),
     ("/access", "Access", access.access_page),
     ("/404", "Not found", _not_found),
