@@ -26,7 +26,7 @@ def test_a_newcomer_searches_the_demo(page):
 
 def test_the_demo_has_facets_and_orders(page):
     page.goto("/feeds/1/search")
-    remote = page.get_by_role("group", name="Is remote").locator("label", has_text="Yes")
+    remote = page.get_by_role("group", name="Remote").locator("label", has_text="Yes")
     count = remote.locator(".muted").inner_text()
     remote.click()
     expect(page.get_by_role("status")).to_contain_text(f"{count} jobs")
