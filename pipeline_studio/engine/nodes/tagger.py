@@ -149,7 +149,10 @@ class Tagger(NodeType):
                     return found[:1]
             return []
 
-        return first if self.gives_one else lambda job: matches(_text_of([read(job) for read in readers]))
+        def every(job: Any) -> list[int]:
+            return matches(" | ".join([text for read in readers if (text := _text_of(read(job)))]))
+
+        return first if self.gives_one else every
 
     def compile(self) -> Callable[[Any], Document]:
         matching, labels = self.compile_matching(), [rule.label for rule in self.all_rules()]
@@ -185,5 +188,7 @@ _matcher = lru_cache(maxsize=32)(Matcher)
 def _text_of(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if value is None:
+        return ""
     texts = (_text_of(list(each.values())) if isinstance(each, dict) else each for each in flattened(value))
     return " | ".join(as_text(each) for each in texts if each is not None)

@@ -3,6 +3,8 @@
 import codecs
 import re
 import unicodedata
+from functools import lru_cache
+from typing import Any
 
 from anyascii import anyascii
 
@@ -10,35 +12,40 @@ from pipeline_studio.common.text.html_text import unescape
 
 # Tags that follow one another make one match, which halves the time.
 _TAGS = re.compile(
-    r"""<(?:[/a-rt-zA-Z!][^>]*+ | s(?:tyle.*?(?:</style|\Z) | cript.*?(?:</script|\Z) | [^>]*+))>?
+    rb"""<(?:[/a-rt-zA-Z!][^>]*+ | s(?:tyle.*?(?:</style|\Z) | cript.*?(?:</script|\Z) | [^>]*+))>?
         (?:<(?:[/a-rt-z]|sp|str)[^>]*+>)*+""",
     re.DOTALL | re.VERBOSE,
 )
+_ENTITY = re.compile(rb"&#?\w{1,32}+;?")
 _FIRST_AFTER_LATIN = 0x250
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI")
 
 
+def _fold_character(character: str) -> str:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if category[0] == "M":
+        return ""
+    if category[0] == "P":
+        folded = anyascii(character)
+        return '"' if "<" in folded or ">" in folded else folded  # « must not open a tag
+    if category[0] != "L" and category != "Nd":
+        return " "
+    if ord(character) < _FIRST_AFTER_LATIN or "LATIN" in name:
+        return anyascii(character)
+    # Where a script has no spaces, any character can start a word.
+    return f" {character} " if name.startswith(_UNSPACED_SCRIPTS) else character.casefold()
+
+
 class _Folded(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category, name = unicodedata.category(character), unicodedata.name(character, "")
-        if category[0] == "M":
-            folded = ""
-        elif category[0] != "L" and category != "Nd":
-            folded = anyascii(character) if category[0] == "P" else " "
-        elif code < _FIRST_AFTER_LATIN or "LATIN" in name:
-            folded = anyascii(character)
-        else:  # where a script has no spaces, any character can start a word
-            folded = f" {character} " if name.startswith(_UNSPACED_SCRIPTS) else character.casefold()
-        self[code] = folded
-        return folded
+        self[code] = _fold_character(chr(code))
+        return self[code]
 
 
 _FOLDED = _Folded()
 
 
-def _fold_run(error: UnicodeError) -> tuple[bytes, int]:
-    assert isinstance(error, UnicodeEncodeError)
+def _fold_run(error: Any) -> tuple[bytes, int]:
     return error.object[error.start : error.end].translate(_FOLDED).encode(), error.end
 
 
@@ -50,11 +57,14 @@ def fold_letters(text: str) -> bytes:
     return text.encode("ascii", "pipeline_studio.fold")
 
 
+@lru_cache(maxsize=2_000)
+def _fold_entity(entity: bytes) -> bytes:
+    return fold_letters(unescape(entity.decode()))
+
+
 def fold(text: str) -> bytes:
     """Each run of tags becomes a line break. Case stays, in Latin letters."""
-    if "<" in text:
-        end = text.rfind(">") + 1  # a later `<` opens no tag
-        text = _TAGS.sub("\n", text[:end]) + text[end:]
-    if "&" in text:
-        text = unescape(text.replace("&nbsp;", " "))
-    return fold_letters(text)
+    folded = fold_letters(text)
+    if end := folded.rfind(b">") + 1:  # a later `<` opens no tag
+        folded = _TAGS.sub(b"\n", folded[:end]) + folded[end:]
+    return _ENTITY.sub(lambda match: _fold_entity(match[0]), folded) if b"&" in folded else folded

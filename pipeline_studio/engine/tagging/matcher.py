@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import re2
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick
 
 from pipeline_studio.common.regex import regex_options
 from pipeline_studio.engine.tagging.folding import fold, fold_letters
@@ -17,7 +17,6 @@ _PARTS = re.compile(rb"([^\w\x80-\xff]*)(.*?)([^\w\x80-\xff]*)", re.DOTALL)
 _GOES_ON = re.compile(rb"\+\+|#|\.(?:com|org|io|ai)\b")  # C in C++, or a name in an address
 _SHORT_WORD = 2
 _MAX_GAPS = 3
-_MAX_DFA_BYTES = 50_000
 _REGEX_MEMORY = 64_000_000
 
 
@@ -46,8 +45,7 @@ class Matcher:
             for phrase in rule.exclude:
                 covers = any(key in key_of(phrase) for key in keys)
                 _add(by_key, phrase, number, "cover" if covers else "veto", False)
-        is_small = sum(map(len, by_key)) < _MAX_DFA_BYTES  # a DFA is twice as fast, and much larger
-        self._automaton = BytesAhoCorasick(list(by_key), implementation=Implementation.DFA if is_small else None)
+        self._automaton = BytesAhoCorasick(list(by_key))
         self._words = list(by_key.values())
         self._with_pattern = [number for number, rule in enumerate(rules) if rule.pattern]
         options = regex_options()
@@ -62,7 +60,8 @@ class Matcher:
 
     def matches(self, text: str) -> list[int]:
         """The numbers of the rules that match, in order."""
-        folded = b" " + fold(text) + b" "
+        bare = fold(text)
+        folded = b" %b " % bare
         found: list[tuple[int, int]] = []
         covers: dict[int, set[int]] = defaultdict(set)  # by rule, the offsets inside its exclusions
         vetoed = set()
@@ -77,7 +76,7 @@ class Matcher:
                         vetoed.add(word.rule)
         rules = {rule for rule, start in found if rule not in covers or start not in covers[rule]}
         if self._with_pattern:
-            rules.update(self._with_pattern[each] for each in self._patterns.Match(folded[1:-1]) or ())
+            rules.update(self._with_pattern[each] for each in self._patterns.Match(bare) or ())
         return sorted(rules - vetoed)
 
 
