@@ -39,5 +39,5 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
         row.fetched_at = now()
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
-        deliver_soon(feed.id)
+        deliver_soon(feed.id, [*changes.jobs, *changes.deleted])
     return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})
