@@ -65,17 +65,18 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     dialog = question(page)
     expect(dialog).to_contain_text("Its primary key, “ref”")
     expect(dialog.locator("dd")).to_have_text(["1", "205", "1"])
+    expect(dialog).to_contain_text("Duplicates count as replaced or added")
     accessible(page)
     press(page, "Take over")
     sync(page)
-    assert len(meilisearch.documents(index)) == 207
+    assert len(meilisearch.documents(index)) == 201
 
     press(page, "Leftovers")
     expect(dialog).to_contain_text("Filled long ago (gone)")
     accessible(page)
     press(page, "Remove 1 from the index")
     expect(page.get_by_text("Removed 1 document.")).to_be_visible()
-    assert len(meilisearch.documents(index)) == 206
+    assert len(meilisearch.documents(index)) == 200
 
     page.reload()
     press(page, "Search fields")

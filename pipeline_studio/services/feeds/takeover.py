@@ -123,8 +123,7 @@ def _index_of(feed: Feed) -> Iterator[SharedIndex]:
 def _preview(plan: Plan, index: SharedIndex) -> Takeover:
     for source in plan.sources:
         read_if_free(source)
-    if plan.feed.id:
-        refresh_if_quick(plan)  # so that duplicates are not counted as documents to add
+    knows_duplicates = bool(plan.feed.id) and refresh_if_quick(plan)
     with closing(_Inventory(plan, index)) as inventory:
         outcomes = inventory.outcomes()
         return Takeover(
@@ -136,7 +135,7 @@ def _preview(plan: Plan, index: SharedIndex) -> Takeover:
             leftovers=outcomes["leftover"],
             added=inventory.added,
             examples=[_example(index, each) for each in itertools.islice(inventory.leftovers(), _EXAMPLES)],
-            notes=list(_notes(plan, inventory, outcomes)),
+            notes=list(_notes(plan, inventory, outcomes, knows_duplicates)),
             obstacle=_obstacle(plan),
             consent=inventory.consent(),
         )
@@ -147,7 +146,7 @@ def _example(index: SharedIndex, document_id: str) -> str:
     return f"{title} ({document_id})" if title else document_id
 
 
-def _notes(plan: Plan, inventory: _Inventory, outcomes: Counter[str]) -> Iterator[str]:
+def _notes(plan: Plan, inventory: _Inventory, outcomes: Counter[str], knows_duplicates: bool) -> Iterator[str]:
     if inventory.added and 0 < outcomes["leftover"] == outcomes.total():
         yield (
             f"No job has the id of a document: the jobs' ids look like “{inventory.an_added_id}”. If these are the "
@@ -159,6 +158,8 @@ def _notes(plan: Plan, inventory: _Inventory, outcomes: Counter[str]) -> Iterato
                 f"“{source.name}” has {counted(clashes, 'job')} with an id that an earlier source has too, and those "
                 "are left out. Give it an id_prefix."
             )
+    if plan.feed.duplicates == "merge" and not knows_duplicates:
+        yield "Duplicates count as replaced or added here. The next sync merges them."
     if outcomes["kept"]:
         yield f"Failed jobs keep their documents as they are: {outcomes['kept']:,}."
     if (lists := SearchFields.of(plan.feed.destination).given()) and plan.feed.ledger_address != plan.feed.address:
