@@ -56,7 +56,7 @@ class BuiltinDestination(Destination):
 
     label = "Built-in index"
     is_built_in = True
-    limits = Limits(batch_documents=2_048, batch_bytes=20_000_000)
+    limits = Limits(batch_documents=4_096, batch_bytes=40_000_000)  # a block of postings
 
     public: bool = Field(
         False, title="Public", description="Let anyone search it and read its RSS, XML, JSON and CSV feeds."

@@ -4,16 +4,17 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import batched
 from pathlib import Path
 
 import lz4.block
 import msgspec
 
-from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.common.documents import encode
 from pipeline_studio.common.errors import StopSync, TryAgain
 from pipeline_studio.destinations.base import Delivery, OwnIndex, Refusals
 from pipeline_studio.destinations.builtin import postings
-from pipeline_studio.destinations.builtin.postings import Layout
+from pipeline_studio.destinations.builtin.postings import Layout, Postings
 from pipeline_studio.destinations.builtin.search import Reader
 from pipeline_studio.destinations.shared.search_fields import SearchFields
 
@@ -22,6 +23,7 @@ _DOCUMENTS = "CREATE TABLE document (id INTEGER PRIMARY KEY, key TEXT NOT NULL U
 # One row. Every change draws a new random version. `deleted_at` is the first deletion since the file was compacted.
 _STATE = "CREATE TABLE state (version BLOB, layout BLOB, deleted_at INTEGER)"
 _FORMAT_1_TABLES = ("words", "search_fields", "facet", "ordering")
+_DOCUMENTS_PER_STEP = 4_096
 _ALWAYS_COMPACTED_BYTES = 50_000_000
 _MAX_SECONDS_UNCOMPACTED = 24 * 3600
 _FREE_SHARE_TO_COMPACT = 0.25
@@ -62,25 +64,25 @@ class BuiltinIndex(OwnIndex):
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         run, now = self._database.execute, int(time.time())
-        removed, added = [], []
-        with self._writing():
+        with self._changing() as (removed, added):
             for key, body in dict(deliveries).items():
                 old = run("SELECT id, body FROM document WHERE key = ?", (key,)).fetchone()
                 if old and (old_body := lz4.block.decompress(old[1])) == body:
                     continue
                 if old:
-                    removed.append((old[0], decode(old_body)))
+                    removed.add(old[0], old_body)
                 row = old[0] if old else None
                 stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, lz4.block.compress(body)))
-                added.append((stored.lastrowid or 0, decode(body)))
-            self._update(removed, added)
+                added.add(stored.lastrowid or 0, body)
         return {}
 
     def remove(self, keys: Sequence[str]) -> None:
-        query = "DELETE FROM document WHERE key = ? RETURNING id, body"
-        with self._writing():
-            rows = [each for key in keys for each in self._database.execute(query, (key,))]
-            self._update([(row, decode(lz4.block.decompress(body))) for row, body in rows], [])
+        with self._changing() as (removed, _):
+            for key in keys:
+                for row, body in self._database.execute(
+                    "DELETE FROM document WHERE key = ? RETURNING id, body", (key,)
+                ):
+                    removed.add(row, lz4.block.decompress(body))
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
@@ -144,16 +146,24 @@ class BuiltinIndex(OwnIndex):
         run("DELETE FROM ordering")
         run("UPDATE state SET version = randomblob(16), layout = ?", (encode(self._wanted),))
         stored = run("SELECT id, body FROM document ORDER BY id")
-        while rows := [(row, decode(lz4.block.decompress(body))) for row, body in stored.fetchmany(2_048)]:
-            postings.update(self._database, self._wanted, [], rows)
+        for rows in batched(stored, _DOCUMENTS_PER_STEP, strict=False):
+            added = Postings(self._wanted)
+            for row, body in rows:
+                added.add(row, lz4.block.decompress(body))
+            postings.update(self._database, Postings(self._wanted), added)
 
-    def _update(self, removed: postings.Rows, added: postings.Rows) -> None:
-        if removed or added:
-            postings.update(self._database, self._state()[1], removed, added)
-            self._database.execute("UPDATE state SET version = randomblob(16)")
-        if removed:
-            self._database.execute("UPDATE state SET deleted_at = coalesce(deleted_at, ?)", (int(time.time()),))
-            self._has_deleted = True
+    @contextmanager
+    def _changing(self) -> Iterator[tuple[Postings, Postings]]:
+        """Gives the postings to remove and those to add, for the caller to fill."""
+        with self._writing():
+            _, layout = self._state()
+            yield (removed := Postings(layout)), (added := Postings(layout))
+            if removed or added:
+                postings.update(self._database, removed, added)
+                self._database.execute("UPDATE state SET version = randomblob(16)")
+            if removed:
+                self._database.execute("UPDATE state SET deleted_at = coalesce(deleted_at, ?)", (int(time.time()),))
+                self._has_deleted = True
 
     def _should_compact(self) -> bool:
         """Deleted rows are overwritten, but SQLite can leave a copy of one that it once moved. Only VACUUM drops it."""

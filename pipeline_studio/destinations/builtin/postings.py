@@ -7,7 +7,7 @@ import math
 import sqlite3
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import repeat
@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 from pyroaring import BitMap
 
-from pipeline_studio.common.documents import Document, title_of
+from pipeline_studio.common.documents import Document, decode, title_of
 from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.paths import values_at
 from pipeline_studio.common.values import as_number, as_text
@@ -35,9 +35,10 @@ _MAX_VALUE_LENGTH = 200
 _MAX_NUMBER = 10**308
 
 _new_ids = partial(array, "I")
+_NOTHING = BitMap()
 
-Rows = Sequence[tuple[int, Document]]
-_Bitmaps = dict[tuple[str, int, str], BitMap]
+_Place = tuple[str, int]  # a field and a block
+_RowsByText = defaultdict[_Place, defaultdict[str, list[int]]]
 
 
 class Layout(msgspec.Struct):
@@ -55,18 +56,56 @@ def is_within(path: str, fields: Iterable[str]) -> bool:
     return any(f"{path}.".startswith(f"{each}.") for each in fields)
 
 
-def update(database: sqlite3.Connection, layout: Layout, removed: Rows, added: Rows) -> None:
-    database.executemany("DELETE FROM ordering WHERE (field, value, id) = (?, ?, ?)", _sort_keys(layout, removed))
-    database.executemany("INSERT INTO ordering VALUES (?, ?, ?)", _sort_keys(layout, added))
-    before, after, nothing = _bitmaps(layout, removed), _bitmaps(layout, added), BitMap()
-    for entry, ids in before.items():
-        if ids != (kept := after.get(entry, nothing)):
-            _subtract(database, entry, ids - kept)
+class Postings:
+    """Those of some documents, which need not stay in memory."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._passages: _RowsByText = defaultdict(lambda: defaultdict(list))
+        self._values: _RowsByText = defaultdict(lambda: defaultdict(list))
+        self.sort_keys: list[tuple[str, float | str, int]] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.sort_keys)
+
+    def add(self, row: int, body: bytes) -> None:
+        layout, document = self._layout, decode(body)
+        for field, values in zip((TITLE, TEXT, PRIVATE_TEXT), _searched(layout, document), strict=True):
+            rows_of = self._passages[field, row >> WORD_BLOCK_BITS]
+            for passage in words.passages_of(_texts_in(values)):
+                rows_of[passage].append(row)
+        for field in layout.filterable:
+            for value in _scalars(document, field):
+                self._values[field, row >> FACET_BLOCK_BITS][as_text(value)[:_MAX_VALUE_LENGTH]].append(row)
+        self.sort_keys.append((NEWEST, _timestamp(_scalars(document, layout.date_field)), row))
+        for field in layout.sortable:
+            self.sort_keys += [(field, _sort_key(value), row) for value in _scalars(document, field)[:1]]
+
+    def places(self) -> set[_Place]:
+        return self._passages.keys() | self._values.keys()
+
+    def bitmaps(self, place: _Place) -> dict[str, BitMap]:
+        """By word or value."""
+        rows_of = _rows_by_word(self._passages[place]) if place in self._passages else self._values.get(place, {})
+        return {value: BitMap(rows, optimize=False) for value, rows in rows_of.items()}
+
+
+def update(database: sqlite3.Connection, removed: Postings, added: Postings) -> None:
+    database.executemany("DELETE FROM ordering WHERE (field, value, id) = (?, ?, ?)", removed.sort_keys)
+    database.executemany("INSERT INTO ordering VALUES (?, ?, ?)", added.sort_keys)
     database.create_function("bitmap_union", 2, _union)
-    database.executemany(
-        "INSERT INTO posting VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET ids = bitmap_union(ids, excluded.ids)",
-        [(*entry, ids.serialize()) for entry, ids in sorted(after.items()) if ids != before.get(entry, nothing)],
-    )
+    for field, block in removed.places() | added.places():
+        before, after = removed.bitmaps((field, block)), added.bitmaps((field, block))
+        for value, ids in before.items():
+            kept = after.get(value, _NOTHING)
+            if gone := ids - kept:
+                _subtract(database, (field, block, value), gone)
+            if kept <= ids:
+                after.pop(value, None)
+        database.executemany(
+            "INSERT INTO posting VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET ids = bitmap_union(ids, excluded.ids)",
+            [(field, block, value, after[value].serialize()) for value in sorted(after)],
+        )
 
 
 def split_private(value: Any, private: Iterable[str]) -> tuple[Any, list[Any]]:
@@ -101,25 +140,7 @@ def _subtract(database: sqlite3.Connection, entry: tuple[str, int, str], ids: Bi
             database.execute("DELETE FROM posting WHERE rowid = ?", (row,))
 
 
-def _bitmaps(layout: Layout, rows: Rows) -> _Bitmaps:
-    passages: defaultdict[tuple[str, int], defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    entries: defaultdict[tuple[str, int, str], array[int]] = defaultdict(_new_ids)
-    for row, document in rows:
-        for field, values in zip((TITLE, TEXT, PRIVATE_TEXT), _searched(layout, document), strict=True):
-            rows_of = passages[field, row >> WORD_BLOCK_BITS]
-            for passage in words.passages_of(_texts_in(values)):
-                rows_of[passage].append(row)
-        for field in layout.filterable:
-            for value in _scalars(document, field):
-                entries[field, row >> FACET_BLOCK_BITS, as_text(value)[:_MAX_VALUE_LENGTH]].append(row)
-    for (field, block), rows_of in passages.items():
-        for chunk, ids in _rows_by_chunk(rows_of).items():
-            for word in words.words_in(chunk):
-                entries[field, block, word] += ids
-    return {entry: BitMap(ids) for entry, ids in entries.items()}
-
-
-def _rows_by_chunk(rows_by_passage: dict[str, list[int]]) -> dict[bytes, array[int]]:
+def _rows_by_word(rows_by_passage: dict[str, list[int]]) -> dict[str, array[int]]:
     """An employer's postings share much of their text, which is split only once."""
     groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
     for passage, rows in rows_by_passage.items():
@@ -128,7 +149,11 @@ def _rows_by_chunk(rows_by_passage: dict[str, list[int]]) -> dict[bytes, array[i
     for group, passages in groups.items():
         targets = map(by_chunk.__getitem__, words.chunks_of(passages))
         deque(map(array.extend, targets, repeat(array("I", group))), 0)  # once for every word, so it loops in C
-    return by_chunk
+    by_word: defaultdict[str, array[int]] = defaultdict(_new_ids)
+    for chunk, ids in by_chunk.items():
+        for word in words.words_in(chunk):
+            by_word[word] += ids
+    return by_word
 
 
 def _searched(layout: Layout, document: Document) -> tuple[list[Any], list[Any], list[Any]]:
@@ -158,14 +183,6 @@ def _texts_in(values: list[Any]) -> list[str]:
         elif kind is int or kind is float:
             texts.append(str(value))
     return texts
-
-
-def _sort_keys(layout: Layout, rows: Rows) -> Iterator[tuple[str, float | str, int]]:
-    for row, document in rows:
-        yield NEWEST, _timestamp(_scalars(document, layout.date_field)), row
-        for field in layout.sortable:
-            for value in _scalars(document, field)[:1]:
-                yield field, _sort_key(value), row
 
 
 def _scalars(document: Document, field: str) -> list[object]:

@@ -17,7 +17,7 @@ MAX_QUERY_WORDS = 20
 _MAX_WORD_LENGTH = 60
 _MIN_PREFIX_LENGTH = 3  # so that Go and AI do not find Google and Airbus
 
-_TAGS = re.compile(r"<(?:(?:script|style)\b[^<]*+|[a-zA-Z/!][^<>]*+>)(?:</?(?:p|li|ul|div|span|strong)>)*+")
+_TAGS = re.compile(rb"<(?:(?:script|style)\b[^<]*+|[a-zA-Z/!][^<>]*+>)(?:</?(?:p|li|ul|div|span|strong)>)*+")
 _SEPARATORS = bytes(each for each in range(128) if not chr(each).isalnum() and chr(each) not in "+#&;.")
 _LOWER_AND_SPACES = bytes.maketrans(
     string.ascii_uppercase.encode() + _SEPARATORS, string.ascii_lowercase.encode() + b" " * len(_SEPARATORS)
@@ -38,13 +38,14 @@ class Term(NamedTuple):
     is_prefix: bool = False
 
 
-def passages_of(texts: list[str]) -> set[str]:
-    """What stands between HTML tags."""
-    return set(_TAGS.split("<p>".join(texts)))
+def passages_of(texts: list[str]) -> list[str]:
+    """Paragraphs and list items, with their HTML."""
+    return "</p>".join(texts).replace("</li>", "</p>").split("</p>")
 
 
 def chunks_of(passages: list[str]) -> set[bytes]:
-    return set(" ".join(passages).encode().translate(_LOWER_AND_SPACES).split())
+    """The tag between two passages keeps a `<` in one from hiding words of the next."""
+    return set(_TAGS.sub(b" ", "<p>".join(passages).encode()).translate(_LOWER_AND_SPACES).split())
 
 
 def words_in(chunk: bytes) -> Iterator[str]:
