@@ -113,7 +113,11 @@ def _read(value: object) -> _Date | None:
         return _compact(number) or _counted(number)
     if not isinstance(value, str) or len(value) > _MAX_DATE_LENGTH:
         return None
-    text = value.strip()
+    return _from_text(value.strip())
+
+
+@lru_cache(maxsize=1024)
+def _from_text(text: str) -> _Date | None:
     if day := _DAY_WITH_OFFSET.match(text):
         midnight = _iso(f"{day[0]}T00:00{text[day.end() :]}")
         return midnight._replace(precision="day") if midnight else None
@@ -157,7 +161,6 @@ class _Words(parser.parserinfo):
 _parse = parser.parser(_Words()).parse
 
 
-@lru_cache(maxsize=1024)
 def _written(text: str) -> _Date | None:
     if _YEAR_ZERO.search(text):
         return None

@@ -68,6 +68,9 @@ class Intake(Protocol):
     def keep_part(self, name: str, count: int) -> None:
         """Count the stored jobs of a part that has not changed, and keep them."""
 
+    def job_counts(self) -> dict[str, int]:
+        """Of the stored jobs, by part. Call after `remove_unseen`."""
+
     def remember(self, bookmark: Document) -> None: ...
 
     def take(self, part: Part) -> bool:

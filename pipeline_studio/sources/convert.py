@@ -50,7 +50,7 @@ def to_job_shape(record: Document) -> Document | None:
 
 def mapped_job(record: Document, mapper: Mapper, places: Sequence[Document], is_remote: bool) -> Document | None:
     fields = unwrapped(record)[1]
-    if mapper.field_map.is_raw or (is_error_record(fields) and not mapper.view(fields).peek("title")):
+    if mapper.field_map.is_raw or (not mapper.view(fields).peek("title") and is_error_record(fields)):
         return fields
     if not converter_of(record):
         return mapper.convert(fields_to_map(record), places, is_remote)

@@ -100,6 +100,7 @@ class JobBoardsSource(Source):
         before = intake.bookmark if intake.bookmark.get("shape_version") == SHAPE_VERSION else {}
         known, failures = before.get("boards", {}), before.get("failures", {})
         after: Document = {"shape_version": SHAPE_VERSION, "boards": {}, "failures": {}}
+        changed: dict[str, dict[str, str]] = {}
         # Those that failed go last, or a few broken boards could have their provider given up at every read.
         boards = sorted(self._distinct(), key=lambda board: failures.get(board.key, {}).get("reads", 0))
         silent = {key for key, each in failures.items() if each["is_silent"] and each["reads"] % _READS_PER_FULL_WAIT}
@@ -113,21 +114,16 @@ class JobBoardsSource(Source):
                     intake.take(_part(board, reply))
                     reads = failures.get(key, {}).get("reads", 0) + (not isinstance(reply, NotTried))
                     after["failures"][key] = {"reads": reads, "is_silent": isinstance(reply, http.Silent)}
-                elif version := _take(intake, board, reply):
-                    after["boards"][key] = version
+                else:
+                    if intake.bookmark:
+                        intake.remember({})  # from here on, the store no longer holds the versions that it names
+                    if intake.take(_part(board, reply)) and reply.conditions:
+                        changed[key] = reply.conditions
         intake.remove_unseen()
+        counts = intake.job_counts() if changed else {}
+        after["boards"] |= {key: {"conditions": each, "jobs": counts.get(key, 0)} for key, each in changed.items()}
         if after != intake.bookmark:
             intake.remember(after)
-
-
-def _take(intake: Intake, board: Board, reply: Download) -> Document | None:
-    """Returns what is needed to ask for the board only if it has changed."""
-    if intake.bookmark:
-        intake.remember({})  # from here on, the store no longer holds the versions that it names
-    read_before, repeats_before = intake.counts
-    if not (intake.take(_part(board, reply)) and reply.conditions):
-        return None
-    return {"conditions": reply.conditions, "jobs": intake.counts[0] - read_before - intake.counts[1] + repeats_before}
 
 
 def _part(board: Board, reply: Download | Exception) -> Part:

@@ -4,7 +4,7 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Collection, Generator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import httpx
 
@@ -31,7 +31,10 @@ def download_all(
     by_provider: dict[str, deque[Board]] = {}
     for board in boards:
         by_provider.setdefault(board.provider.name, deque()).append(board)
-    with http.new_client(SILENT_SECONDS) as client, http.new_client(OVERDUE_SECONDS) as hasty_client:
+    with (
+        http.new_client(SILENT_SECONDS) as client,
+        http.new_client(OVERDUE_SECONDS) if known_silent else nullcontext(client) as hasty_client,
+    ):
         read = _Read({each.key: hasty_client if each.key in known_silent else client for each in boards}, conditions)
         try:
             for waiting in by_provider.values():

@@ -141,7 +141,9 @@ class RecordView:
                 yield path, value
 
     def peek(self, field: str) -> Any:
-        return next((value for _, value in self.values(field)), None)
+        for _, value in self.values(field) if self.paths.get(field) else ():
+            return value
+        return None
 
     def take(self, field: str, read: Callable[[Any], str] = text_of) -> str:
         for path, value in self.values(field):

@@ -20,6 +20,8 @@ _KEYS = {
 }
 _FIGURE = re.compile(r"\d[\d.,' \xa0\u202f’]{0,24}")
 _NAME_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[€£$]")
+_MAX_TEXT_LENGTH = 2_000
+_read_text = lru_cache(maxsize=4096)(read_pay)  # a feed repeats a few texts
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
@@ -60,10 +62,10 @@ def read_pay_fields(
         low = high = read_figure(whole, decimal_mark) or None
     if not (low or high):
         text = " - ".join(filter(None, map(text_of, ends))) if any(map(_has_figure, ends)) else text_of(whole)
-        found = read_pay(text, country, currency, period) if text else None
+        found = _read_text(text[:_MAX_TEXT_LENGTH], country, currency, period) if text else None
         if found and all(map(_has_figure, ends)) != any(map(_has_figure, ends)):
             found = found | {"max" if _has_figure(ends[0]) else "min": None}
-        return found or pay()
+        return dict(found) if found else pay()
     if (low or 0) < 0 or (high or 0) < 0 or (low and high and low > high):
         return pay()
     if isinstance(whole, str) and not (currency and period) and (stated := read_pay(whole, country, currency, period)):

@@ -60,8 +60,9 @@ def tags_of(value: Any) -> list[str]:
 
 
 def flag_of(value: Any) -> bool | None:
-    known = as_boolean(value)
-    return _WORDS.get(text_of(value).lower(), as_boolean(text_of(value))) if known is None else known
+    if value is None or isinstance(value, bool):
+        return value
+    return _WORDS.get((text := text_of(value)).lower(), as_boolean(text))
 
 
 def link_of(value: Any, base_url: str = "") -> str:

@@ -138,7 +138,7 @@ def _without_notices(rows: Iterator[tuple[Record, Document]], mapper: Mapper) ->
         filled = sum(not is_blank(each) for each in fields.values())
         widest = max(widest, filled)
         is_job = view.peek("title") or view.peek("apply_url") or view.peek("id")
-        is_notice = fields and not is_error_record(fields) and (not is_job or (filled == 1 and widest > 2))
+        is_notice = fields and (not is_job or (filled == 1 and widest > 2)) and not is_error_record(fields)
         if is_notice and len(waiting) < _MAX_NOTICES:
             waiting.append(row)
             continue

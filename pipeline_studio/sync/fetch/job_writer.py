@@ -1,6 +1,6 @@
 """Saves one read's jobs in large transactions, and knows which stored jobs the read has met."""
 
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from pyroaring import BitMap64
 
@@ -20,6 +20,7 @@ class JobWriter:
         self.seen, self._saved = BitMap64(), BitMap64()  # row ids
         self._source_id = source_id
         self._records = 0
+        self._thread = ThreadPoolExecutor(1)  # it starts with the first transaction
         self._saving: Future[list[int]] | None = None
         self._start_over()
 
@@ -48,14 +49,20 @@ class JobWriter:
         self._new[job.key] = self._records, job
         self._bytes += len(job.body)
 
-    def save_if_full(self, thread: Executor) -> None:
+    def save_if_full(self) -> None:
         max_bytes = _MAX_BYTES if len(self._saved) > _MANY_JOBS else _MAX_BYTES / 2
         if self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS:
-            self._start_saving(thread)
+            self._start_saving()
 
-    def finish(self, thread: Executor) -> None:
-        self._start_saving(thread)
+    def finish(self) -> None:
+        self._start_saving()
         self._wait()
+        self.close()
+
+    def close(self) -> None:
+        """Ends the thread, so that workers can be forked. What is not yet being saved stays unsaved."""
+        self._thread.shutdown()
+        self._thread = ThreadPoolExecutor(1)
 
     def _wait(self) -> None:
         if self._saving:
@@ -63,11 +70,11 @@ class JobWriter:
             self.seen.update(job_ids)
             self._saved.update(job_ids)
 
-    def _start_saving(self, thread: Executor) -> None:
+    def _start_saving(self) -> None:
         self._wait()
         self.seen.update(list(self._unchanged))
         if self._new:
-            self._saving = thread.submit(_save, self._source_id, self._new, self._unchanged)
+            self._saving = self._thread.submit(_save, self._source_id, self._new, self._unchanged)
         self._start_over()
 
 

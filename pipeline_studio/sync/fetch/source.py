@@ -3,7 +3,6 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 import xxhash
 from pyroaring import BitMap64
+from sqlalchemy import func, select
 
 from pipeline_studio.common.documents import Document, encode, without_nul
 from pipeline_studio.common.errors import TryAgain, UserError
@@ -140,7 +140,7 @@ class _Fetch:
 
     def run(self) -> Fetched:
         try:
-            with cancellable(self._report_progress):
+            with cancellable(self._report_progress), closing(self._writer):
                 self._source.read_into(self)
         except NeedsApproval as question:
             self._fetched.holds.append(f"{question}. {question.advice}")
@@ -184,19 +184,28 @@ class _Fetch:
         results = map_chunks(
             read, self._batches(part, read_errors), on_wait=self._report_progress, has_threads=self._source.has_threads
         )
-        with ThreadPoolExecutor(1) as thread, closing(results):
+        with closing(results):
             for batch, contents in results:
                 self._store(part, batch, contents)
-                self._writer.save_if_full(thread)
+                self._writer.save_if_full()
                 self._on_progress(self._fetched)
-            self._writer.finish(thread)
-        self._fetched.duplicates = self._writer.duplicates
+        if not self._source.has_boards:  # boards are many and small, so they share transactions
+            self._save()
         has_jobs = self._known_jobs > known_before
         for error in read_errors:
             self._not_read(part.name, error if has_jobs or isinstance(error, TryAgain) else part.quoting(error))
         if self._faults > faults_before and not has_jobs and not self.unread_parts.get(part.name):
             self._not_read(part.name, part.quoting(f"no record is a job ({self._last_refusal})"))
         return self._faults == faults_before
+
+    def _save(self) -> None:
+        self._writer.finish()
+        self._fetched.duplicates = self._writer.duplicates
+
+    def job_counts(self) -> dict[str, int]:
+        query = select(jobs.job.part, func.count()).where(jobs.job.source_id == self._source_id).group_by(jobs.job.part)
+        with reading() as session:
+            return dict(session.connection().execute(query).all())
 
     def _batches(self, part: Part, read_errors: list[Exception]) -> Iterator[Chunk[_Batch]]:
         """Only the records that the store does not have, byte for byte, are parsed."""
@@ -216,6 +225,7 @@ class _Fetch:
             jobs.remove_by_identity(session, self._source_id, identities)
 
     def remove_unseen(self) -> None:
+        self._save()
         seen = self._writer.seen | self._refused
         with reading() as session:
             if catalog.by_id(session, SourceRow, self._source_id).job_count == len(seen) + sum(
