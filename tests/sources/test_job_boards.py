@@ -195,14 +195,37 @@ def test_a_provider_that_refuses_everything_is_left_alone_and_reported_once(stud
     assert "more: not tried, as greenhouse keeps failing" in report["message"]
 
 
-def test_a_silent_board_is_asked_once(studio, boards, monkeypatch):
-    answer, over = boards.answer, threading.Event()
-    monkeypatch.setattr(downloads, "SILENT_SECONDS", 1)
+def test_a_silent_board_keeps_no_other_waiting(studio, boards, monkeypatch):
+    answer, others_asked, over = boards.answer, threading.Event(), threading.Event()
+
+    def answer_after_the_others(request):
+        if "slow" in request.path:
+            assert others_asked.wait(30)
+        elif "last" in request.path:
+            others_asked.set()
+        return answer(request)
+
+    monkeypatch.setattr(downloads, "OVERDUE_SECONDS", 0.05)
+    monkeypatch.setattr(boards, "answer", answer_after_the_others)
+    set_up(studio, *(boards.publish("ashby", name, [1]) for name in ("slow1", "slow2", "slow3", "last")))
+    assert studio.sync().pick("status", "written") == ("succeeded", 4)
+
     monkeypatch.setattr(
-        boards, "answer", lambda request: ("silent" in request.path and over.wait(30), answer(request))[1]
+        boards, "answer", lambda request: ("slow1" in request.path and over.wait(600), answer(request))[1]
     )
-    set_up(studio, *(boards.publish("ashby", name, [1]) for name in ("silent", "a", "b", "c", "d")))
-    report = studio.sync()
+    for seconds in (0.5, 600):  # once it is known to be silent, it is not waited for
+        monkeypatch.setattr(downloads, "SILENT_SECONDS", seconds)
+        boards.requests.clear()
+        report = studio.sync()
+        assert (report["removed"], len(boards.requests)) == (0, 4)
+        assert "ashby:slow1: 127.0.0.1 did not answer in time" in report["message"]
     over.set()
-    assert (report["written"], len(boards.requests)) == (4, 5)
-    assert "ashby:silent: 127.0.0.1 did not answer in time" in report["message"]
+
+
+def test_broken_boards_do_not_starve_those_after_them(studio, boards):
+    addresses = [boards.publish("greenhouse", f"b{number}", [1]) for number in range(12)]
+    boards.faults = {each.removeprefix(boards.url): [busy(500)] * 99 for each in addresses[:8]}
+    set_up(studio, *addresses)
+    for _ in range(3):
+        studio.sync()
+    assert len(studio.delivered()) == 4

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.message import Message
@@ -63,8 +64,9 @@ class StandIn:
         handler.send_response_only(reply.status)
         for name, value in {"Content-Length": len(body), **reply.headers}.items():
             handler.send_header(name, value)
-        handler.end_headers()
-        handler.wfile.write(body[: reply.cut_at])
+        with suppress(ConnectionError):  # the client gave up waiting
+            handler.end_headers()
+            handler.wfile.write(body[: reply.cut_at])
 
 
 def busy(status=503, seconds=0):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement
 
 from pipeline_studio.common.documents import Document, decode
-from pipeline_studio.common.paths import read_path
 from pipeline_studio.common.values import is_empty
 from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.sources import SOURCE_TYPES
@@ -61,9 +60,7 @@ def _lacking(stored: Iterable[Document], needs: Needs) -> Needs:
         has_jobs = True
         if "employment_type" in job and "extra" in job:  # it is in the job shape, where null means unknown
             return {}
-        needs = {
-            name: fields for name, fields in needs.items() if all(is_empty(read_path(job, (each,))) for each in fields)
-        }
+        needs = {name: fields for name, fields in needs.items() if all(is_empty(job.get(each)) for each in fields)}
         if not needs:
             break
     return needs if has_jobs else {}
