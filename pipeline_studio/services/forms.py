@@ -32,8 +32,10 @@ def feed_form(feed_id: int | None, pipeline_id: int | None = None) -> Form:
             spec = spec_of(session, catalog.by_id(session, Feed, feed_id))
             values = spec.model_dump(exclude_defaults=True) | {"every_minutes": spec.every_minutes}
         else:
-            newest = [max(sources, key=lambda source: source.id).name] if sources else []
-            values = {"source": newest, "every_minutes": 15, "duplicates": "merge", "destination": {"type": "builtin"}}
+            by_age = sorted(sources, key=lambda source: source.id)
+            unused = [each for each in by_age if not catalog.feeds_reading(session, each.id)]
+            names = [each.name for each in unused or by_age[-1:]]
+            values = {"source": names, "every_minutes": 15, "duplicates": "merge", "destination": {"type": "builtin"}}
     for name, version in versions.items():
         if not feed_id and version and version.pipeline_id == pipeline_id:
             values |= {"pipeline": name, "destination": _preset_destination(Graph.model_validate(version.graph))}

@@ -91,7 +91,11 @@ class FeedSpec(Settings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: Name = Field(title="Name")
-    source: list[Name] = Field(min_length=1, title="Sources", json_schema_extra=widget("checkboxes"))
+    source: list[Name] = Field(
+        min_length=1,
+        title="Sources",
+        json_schema_extra=widget("checkboxes", order_help="Where two have the same job, the earlier one wins."),
+    )
     pipeline: str | None = Field(
         None, title="Pipeline", description="Syncs use its latest published version. Changing it runs every job again."
     )
@@ -100,7 +104,8 @@ class FeedSpec(Settings):
     duplicates: Literal["keep", "merge"] = Field(
         "keep",
         title="Duplicates",
-        description="Merge shows a job once, in all its places, when sources or postings repeat it.",
+        description="A merged job is shown once, in all its places, when sources or postings repeat it.",
+        json_schema_extra={"options": [{"value": "merge", "label": "Merge"}, {"value": "keep", "label": "Keep"}]},
     )
     max_age_days: int | None = Field(
         None,

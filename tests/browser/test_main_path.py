@@ -36,6 +36,7 @@ def draw_attach_and_sync(page, meilisearch, index, file, first_title):
     follow(page, "Outbound feeds")
     follow(page, "New feed")
     page.get_by_label("Name", exact=True).fill("Site")
+    choose(page, "Duplicates", "Keep")
     choose(page, "Destination", "Meilisearch")
     page.get_by_label("URL", exact=True).fill(meilisearch.url)
     page.get_by_label("API key").fill(MEILI_KEY)

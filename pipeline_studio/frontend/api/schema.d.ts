@@ -1924,7 +1924,7 @@ export interface components {
             destination: components["schemas"]["DestinationSpec"];
             /**
              * Duplicates
-             * @description Merge shows a job once, in all its places, when sources or postings repeat it.
+             * @description A merged job is shown once, in all its places, when sources or postings repeat it.
              * @default keep
              * @enum {string}
              */

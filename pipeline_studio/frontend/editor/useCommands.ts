@@ -19,7 +19,7 @@ import {
 import type { Graph, GraphEdge, Kinds, Point } from "./types";
 import type { Draft } from "./useHistory";
 
-export const FIT = { padding: 0.1, maxZoom: 1 };
+export const FIT = { padding: "5%", maxZoom: 1 } as const;
 const ON_CANVAS_ONLY = ["delete", "backspace"];
 const MAX_COLUMNS = 5; // a longer line is too small to read, so the layout wraps it
 const CLIPBOARD_KEY = "pipelineStudioNodes";

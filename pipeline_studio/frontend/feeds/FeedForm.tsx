@@ -25,7 +25,7 @@ export function FeedForm() {
 
   function onSaved({ id, message }: Schemas["Feed"]) {
     if (message) toast.info(message, { duration: 15_000 });
-    else if (feed_id) toast.success("Saved. It applies from the next sync.");
+    else if (feed_id) toast.success("Saved. Its jobs follow at the next sync.");
     if (!feed_id) navigate(`/feeds/${id}`, { replace: true });
   }
 

@@ -1,10 +1,12 @@
 // A control for each kind of single setting.
 import { Checkbox, Select, Spinner, TextArea, TextField } from "@radix-ui/themes";
-import { FileCheck, Upload } from "lucide-react";
+import { ArrowUp, FileCheck, Upload } from "lucide-react";
 import { type ComponentType, createContext, useContext, useRef, useState } from "react";
 import { api, fromJson, toJson } from "../api";
 import { CodeEditor } from "../CodeEditor";
 import { takeFile } from "../page/files";
+import { isRepeatClick } from "../page/QuestionDialog";
+import { ToolButton } from "../ToolButton";
 import { type ControlProps, optionsOf, type Value as Setting } from "./schema";
 
 /** Lets an upload hold back its form's submit button. */
@@ -168,6 +170,33 @@ function Checkboxes({ id, schema, value = [], onChange }: ControlProps) {
         ))}
       </fieldset>
       {!options.length && <p className="help">There are none yet.</p>}
+      {schema.order_help && value.length > 1 && <Order {...{ id, schema, value, onChange }} />}
+    </>
+  );
+}
+
+function Order({ schema, value, onChange }: ControlProps) {
+  const names: string[] = value;
+  const moveUp = (at: number) =>
+    onChange([...names.slice(0, at - 1), names[at], names[at - 1], ...names.slice(at + 1)]);
+  return (
+    <>
+      <p className="help">{schema.order_help}</p>
+      <ol aria-label={`Order of ${schema.title}`} className="checkboxes order" data-long={names.length > LONG_LIST}>
+        {names.map((name, at) => (
+          <li key={name}>
+            {at + 1}. {name}
+            {at > 0 && (
+              <ToolButton
+                label={`Move ${name} up`}
+                icon={ArrowUp}
+                size="1"
+                onClick={(event) => isRepeatClick(event) || moveUp(at)}
+              />
+            )}
+          </li>
+        ))}
+      </ol>
     </>
   );
 }

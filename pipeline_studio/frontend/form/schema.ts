@@ -27,6 +27,8 @@ export interface Schema {
   widget?: string;
   placeholder?: string;
   options?: Option[];
+  /** For checkboxes whose order matters: what it decides. */
+  order_help?: string;
   variants?: Record<string, Schema>;
   hidden_when?: Record<string, unknown[]>;
   /** By the type of the form's destination, why this choice cannot be made. */
