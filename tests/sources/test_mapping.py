@@ -147,6 +147,8 @@ def test_the_whole_column_settles_the_decimal_mark(read, cells, amounts):
         ({"min_amount": 35.0, "max_amount": "55", "currency": "USD", "interval": "hourly"}, [35, 55, "USD", "hourly"]),
         ({"salary_min": "$50k", "salary_max": "$60k", "country": "US"}, [50_000, 60_000, "USD", "yearly"]),
         ({"baseSalary": {"currency": "USD", "unitText": "HOUR", "value": 25}}, [25, 25, "USD", "hourly"]),
+        ({"salary_min": "3.1E+04", "salary_max": "£36,000", "currency": "GBP"}, [31_000, 36_000, "GBP", "yearly"]),
+        ({"Monatsgehalt (EUR)": "４.100"}, [4_100, 4_100, "EUR", "monthly"]),
         ({"salary": "Competitive", "salary_min": 0}, [None] * 4),
         (
             {

@@ -1,6 +1,7 @@
 """Pay from a text, an object or separate columns."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -38,10 +39,10 @@ def decimal_mark_in(value: Any) -> str | None:
 def read_figure(value: Any, decimal_mark: str | None) -> int | float | None:
     """With no mark known, three digits after a point or comma are thousands."""
     if isinstance(value, str):
-        if not _FIGURE.fullmatch(value := value.strip()):
-            return None
-        mark = decimal_mark_in(value) or decimal_mark
-        value = re.sub(f"[^\\d{mark or ''}]", "", value).replace(",", ".")
+        value = unicodedata.normalize("NFKC", value[:_MAX_TEXT_LENGTH]).strip()
+        if _FIGURE.fullmatch(value):
+            mark = decimal_mark_in(value) or decimal_mark
+            value = re.sub(f"[^\\d{mark or ''}]", "", value).replace(",", ".")
     number = as_number(value)
     return int(number) if isinstance(number, float) and number.is_integer() else number
 
@@ -58,6 +59,8 @@ def read_pay_fields(
     period = next(filter(None, (period_of(text_of(each)) for each in given["period"] if each)), None)
     ends = [next(filter(None, given[name]), None) for name in ("min", "max")]
     low, high = (read_figure(each, decimal_mark) or None for each in ends)
+    if bool(low) != bool(high) and all(map(_has_figure, ends)):  # one has its currency or a word beside it
+        low, high = (known or _figure_in(end, currency) for known, end in zip((low, high), ends, strict=True))
     if not (low or high):
         low = high = read_figure(whole, decimal_mark) or None
     if not (low or high):
@@ -81,6 +84,11 @@ def _stated_in_name(column: str) -> dict[str, str | None]:
     words = _NAME_PIECE.findall(column[:200])
     currency = next((each for each in words if wage_level(currency_of(each))), None)
     return {"currency": currency, "period": period_of(" ".join(words))}
+
+
+def _figure_in(value: Any, currency: str | None) -> Any:
+    found = read_pay(text_of(value), None, currency)
+    return found and (found["min"] or found["max"])
 
 
 def _has_figure(value: Any) -> bool:
