@@ -46,8 +46,9 @@ def test_finding_a_job(page, studio, screenshot):
     page.get_by_label("Search jobs").fill("a")  # an id that two jobs have
     press(page, "Porter")
     expect(page.get_by_role("dialog")).to_contain_text("an earlier source of this feed has a job with this id")
+    expect(page.get_by_role("button", name="Hide")).to_have_count(0)  # it would hide the other
     page.go_back()
-    press(page, "Pâtissier")
+    rows(page).get_by_text("Café Acme").click()
     expect(page.get_by_role("dialog")).to_contain_text("It is at the destination")
     page.get_by_role("tab", name="Document").click()
     expect(page.get_by_role("dialog").locator("pre")).to_contain_text('"title": "Pâtissier"')
@@ -137,3 +138,8 @@ def test_the_owner_has_the_last_word(page, studio, screenshot, tmp_path):
     press(dialog, "Hide in all feeds")
     expect(dialog).to_contain_text("You hid it in all feeds")
     assert len(studio.delivered()) == 3
+    page.set_viewport_size({"width": 390, "height": 800})
+    screenshot("job-phone")
+    press(dialog, "Close")
+    expect(rows(page)).to_have_count(4)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -1,6 +1,7 @@
 """Which jobs are the same, and what a sync does with them. The jobs are invented."""
 
 import random
+from datetime import date
 
 import pytest
 
@@ -178,9 +179,12 @@ def test_turning_merging_on_and_separating_a_pair(studio):
 
 
 @only_sqlite
-def test_a_job_is_hidden_and_comes_back_with_its_duplicates(studio):
+def test_a_job_is_featured_hidden_and_back_with_its_duplicates(studio):
     set_up(studio, [job("a")], [job("x", "Nice")])
     studio.sync()
+    editing.feature(1, ["x"], date(2099, 1, 1))
+    sync_feed_if_due(1)
+    assert studio.delivered()["a"]["featured"]
     hiding.hide(1, "a")
     studio.sync()
     assert studio.delivered() == {}

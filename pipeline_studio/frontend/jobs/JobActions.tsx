@@ -15,7 +15,8 @@ export function JobActions({ jobs, onDone }: { jobs: Job[]; onDone?: () => void 
   const { isBusy, run } = useAction();
   const [isChoosing, setChoosing] = useState(false);
   const hidden = jobs.filter((job) => job.state === "hidden" && !job.is_blocked);
-  const shown = jobs.filter((job) => job.state !== "hidden" && job.state !== "removed");
+  // These actions go by id, so they would reach the job that has taken it.
+  const shown = jobs.filter((job) => job.state !== "hidden" && job.state !== "removed" && !job.has_taken_id);
   const stored = shown.filter((job) => job.source_id);
   const featured = jobs.filter((job) => job.featured_until);
 

@@ -76,7 +76,9 @@ function Details({ story, onDeleted }: { story: Story; onDeleted: () => void }) 
   return (
     <>
       <p className="job-state" role="status">
-        <StateBadge job={job} /> <Marks job={job} /> {explanation(story)}
+        <StateBadge job={job} />
+<Marks job={job} />
+<span>{explanation(story)}</span>
       </p>
       <div className="actions">
         <JobActions jobs={[job]} />

@@ -1,9 +1,10 @@
 import { Button } from "@radix-ui/themes";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { useState } from "react";
+import { type MouseEvent, useState } from "react";
 import { useSearchParams } from "react-router";
 import { api } from "../api";
 import type { operations } from "../api/schema";
+import { isRepeatClick } from "../page/QuestionDialog";
 import { counted, digits } from "../wording";
 import { JobActions } from "./JobActions";
 import { dayText, type Job, Marks, StateBadge, titleOf, useFeedId, useLiveReply, useQueryChange } from "./shared";
@@ -96,7 +97,7 @@ export function JobTable({ lists }: { lists: string[] }) {
           </thead>
           <tbody>
             {jobs.map((job) => (
-              <tr key={rowId(job)} data-selected={selected.includes(job)}>
+              <tr key={rowId(job)} data-selected={selected.includes(job)} onClick={(event) => openRow(event, job)}>
                 <td>
                   <input
                     type="checkbox"
@@ -108,11 +109,7 @@ export function JobTable({ lists }: { lists: string[] }) {
                   />
                 </td>
                 <td>
-                  <button
-                    type="button"
-                    className="row-title"
-                    onClick={() => change({ job: job.key, of: job.source_id }, false)}
-                  >
+                  <button type="button" className="row-title">
                     <bdi>{titleOf(job)}</bdi>
                   </button>
                   <Marks job={job} />
@@ -152,6 +149,11 @@ export function JobTable({ lists }: { lists: string[] }) {
       )}
     </>
   );
+
+  function openRow(event: MouseEvent, job: Job) {
+    if ((event.target as Element).closest("td:first-child") || isRepeatClick(event)) return;
+    change({ job: job.key, of: job.source_id }, false);
+  }
 
   function turn(to: number) {
     change({ page: to }, false);

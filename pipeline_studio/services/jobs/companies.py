@@ -16,7 +16,8 @@ from pipeline_studio.services.jobs.editing import checked_size, field_path
 from pipeline_studio.services.views import View
 from pipeline_studio.sources.formats import read_stream
 from pipeline_studio.sources.formats.context import FileContext
-from pipeline_studio.sources.formats.records import parse_json
+from pipeline_studio.sources.formats.records import parse_fields
+from pipeline_studio.sources.producers.described import unwrapped
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.overlay.edits import company_key, keys_of_companies, note_companies, summary
@@ -85,7 +86,7 @@ def import_companies(file: bytes) -> int:
         if len(changes) == MAX_IMPORTED:
             raise UserError(f"The file has more than {MAX_IMPORTED:,} companies. Split it")
         try:
-            changes.append(_read_row(parse_json(raw)))
+            changes.append(_read_row(unwrapped(parse_fields(raw)[0])[1]))
         except (UserError, JobError) as error:
             raise UserError(f"Line {line:,}: {error}. Nothing was imported") from None
     if not changes:
@@ -96,9 +97,8 @@ def import_companies(file: bytes) -> int:
     return len(changes)
 
 
-def _read_row(row: object) -> tuple[str, _Change]:
-    given = row.items() if isinstance(row, dict) else ()
-    cells = {"_".join(column.lower().split()): value for column, value in given if value not in (None, "")}
+def _read_row(row: Document) -> tuple[str, _Change]:
+    cells = {"_".join(column.lower().split()): value for column, value in row.items() if value not in (None, "")}
     column = next((each for each in _NAME_COLUMNS if each in cells), None)
     if not column:
         raise UserError("it names no company. Put the name in a column called company")

@@ -38,6 +38,7 @@ class JobStatus(View):
     published_at: str = ""
     duplicate_of: str | None = Field(None, description="The id of the job that it was merged into")
     is_edited: bool = False
+    has_taken_id: bool = Field(False, description="Its id stands for another job, of an earlier source")
     is_blocked: bool = Field(False, description="It is hidden because its company is blocked")
     featured_until: datetime | None = None
     job_id: int | None = Field(None, description="Its number in the job store")
@@ -95,6 +96,7 @@ def _status(found: Row[*tuple[Any, ...]], names: dict[int, str]) -> JobStatus:
         company=found.company or "",
         place=found.place or "",
         published_at=found.published_at or "",
+        has_taken_id=bool(found.clashes),
         is_edited=bool(found.fields),
         featured_until=found.featured_until,
         job_id=found.id,

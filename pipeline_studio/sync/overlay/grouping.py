@@ -11,7 +11,7 @@ from pipeline_studio.common.documents import Document, decode
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.overlay import patched
 from pipeline_studio.store.overlay.edits import JobRef, company_name
-from pipeline_studio.sync.overlay.signatures import Title, employer_key, place_names, read_title, words_of
+from pipeline_studio.sync.overlay.signatures import Title, employer_key, place_names, place_texts, read_title, words_of
 from pipeline_studio.sync.overlay.texts import Text, TextIndex, are_unrelated, similarity
 
 _CACHED_JOBS = 256
@@ -38,7 +38,7 @@ class Member(Struct, gc=False):
 class _Traits:
     def __init__(self, member: Member) -> None:
         job = member.job()
-        title, places, company = job.get("title"), place_names(job), company_name(job.get("company"))
+        title, places, company = job.get("title"), place_names(job, place_texts(job)), company_name(job.get("company"))
         title = title if isinstance(title, str) else ""
         self.title: Title = read_title(title, places, company)
         self.mentions = frozenset(words_of(f"{title} {places}"))

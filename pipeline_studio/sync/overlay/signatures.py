@@ -11,7 +11,7 @@ from pipeline_studio.jobs.gazetteer import folded
 from pipeline_studio.jobs.workplace import NOT_REMOTE, REMOTE
 from pipeline_studio.store.overlay.edits import company_key
 
-_MAX_TITLE, _MAX_LINK = 300, 2_000
+_MAX_TITLE, _MAX_LINK, _MAX_PLACES = 300, 2_000, 50
 
 _LINK = re.compile(r"(?i)\s*https?://(?:www\.)?([^/?#\s]+)([^?#\s]*)(?:\?([^#\s]*))?(?:#(\S*))?")
 _TRACKING = re.compile(
@@ -38,6 +38,9 @@ _PAY_OR_REFERENCE = re.compile(
     r"|(?:\b(?:ref|req|job id)\b[.:]* ?#?|#)[a-z]{0,3}-?\d{3,}\b"
 )
 _GROUP_WORDS = re.compile(r"(?i)\([^()]*\)|(?<=\s)(?:group|holdings?|international|technologies|labs)\b")
+# Most titles have neither, and these say so several times sooner.
+_MAY_HAVE_GENDERS = re.compile(r"[/|*:_]|[gG](?:ender|ENDER)|\([gGmM]|, ?[a-zA-Z]\b")
+_MAY_HAVE_PAY_OR_REFERENCE = re.compile(r"[$€£#]|[rR][eE][fFqQ]\b|[iI][dD]\b")
 _STATE_CODE = re.compile(r"(?![IVX]+$)[A-Z]{2,3}")  # II is a level
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\ufe0f]")  # flags and other emoji
 _WORD = re.compile(r"[a-z0-9]+[+#]*")
@@ -86,16 +89,20 @@ def places_of(job: Document) -> list[Any]:
     return [each for each in places if (any(each.values()) if isinstance(each, dict) else each)]
 
 
-def place_text(place: object) -> str:
+def place_texts(job: Document) -> list[str]:
+    return list(map(_place_text, places_of(job)[:_MAX_PLACES]))
+
+
+def _place_text(place: object) -> str:
     parts = [place.get("city"), place.get("state"), place.get("country")] if isinstance(place, dict) else [place]
     return ", ".join([each for each in parts if each and isinstance(each, str)])
 
 
-def place_names(job: Document) -> str:
-    """Where the job is, in its publisher's words and in ours."""
+def place_names(job: Document, texts: list[str]) -> str:
+    """Where the job is, in its publisher's words and in ours, which are its `place_texts`."""
     extra = job.get("extra")
     written = extra.get("location_text") if isinstance(extra, dict) else None
-    return ";".join([*map(place_text, places_of(job)[:50]), written[:1_000] if isinstance(written, str) else ""])
+    return ";".join([*texts, written[:1_000] if isinstance(written, str) else ""])
 
 
 def read_title(title: str, places: str, company: str) -> Title:
@@ -103,14 +110,14 @@ def read_title(title: str, places: str, company: str) -> Title:
     title, details = title[:_MAX_TITLE], set[str]()
     if "&" in title:
         title = unescape(title)
-    if found := _PAY_OR_REFERENCE.findall(title):
-        details.update(words_of(" ".join(found)))
+    if _MAY_HAVE_PAY_OR_REFERENCE.search(title):
+        details.update(words_of(" ".join(_PAY_OR_REFERENCE.findall(title))))
         title = _PAY_OR_REFERENCE.sub(",", title)
-    parts = _parts(title)
-    head, *remarks = [each for each in parts if not _FILLER.fullmatch(each)] or parts
-    own, employer = _own_places(places), _title_words(company)
-    words, added = _title_words(head), list[str]()
-    if remarks and (words in own or words == employer or _is_place(head)):  # “Berlin: Cook”
+    parts = list(map(_read_part, _parts(title)))
+    head, *remarks = [each for each in parts if not each.is_filler] or parts
+    own, employer = _own_places(places), company_key(company)
+    words, added = head.words, list[str]()
+    if remarks and (words in own or head.names(employer) or _is_place(head.text)):  # “Berlin: Cook”
         words, remarks = (), [head, *remarks]
     for length in (3, 2, 1):  # “Cook Berlin”
         if len(words) > length and words[-length:] in own:
@@ -119,16 +126,38 @@ def read_title(title: str, places: str, company: str) -> Title:
         words = words[1:]
     follows_place = False
     for remark in remarks:
-        named = _title_words(_without_workplace(remark))
-        is_code = follows_place and bool(_STATE_CODE.fullmatch(remark))  # “Austin, TX”
-        follows_place = bool(named) and (named in own or is_code or _is_place(remark))
+        named = remark.besides_workplace
+        is_code = follows_place and bool(_STATE_CODE.fullmatch(remark.text))  # “Austin, TX”
+        follows_place = bool(named) and (named in own or is_code or _is_place(remark.text))
         if follows_place and named not in own:
             details.update(named)
-        elif named and not follows_place and not _names_employer(remark, company):
-            added += _title_words(remark) if words else ()
-            words = words or _title_words(remark)
+        elif named and not follows_place and not remark.names(employer):
+            added += remark.words if words else ()
+            words = words or remark.words
     in_order = (*words, *added) or tuple(words_of(title))
     return Title(" ".join(sorted(in_order)), (in_order, (*added, *words)), frozenset(details))
+
+
+class _Part(NamedTuple):
+    """What stands between two commas, dashes or brackets of a title."""
+
+    text: str
+    words: tuple[str, ...]
+    besides_workplace: tuple[str, ...]
+    is_filler: bool = False
+    company_key: str | None = None  # empty if it is only a legal suffix
+
+    def names(self, employer: str) -> bool:
+        """As both remarks of “Cook at Acme, Inc.” do."""
+        return bool(employer) and self.company_key in (employer, "")
+
+
+@lru_cache(maxsize=16_384)
+def _read_part(text: str) -> _Part:
+    if text.isascii() and text.isdigit():
+        return _Part(text, (text,), (text,))
+    key = "" if company_key(f"x {text}") == "x" else company_key(text)
+    return _Part(text, _title_words(text), _title_words(_without_workplace(text)), bool(_FILLER.fullmatch(text)), key)
 
 
 @lru_cache(maxsize=16_384)
@@ -137,15 +166,12 @@ def employer_key(company: str) -> str:
     return company_key(_GROUP_WORDS.sub(" ", company)) or company_key(company)
 
 
-def _names_employer(remark: str, company: str) -> bool:
-    """As both remarks of “Cook at Acme, Inc.” do."""
-    return bool(company) and company_key(company) in (company_key(remark), company_key(f"{company} {remark}"))
-
-
 def _parts(text: str) -> list[str]:
     if not text.isascii():
         text = _SYMBOLS.sub(" ", text)
-    return [each for part in _REMARKS.split(_GENDERS.sub(" ", text)) if (each := part.strip())] or [""]
+    if _MAY_HAVE_GENDERS.search(text):
+        text = _GENDERS.sub(" ", text)
+    return [each for part in _REMARKS.split(text) if (each := part.strip())] or [""]
 
 
 @lru_cache(maxsize=16_384)
@@ -153,19 +179,17 @@ def _own_places(places: str) -> frozenset[tuple[str, ...]]:
     return frozenset(_title_words(_without_workplace(part)) for part in _parts(places))
 
 
-@lru_cache(maxsize=16_384)
 def _title_words(text: str) -> tuple[str, ...]:
     return tuple(_ABBREVIATIONS.get(word, word) for word in words_of(text) if word != "and")
 
 
-@lru_cache(maxsize=16_384)
 def _without_workplace(remark: str) -> str:
-    return remark if remark.isdigit() else _WORKPLACE.sub(",", remark)
+    return _WORKPLACE.sub(",", remark)
 
 
 @lru_cache(maxsize=16_384)
 def _is_place(remark: str) -> bool:
-    if not any(map(str.isalpha, remark)):
+    if remark.isdigit() or not any(map(str.isalpha, remark)):
         return False
     # Imported here, as a title with no remark needs no gazetteer.
     from pipeline_studio.jobs.gazetteer import cities, countries, states

@@ -21,8 +21,6 @@ from pipeline_studio.sync.overlay.signatures import (
     employer_key,
     job_link,
     place_names,
-    place_text,
-    places_of,
     read_title,
 )
 
@@ -186,8 +184,9 @@ def _summarize(job_id: int, source_id: int, key: str, part: str, fields: Documen
         company_name(fields.get("company"))[:_MAX_TEXT],
         fields.get("published_at"),
     )
-    place = "; ".join(map(place_text, places_of(fields)[:_PLACES_LISTED]))[: 2 * _MAX_TEXT]
-    link, role = job_link(fields.get("apply_url"), title), read_title(title, place_names(fields), company).role
+    places = place_texts(fields)
+    place = "; ".join(places[:_PLACES_LISTED])[: 2 * _MAX_TEXT]
+    link, role = job_link(fields.get("apply_url"), title), read_title(title, place_names(fields, places), company).role
     # Without a name, only the jobs of one board or file are known to have the same employer.
     employer = employer_key(company) or f"{source_id} {part}"
     return _Summary(

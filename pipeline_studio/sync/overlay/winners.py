@@ -59,8 +59,11 @@ def _merge(rules: Rules, group: list[Member]) -> Iterator[tuple[int, OverlayRow]
             places.update((encode_sorted(place), place) for place in places_of(job))
             regions.update(dict.fromkeys(_regions(job)))
 
+    # Whichever copy was featured, it is the job that should stand out.
+    featured = {"featured": True} if any(each.patch.get("featured") is True for each in group) else {}
+
     def patch_of(member: Member) -> bytes | None:
-        patch = member.patch | _gains(member, list(places.values()), list(regions))
+        patch = member.patch | featured | _gains(member, list(places.values()), list(regions))
         return encode(patch) if patch else None
 
     ranked = sorted(current or group, key=lambda each: (each.position, not each.is_live))
