@@ -2206,6 +2206,12 @@ export interface components {
              */
             is_edited: boolean;
             /**
+             * Has Taken Id
+             * @description Its id stands for another job, of an earlier source
+             * @default false
+             */
+            has_taken_id: boolean;
+            /**
              * Is Blocked
              * @description It is hidden because its company is blocked
              * @default false

@@ -77,8 +77,8 @@ function Details({ story, onDeleted }: { story: Story; onDeleted: () => void }) 
     <>
       <p className="job-state" role="status">
         <StateBadge job={job} />
-<Marks job={job} />
-<span>{explanation(story)}</span>
+        <Marks job={job} />
+        <span>{explanation(story)}</span>
       </p>
       <div className="actions">
         <JobActions jobs={[job]} />

@@ -90,10 +90,10 @@ def places_of(job: Document) -> list[Any]:
 
 
 def place_texts(job: Document) -> list[str]:
-    return list(map(_place_text, places_of(job)[:_MAX_PLACES]))
+    return list(map(place_text, places_of(job)[:_MAX_PLACES]))
 
 
-def _place_text(place: object) -> str:
+def place_text(place: object) -> str:
     parts = [place.get("city"), place.get("state"), place.get("country")] if isinstance(place, dict) else [place]
     return ", ".join([each for each in parts if each and isinstance(each, str)])
 

@@ -21,6 +21,7 @@ from pipeline_studio.sync.overlay.signatures import (
     employer_key,
     job_link,
     place_names,
+    place_texts,
     read_title,
 )
 
