@@ -13,7 +13,7 @@ import pytest
 from pipeline_studio.services.admin import access
 from pipeline_studio.services.admin.backups import MANIFEST
 from pipeline_studio.services.feeds import syncing
-from pipeline_studio.services.jobs import builtin_search
+from pipeline_studio.services.jobs import builtin_search, companies, editing
 from pipeline_studio.services.sources import source_setup, uploads
 from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.store.database import engine
@@ -209,3 +209,16 @@ def test_deleted_jobs_stay_in_no_file(studio, how):
     for stored in (on_disk, backed_up):
         assert len(stored) < 3_000_000  # the descriptions alone took 12 MB in each of three places
         assert not any(job["description"][100:130].encode() in stored for job in records[1::50])
+
+
+def test_edits_are_in_backups(studio):
+    studio.set_up([*jobs(2), *jobs(1, start=2, company="Borel")], destination=BUILTIN)
+    studio.sync()
+    editing.edit_job(1, "j0", {"title": "Chef"})
+    companies.put_company("Borel", is_blocked=True)
+    file = back_up(studio)
+    editing.undo_edits(1, "j0")
+    companies.put_company("Borel", is_blocked=False)
+    assert restore(studio, file).exit_code == 0
+    studio.sync()
+    assert indexed() == {"j0": "Chef", "j1": "Job 1"}

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from pipeline_studio.services.feeds.feed_status import get_feed
+from pipeline_studio.services.jobs import editing
 from tests.support.cluster import cluster
 from tests.support.openrouter import COST, KEY, OpenRouter, ai
 from tests.support.servers import free_port, wait_until
@@ -71,6 +72,16 @@ def test_workers_share_answers_and_the_budget_and_leave_files_to_the_coordinator
         studio.set_up(records, pipeline)
         assert studio.sync("--full").pick("status", "written", "ai_cached") == ("succeeded", 40, first["ai_calls"])
         assert (len(openrouter.requests), len(studio.delivered())) == (40, 40)
+
+
+@on_postgresql
+def test_workers_see_the_edited_and_merged_job(studio, workers):
+    copies = [each | {"title": "Cook", "description": "Cook", "locations": [each["id"]]} for each in jobs(2)]
+    studio.set_up(copies, duplicates="merge")
+    assert studio.sync().pick("written", "merged") == (1, 1)
+    editing.edit_job(1, "j0", {"title": "Chef"})
+    studio.sync()
+    assert studio.delivered() == {"j0": copies[0] | {"title": "Chef", "locations": ["j0", "j1"]}}
 
 
 def test_a_cluster_that_cannot_be_used_says_why(studio, database, monkeypatch, request):

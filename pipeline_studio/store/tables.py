@@ -126,7 +126,7 @@ class Job(SQLModel, table=True):
 
 
 class JobSummary(SQLModel, table=True):
-    """What lists and the search for duplicates need of a job, edits included. It is made when one of them asks."""
+    """What lists and the search for duplicates need of a job. It is made when one of them asks."""
 
     __tablename__ = "job_summary"
     __table_args__ = (

@@ -142,6 +142,9 @@ def test_the_winner_gains_places_and_the_next_takes_over(studio):
     studio.sync()
     assert cities(studio) == {"b": ["Nice", "Lyon", "Metz"]}
     assert lookup.find(1, "a")[0].reason == "Duplicate of b"
+    assert lookup.find(1, "b")[0].place == "Nice, FR; Lyon, FR; Metz, FR"
+    editing.edit_job(1, "b", {"title": "Chef", "description": "New", "company.name": "Borel"})
+    assert (sync_feed_if_due(1).written, list(studio.delivered())) == (1, ["b"])
     write(studio, [], [job("x", "Metz")])
     assert studio.sync("--allow-removals").pick("written", "removed", "merged") == (1, 1, 0)
     assert cities(studio) == {"x": ["Metz"]}

@@ -8,12 +8,14 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, FromClause, Row, and_, case, or_, select
 from sqlmodel import Session, col
 
+from pipeline_studio.common.documents import decode
 from pipeline_studio.services.views import View
 from pipeline_studio.store.ledger import Ledger, job, row
 from pipeline_studio.store.overlay import overlay
 from pipeline_studio.store.overlay.edits import summary
 from pipeline_studio.store.tables import COMPANIES, DEPARTURES, EDITS, HIDDEN, LEDGER, SUMMARIES, Version
 from pipeline_studio.sync.feed_sync import SOURCE, clash_reason
+from pipeline_studio.sync.overlay.signatures import place_texts
 from pipeline_studio.sync.plan import Plan
 
 State = Literal["written", "filtered", "failed", "waiting", "removed", "hidden", "merged"]
@@ -70,7 +72,7 @@ def describe_stored(session: Session, plan: Plan, job_ids: Sequence[int]) -> lis
     joined = joined.outerjoin(HIDDEN, and_(HIDDEN.c.feed_id == ledger.feed_id, HIDDEN.c.key == job.key))
     query = select(
         *(job.id, job.source_id, job.key, job.title, summary.company, summary.place, summary.published_at),
-        *(state_of(ledger).label("state"), _clashes(ledger).label("clashes"), overlay.duplicate_of),
+        *(state_of(ledger).label("state"), _clashes(ledger).label("clashes"), overlay.duplicate_of, overlay.patch),
         *(row.node, row.error, row.job_hash, row.present_since, row.is_inherited, row.source_id.label("written_from")),
         *(edit.fields, edit.featured_until, edit.hidden_at.label("hidden_in_all"), HIDDEN.c.hidden_at),
         select(col(Version.number)).where(col(Version.id) == row.version_id).scalar_subquery().label("version"),
@@ -94,7 +96,7 @@ def _status(found: Row[*tuple[Any, ...]], names: dict[int, str]) -> JobStatus:
         source_id=found.source_id,
         source=names[found.source_id],
         company=found.company or "",
-        place=found.place or "",
+        place=_place(found),
         published_at=found.published_at or "",
         has_taken_id=bool(found.clashes),
         is_edited=bool(found.fields),
@@ -116,6 +118,12 @@ def _status(found: Row[*tuple[Any, ...]], names: dict[int, str]) -> JobStatus:
     else:
         status.node, status.reason, status.version = found.node, found.error, found.version
     return status
+
+
+def _place(found: Row[*tuple[Any, ...]]) -> str:
+    """With those that it has gained from its duplicates."""
+    patch = decode(found.patch) if found.patch else {}
+    return "; ".join(place_texts(patch)) if "locations" in patch else found.place or ""
 
 
 def describe_gone(session: Session, plan: Plan, key: str) -> JobStatus | None:

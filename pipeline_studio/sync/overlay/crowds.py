@@ -8,10 +8,10 @@ from itertools import batched
 from sqlalchemy import ColumnElement, bindparam, select, update
 
 from pipeline_studio.common.documents import decode
+from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.locks import summaries_lock
-from pipeline_studio.store.overlay.edits import summary
-from pipeline_studio.store.overlay.reading import NO_FEED, edited_bodies
+from pipeline_studio.store.overlay.edits import job, summary
 from pipeline_studio.store.tables import SUMMARIES
 from pipeline_studio.sync.executors import Chunk, map_chunks
 from pipeline_studio.sync.overlay.texts import Text, TextIndex
@@ -56,15 +56,21 @@ def _add_sketches(roles: Sequence[int], source_id: int, on_progress: Callable[[]
     with summaries_lock(source_id):
         with reading() as session:
             job_ids = sorted(session.connection().scalars(missing))
-        bodies = (edited_bodies(some, NO_FEED) for some in batched(job_ids, _CHUNK_JOBS, strict=False))
-        chunks = (Chunk(list(each), list(each.values())) for each in bodies if each)
+        chunks = map(_stored, batched(job_ids, _CHUNK_JOBS, strict=False))
         with closing(map_chunks(_sketches, chunks, on_wait=on_progress)) as results:
             for some, sketches in results:
                 rows = [{"id": job_id, "made": made} for job_id, made in zip(some, sketches, strict=True)]
                 with writing() as session:
-                    session.connection().execute(save, rows)
+                    if rows:
+                        session.connection().execute(save, rows)
                 on_progress()
 
 
+def _stored(job_ids: Sequence[int]) -> Chunk[list[int]]:
+    with reading() as session:
+        bodies = dict(session.connection().execute(select(job.id, job.body).where(job.id.in_(job_ids))).all())
+    return Chunk(list(bodies), list(bodies.values()))
+
+
 def _sketches(bodies: Iterable[bytes]) -> list[bytes]:
-    return [array("I", Text(decode(body).get("description")).sketch()).tobytes() for body in bodies]
+    return [array("I", Text(decode(unpack(body)).get("description")).sketch()).tobytes() for body in bodies]

@@ -36,8 +36,10 @@ class Member(Struct, gc=False):
 
 
 class _Traits:
+    """Of the job as its source gave it."""
+
     def __init__(self, member: Member) -> None:
-        job = member.job()
+        job = decode(unpack(member.body))
         title, places, company = job.get("title"), place_names(job, place_texts(job)), company_name(job.get("company"))
         title = title if isinstance(title, str) else ""
         self.title: Title = read_title(title, places, company)

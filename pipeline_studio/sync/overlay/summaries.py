@@ -159,8 +159,11 @@ def _summarize_edited(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -
     for job_id, source_id, key, part, body, _ in rows:
         stored = decode(unpack(body))
         changes = edits.of((source_id, key), stored)
-        made = _summarize(job_id, source_id, key, part, patched(stored, changes.patch))
-        yield made._replace(company_key=changes.company_key)
+        given, edited = (
+            _summarize(job_id, source_id, key, part, each) for each in (stored, patched(stored, changes.patch))
+        )
+        # Duplicates are found by what the source gave, so that correcting a job never brings its copies back.
+        yield edited._replace(link_hash=given.link_hash, role_hash=given.role_hash, company_key=changes.company_key)
 
 
 def _summarize_stored(rows: Iterable[tuple[int, int, str, str, bytes, bytes]]) -> list[_Summary]:
