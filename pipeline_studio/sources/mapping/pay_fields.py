@@ -23,7 +23,7 @@ _FIGURE = re.compile(r"\d[\d.,' \xa0\u202f’]{0,24}")
 _NAME_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[€£$]")
 _MAX_TEXT_LENGTH = 2_000
 _read_text = lru_cache(maxsize=4096)(read_pay)  # a feed repeats a few texts
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
+_GROUPED = re.compile(r"(?!0)\d{1,3}(?:[.,]\d{3})+")
 
 
 def decimal_mark_in(value: Any) -> str | None:

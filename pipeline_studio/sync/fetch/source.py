@@ -136,7 +136,7 @@ class _Fetch:
         self._kept_parts: dict[str, int] = {}  # unchanged, with their numbers of jobs
         self._parts_by_error: dict[str, list[str]] = {}
         self._faults = self._known_jobs = 0
-        self._last_refusal = ""
+        self._last_refusal, self._has_taken = "", False
 
     def run(self) -> Fetched:
         try:
@@ -180,7 +180,9 @@ class _Fetch:
         faults_before, known_before = self._faults, self._known_jobs
         read_errors: list[Exception] = []
         read = partial(read_records, self._source, part.id_prefix)
-        reconversion.note(self._row, self._source)
+        if not self._has_taken:
+            reconversion.note(self._row, self._source)
+            self._has_taken = True
         results = map_chunks(
             read, self._batches(part, read_errors), on_wait=self._report_progress, has_threads=self._source.has_threads
         )
