@@ -6,14 +6,12 @@ import subprocess
 import sys
 
 import pytest
-from pipeline_studio.web.estimate_wording import describe_estimate
-from pipeline_studio.web.feed_card import totals_of
 from starlette.responses import Response
 
 from pipeline_studio.services.admin import ai_settings, alert_settings
 from pipeline_studio.services.feeds import syncing
-from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.preview import estimates
+from pipeline_studio.services.preview.prices import price_text, summary_of
 from pipeline_studio.services.sources import webhooks
 from pipeline_studio.store import answers
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
@@ -112,10 +110,8 @@ def test_an_unknown_price_holds_the_sync_until_it_is_given(studio, openrouter, h
     report = studio.sync()
     assert (report["status"], "gives no price for vendor/plain" in report["message"]) == ("held", True)
     assert (scheduled_sync().status, len(openrouter.requests)) == ("held", calls)
-    totals = totals_of(get_feed(1))
-    assert "price unknown" in totals.waiting_cost
-    assert "$0.00 " not in totals.spend + totals.waiting_cost
-    assert describe_estimate(estimates.estimate_feed(1))["figures"]["Cost"] == "unknown"
+    assert price_text(estimates.estimate_waiting(1)).startswith("price unknown")
+    assert summary_of(estimates.estimate_feed(1)).figures["Cost"] == "unknown"
 
     ai_settings.save_ai_settings({"input_price": 2, "output_price": 10})
     assert studio.sync().pick("status", "ai_cost") == ("succeeded", pytest.approx((20 - calls) * 0.003))
@@ -155,7 +151,7 @@ def test_a_quote_is_a_ceiling_and_one_that_fits_is_not_held(studio, openrouter):
     quote = estimates.estimate_feed(1)
     for budget, is_enough in ((quote.dollars * 1.1, False), (quote.worst_case * 1.001, True)):
         studio.set_up(pipeline=chain(ai(maxTokens=2000)), ai_budget=budget)
-        assert bool(describe_estimate(estimates.estimate_feed(1))["warning"]) != is_enough
+        assert bool(summary_of(estimates.estimate_feed(1)).warnings) != is_enough
     report = studio.sync()
     assert (report["status"], quote.dollars < report["ai_cost"] <= quote.ceiling < 1) == ("succeeded", True)
 

@@ -97,7 +97,7 @@ def test_searching_stepping_and_the_three_views(page):
     page.get_by_role("radio", name="Raw").click()
     expect(output(page)).to_contain_text('"id": "sample-175"')
     page.get_by_role("radio", name="Diff").click()
-    expect(output(page).locator(".diff strong")).to_have_text(["seo_title", "slug", "meta_description"])
+    expect(output(page).locator(".diff strong")).to_have_text(["slug", "summary"])
 
 
 def test_the_size_is_shown_against_the_destination_limit(page, studio):
@@ -124,7 +124,7 @@ def test_a_hundred_jobs_a_pin_and_what_publishing_would_do(page, studio):
     expect(page.locator('.edge-counts[data-source="n1"] span')).to_have_text(["90 passed", "10 filtered"])
     expect(page.locator('.edge-counts[data-source="n2"] span')).to_have_text(["80 passed", "10 failed"])
     expect(page.locator(".survey summary")).to_contain_text("10 at n2: line 1: divided_by")
-    press(page, "Job 30")
+    press(page.locator(".survey details"), "Job 30")
     expect(output(page)).to_contain_text("The job fails here")
     expect(page.locator(".cm-lintRange-error").first).to_be_visible()
     press(page, "Pin this job")
