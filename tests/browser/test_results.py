@@ -67,6 +67,7 @@ def test_a_prompt_is_made_lean_and_compared_with_another_model(page, openrouter,
 
     press(page, "Run on 100 jobs")
     expect(page.get_by_text("No answer is saved for")).not_to_contain_text("100 jobs")
+    expect(page.get_by_role("region", name="for each job")).to_contain_text("No call is needed, as")
     screenshot("only-when")
     press(page, "Compare")
     dialog = page.get_by_role("dialog", name="Compare")

@@ -5,7 +5,7 @@ const cell = (value: number | null) => ({ items: value === null ? [] : [String(v
 const table = {
   node: "pay",
   more_columns: 0,
-  columns: [{ path: "min", is_changed: true, percent: 75, distinct: 3, values: [] }],
+  columns: [{ path: "min", is_changed: true, percent: 75, distinct: 3, empty: 0, values: [] }],
   rows: [10.5, null, -2, 10.25].map((value, job) => ({
     job,
     title: `Job ${job}`,

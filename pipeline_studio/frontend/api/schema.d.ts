@@ -2931,6 +2931,8 @@ export interface components {
             percent: number;
             /** Distinct */
             distinct: number;
+            /** Empty */
+            empty: number;
             /** Values */
             values: [
                 string,

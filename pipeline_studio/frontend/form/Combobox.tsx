@@ -15,6 +15,7 @@ interface Props {
   id: string;
   value: string;
   suggestions: Suggestion[];
+  placeholder?: string;
   /** Then a suggestion completes the last of several values, which commas separate. */
   isList?: boolean;
   onChange: (value: string) => void;
@@ -22,7 +23,7 @@ interface Props {
 }
 
 /** Free text, with a searchable list of suggestions. */
-export function Combobox({ id, value, suggestions, isList, onChange, onFocus }: Props) {
+export function Combobox({ id, value, suggestions, placeholder, isList, onChange, onFocus }: Props) {
   const [query, setQuery] = useState<string>(); // undefined while the list is closed
   const [active, setActive] = useState(-1);
   const words = (isList ? query?.split(",").at(-1) : query)?.toLowerCase().split(/\s+/) ?? [];
@@ -73,6 +74,7 @@ export function Combobox({ id, value, suggestions, isList, onChange, onFocus }: 
       <TextField.Root
         id={id}
         role="combobox"
+        placeholder={placeholder}
         aria-expanded={shown.length > 0}
         aria-controls={`${id}-list`}
         aria-activedescendant={shown[active] && `${id}-${active}`}

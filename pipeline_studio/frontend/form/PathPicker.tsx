@@ -3,7 +3,7 @@ import { ArrivalsContext, droppable } from "./arrivals";
 import { Combobox } from "./Combobox";
 import type { ControlProps } from "./schema";
 
-export function PathPicker({ id, value, onChange }: ControlProps) {
+export function PathPicker({ id, schema, value, onChange }: ControlProps) {
   const { fields } = useContext(ArrivalsContext);
   const suggestions = fields.map(({ path, sample, percent }) => ({
     value: path,
@@ -15,6 +15,7 @@ export function PathPicker({ id, value, onChange }: ControlProps) {
       <Combobox
         id={id}
         value={String(value ?? "")}
+        placeholder={String(schema.default ?? "")}
         suggestions={suggestions}
         onChange={(path) => onChange(path || undefined)}
       />

@@ -24,7 +24,7 @@ from pipeline_studio.services.preview.trial import SavedAnswersOnly, within_time
 from pipeline_studio.store import answers, catalog, sampling, spending
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.ledger import job, row
-from pipeline_studio.store.overlay.reading import View, is_listed
+from pipeline_studio.store.overlay.reading import View
 from pipeline_studio.store.tables import Feed, SourceRow, now
 from pipeline_studio.sync.ai.session import current_endpoint
 from pipeline_studio.sync.overlay.refresh import refresh_if_quick
@@ -100,7 +100,7 @@ def estimate_waiting(feed_id: int, with_failed: bool = False) -> Estimate | None
     ledger = plan.ledger
     which = or_(ledger.differs, row.state == "failed") if with_failed else ledger.differs
     queries = [ledger.jobs_with_rows(each, job.raw_hash, job.id).where(which) for each in ledger.source_ids]
-    queries = [query.where(is_listed(plan.view)) for query in queries]
+    queries = [query.where(~ledger.is_hidden(job.key)) for query in queries]
     sample = (decode(body) for _, body in sampling.bodies(sampling.draw(queries, SAMPLE), plan.view))
     return _Tally(graph, plan.recipe, sample, plan.feed.fresh_after).estimate(sampling.count(queries), left)
 

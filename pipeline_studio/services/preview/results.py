@@ -10,9 +10,11 @@ from typing import Any
 from pipeline_studio.common.documents import title_of
 from pipeline_studio.common.paths import joined
 from pipeline_studio.common.text.slugs import slugify
+from pipeline_studio.common.text.spreadsheet import without_formula
 from pipeline_studio.common.values import as_text, is_empty
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import NodeReport, Status
+from pipeline_studio.engine.validation import configured
 from pipeline_studio.services.preview.one_job import DraftTest
 from pipeline_studio.services.preview.survey import sample_trials
 from pipeline_studio.services.preview.trial import Trial, input_of
@@ -28,6 +30,7 @@ class ResultColumn(View):
     is_changed: bool  # by this node
     percent: int  # of the jobs that have an output, how many have it filled
     distinct: int
+    empty: int  # jobs
     values: list[tuple[str, int]]  # the most common, with their numbers of jobs
 
 
@@ -81,11 +84,13 @@ def results_table(test: DraftTest) -> ResultsTable:
     columns = []
     for at, path in enumerate(shown):
         counts = Counter(item for row in rows for item in dict.fromkeys(row.cells[at].items))
+        filled = sum(bool(row.cells[at].items) for row in rows)
         columns.append(
             ResultColumn(
                 path=path,
                 is_changed=any(path in each.changed for each in results),
-                percent=round(100 * sum(bool(row.cells[at].items) for row in rows) / outputs),
+                percent=round(100 * filled / outputs),
+                empty=outputs - filled,
                 distinct=len({item for each in results for item in items_of(each.fields.get(path))}),
                 values=counts.most_common(_MAX_VALUES),
             )
@@ -104,8 +109,7 @@ def results_csv(test: DraftTest) -> CsvFile:
 
 def _spreadsheet_cell(value: Any) -> str:
     text = ", ".join(items_of(value))
-    is_formula = not isinstance(value, int | float) and text.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if is_formula else text
+    return text if isinstance(value, int | float) else without_formula(text)
 
 
 def _results(test: DraftTest) -> tuple[str, list[_Result], list[str]]:
@@ -129,8 +133,10 @@ def _result(graph: Graph, node: str, job: int, trial: Trial) -> _Result:
     if report.status != "success":
         return _Result(job, title, report, {}, set())
     is_output = graph.output is not None and node == graph.output.id  # it is compared with the job itself
-    before = dict(fields_in(trial.job if is_output else input_of(graph, node, trial)[0]))
-    fields = dict(fields_in(report.output))
+    arrived = trial.job if is_output else input_of(graph, node, trial)[0]
+    before, fields = dict(fields_in(arrived)), dict(fields_in(report.output))
+    if not fields:
+        report = report._replace(reason=next(configured(n) for n in graph.nodes if n.id == node).explain(arrived))
     changed = {path for path, value in fields.items() if path not in before or before[path] != value}
     return _Result(job, title, report, fields, changed)
 

@@ -87,7 +87,7 @@ function Comparing(props: Omit<Props, "onClose"> & { tried?: Values; onTry: (val
   );
   return (
     <Sheet
-      title={`Compare ${request.node}`}
+      title={`Compare settings for “${request.node}”`}
       description="Try another model or prompt on the same jobs. Every answer is saved, so a sync does not pay for it again."
       close="Keep the current settings"
       buttons={buttons}

@@ -15,6 +15,11 @@ const STATUSES = {
   unasked: "No answer yet",
 };
 
+function statusText({ status, reason }: Schemas["ResultRow"]) {
+  if (!reason || status === "unasked") return STATUSES[status];
+  return status === "success" ? reason : `${STATUSES[status]}: ${reason}`;
+}
+
 export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]; onOpen: (job: number) => void }) {
   const [order, setOrder] = useState<Order>();
   const [wanted, choose] = useState<Chosen>();
@@ -88,8 +93,7 @@ export function ResultsTable({ table, onOpen }: { table: Schemas["ResultsTable"]
                   ))
                 ) : (
                   <td colSpan={table.columns.length || 1} data-status={row.status} title={row.reason}>
-                    {STATUSES[row.status]}
-                    {row.reason && row.status !== "unasked" && `: ${row.reason}`}
+                    {statusText(row)}
                   </td>
                 )}
               </tr>
@@ -109,7 +113,7 @@ function ValueCounts({
   column: Schemas["ResultColumn"];
   onChoose: (value: string | null) => void;
 }) {
-  const { path, percent, distinct, values } = column;
+  const { path, percent, distinct, empty, values } = column;
   return (
     <Popover.Root>
       <Popover.Trigger>
@@ -120,7 +124,8 @@ function ValueCounts({
       <Popover.Content size="1" width="320px" aria-label={`Values of ${path}`}>
         <p className="help">
           Filled for {percent}% of the jobs.
-          {values.length < distinct && ` These are the ${values.length} most common values.`} Click one to see its jobs.
+          {values.length < distinct && ` These are the ${values.length} most common values.`} Click a value to see its
+          jobs.
         </p>
         <div className="value-counts">
           {values.map(([value, count]) => (
@@ -130,10 +135,10 @@ function ValueCounts({
               </button>
             </Popover.Close>
           ))}
-          {percent < 100 && (
+          {empty > 0 && (
             <Popover.Close>
               <button type="button" className="muted" onClick={() => onChoose(null)}>
-                (empty)
+                (empty) <span>{empty}</span>
               </button>
             </Popover.Close>
           )}
