@@ -36,9 +36,10 @@ def _section(match):
     opening, kind, name, closing = match.groups()
     model = REGISTRIES[kind][name] if name else {"source": Source, "filters": JobFilters, "endpoint": Endpoint}[kind]
     schema = model.model_json_schema()
-    rows = _rows(schema, schema.get("$defs", {}), skip=Source.model_fields if kind == "source" and name else ())
+    rows = [*_rows(schema, schema.get("$defs", {}), skip=Source.model_fields if kind == "source" and name else ())]
+    table = rows and ["| Setting | Default | Meaning |", "|---|---|---|", *rows, ""]
     summary = [f"Type `{name}`. " * (kind == "node") + inspect.getdoc(model), ""] if name else []
-    return opening + "\n".join([*summary, "| Setting | Default | Meaning |", "|---|---|---|", *rows, "", closing])
+    return opening + "\n".join([*summary, *table, closing])
 
 
 def filled(page):

@@ -57,7 +57,7 @@ def put_feed(session: Session, spec: FeedSpec, feed: Feed | None, folder: Path |
         request_jobs(session, feed, [])  # a sync that runs no job still applies the private fields to the index
     feed = feed.sqlmodel_update(columns) if feed else Feed(**columns)
     if "every_minutes" in columns:
-        feed.next_run_at = timing.next_regular_run(feed)
+        timing.schedule(feed, timing.next_regular_run(feed))
     session.add(feed)
     session.flush()
     if sources != catalog.sources_of(session, feed.id):
