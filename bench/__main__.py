@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench import builtin_search, corpus, destinations, jobs, pages, width
+from bench import builtin_search, corpus, destinations, jobs, pages, sources, width
 from bench.measuring import command, milliseconds, report
 from bench.pipelines import BY_NODE, ENRICHED
 from tests.support.clock import days_later
@@ -25,12 +25,6 @@ def formats(studio, count):
         some = min(count, corpus.MAX_WORKBOOK_ROWS) if name == "xlsx" else count
         write(file, corpus.postings(some))
         report(f"run: {name}", some, *command("run", studio.write_project(pipelines=[chain()]), file))
-    corpus.table(file, corpus.postings(count))
-    report(
-        "run: CSV, mapped to the job shape",
-        count,
-        *command("run", studio.write_project(pipelines=[chain()]), file, "--fields", "auto"),
-    )
 
 
 def sync(studio, count):
@@ -57,6 +51,8 @@ SECTIONS = {
     "nodes": nodes,
     "formats": formats,
     "sync": sync,
+    "mapping": sources.mapping,
+    "boards": sources.boards,
     "keep": jobs.keeping,
     "merge": jobs.merging,
     "one-title": jobs.one_title,
@@ -72,7 +68,7 @@ SECTIONS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--jobs", type=int, default=50_000)
 parser.add_argument(
-    "sections", nargs="*", default=["nodes", "formats", "sync", "keep", "merge"], help=", ".join(SECTIONS)
+    "sections", nargs="*", default=["nodes", "formats", "mapping", "sync", "keep", "merge"], help=", ".join(SECTIONS)
 )
 options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:

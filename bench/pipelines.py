@@ -1,5 +1,6 @@
 """The pipelines that the benchmarks run."""
 
+from pipeline_studio.services.pipelines.starters import starters
 from tests.support.studio import branches, chain, keep, liquid
 
 
@@ -27,6 +28,8 @@ BY_NODE = {
     "Field Mapper, safe_html": chain(mapper(("description", "html", "safe_html"))),
     "Pay": chain(("pay", {})),
     "Tagger, skills": chain(("tagger", {"preset": "skills"})),
+    "Tagger, category": chain(("tagger", {"preset": "category"})),
+    "Clean job board": {"name": "pipeline", **starters()["clean-job-board"].graph.as_data()},
     "Liquid": SHORT,
     "Liquid and JSON Merge": ENRICHED,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import batched
 from typing import Any, Literal
 
 from sqlalchemy import (
@@ -52,7 +53,7 @@ _SORT_COLUMNS: dict[str, Any] = {
     "date": summary.published_at,
 }
 _MAX_WORDS = 10
-_WINDOW = 1_000
+_WINDOW, _MANY_ROWS = 1_000, 5_000
 
 
 def find(
@@ -98,14 +99,27 @@ def _stored(
     if not only:
         return list(scalars(matching.limit(wanted)))
     in_state = select(job.id).select_from(jobs_of(ledger)).where(_is_listed(ledger, only))
-    if only in ("written", "waiting", "filtered") and wanted <= _WINDOW:
-        # Most jobs may be in these states. Then the first few that match fill the page, and the rest are not looked at.
-        window = list(scalars(matching.limit(_WINDOW + 4 * wanted)))
-        fitting = set(scalars(in_state.where(job.id.in_(window))))
-        if len(fitting) >= wanted or len(window) < _WINDOW + 4 * wanted:
+    for likely in _likely(session, ledger, matching, only):
+        window = list(scalars(likely.limit(size := _WINDOW + 2 * wanted)))
+        fitting = {
+            each
+            for page in batched(window, _WINDOW, strict=False)
+            for each in scalars(in_state.where(job.id.in_(page)))
+        }
+        if len(fitting) >= wanted or len(window) < size:
             return [each for each in window if each in fitting][:wanted]
     candidates = in_state.where(job.source_id.in_(source_ids), _may_be_listed(ledger, only))
     return list(scalars(matching.where(summary.job_id.in_(candidates)).limit(wanted)))
+
+
+def _likely(session: Session, ledger: Ledger, matching: Select[Any], only: Listed) -> Iterator[Select[Any]]:
+    """For a state that very many jobs may be in: lists of which the first few should fill the page."""
+    if only not in ("written", "waiting", "filtered"):
+        return
+    yield matching
+    rows = select(row.id).where(ledger.mine, row.state == only)
+    if only != "waiting" and session.connection().scalar(rows.offset(_MANY_ROWS).limit(1)):
+        yield matching.where(rows.where(row.key == summary.key).exists())
 
 
 def _has_words(text: str) -> ColumnElement[bool]:

@@ -329,21 +329,27 @@ class Ledger:
 
     def totals(self) -> Totals:
         """This reads the whole ledger."""
+        hidden_keys, states = kept_out_keys(self.feed_id), ("written", "filtered", "failed")
+        # Counting all rows and taking off a few is several times faster than testing each row.
+        rows = select(*(func.count().filter(row.state == each) for each in states)).where(self.mine)
+        unsettled = (self.may_differ(row.key), and_(row.key.in_(hidden_keys), ~self.may_differ(row.key)))
         state = case((self.differs, "waiting"), else_=row.state).label("job_state")
-        is_hidden = job.key.in_(kept_out_keys(self.feed_id))
-        is_settled = and_(self.mine, ~self.may_differ(row.key), ~self.is_hidden(row.key))
-        queries = [select(row.state.label("job_state")).where(is_settled)]
+        queries = []
         for source_id in self.source_ids:
             queries += [
                 self.jobs_with_rows(source_id, state).where(self._job_may_differ(source_id), ~self.is_hidden(job.key)),
-                select(literal("hidden").label("job_state")).where(job.source_id == source_id, is_hidden),
+                select(literal("hidden").label("job_state")).where(
+                    job.source_id == source_id, job.key.in_(hidden_keys)
+                ),
                 self.clashes(source_id, literal("failed").label("job_state")),
             ]
-        counts: Counter[str] = Counter()
         with reading() as session:
-            for states in (query.subquery() for query in queries):
-                grouped = select(states.c.job_state, func.count()).group_by(states.c.job_state)
-                counts.update(dict(session.connection().execute(grouped).all()))
+            execute = session.connection().execute
+            counts = Counter(dict(zip(states, execute(rows).one(), strict=True)))
+            for which in unsettled:
+                counts.subtract(dict(zip(states, execute(rows.where(which)).one(), strict=True)))
+            for jobs in (query.subquery() for query in queries):
+                counts.update(dict(execute(select(jobs.c.job_state, func.count()).group_by(jobs.c.job_state)).all()))
         counts["merged"] = self.count_merged()
         return Totals._make(counts[name] for name in Totals._fields)
 

@@ -12,7 +12,7 @@ from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.overlay import patched
 from pipeline_studio.store.overlay.edits import JobRef, company_name
 from pipeline_studio.sync.overlay.signatures import Title, employer_key, place_names, place_texts, read_title, words_of
-from pipeline_studio.sync.overlay.texts import Text, TextIndex, are_unrelated, similarity
+from pipeline_studio.sync.overlay.texts import ALWAYS_COMPARED, Text, TextIndex, are_unrelated, similarity
 
 _CACHED_JOBS = 256
 
@@ -133,21 +133,23 @@ class _Grouping:
         """Each job is compared with the fullest text of a group, so that an excerpt never links two different jobs."""
         if all(self._group_of[number] is self._group_of[numbers[0]] for number in numbers):
             return
-        index = TextIndex()
+        index = TextIndex() if len(numbers) > ALWAYS_COMPARED else None
         leaders: list[int] = []
         detailed: dict[int, int] = {}  # by leader, the first of its group whose title has details
         for number in sorted(numbers, key=lambda each: -len(self._traits(each).text.words)):
             traits = self._traits(number)
             if not traits.text.words:
                 return
-            for leader in self._matches(number, (leaders[each] for each in index.candidates(traits.text.shingles))):
+            candidates = [leaders[each] for each in index.candidates(traits.text.shingles)] if index else leaders
+            for leader in self._matches(number, candidates):
                 rival = self._traits(detailed.get(leader, leader))
                 if not traits.has_other_title(rival) and self._join(leader, number):
                     break
             else:
                 leader = number
                 leaders.append(number)
-                index.add(traits.text.shingles)
+                if index:
+                    index.add(traits.text.shingles)
             if traits.title.details:
                 detailed.setdefault(leader, number)
 

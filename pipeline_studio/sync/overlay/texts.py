@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
+from string import ascii_letters
 from typing import NamedTuple
 from zlib import crc32
 
@@ -14,9 +15,9 @@ from pipeline_studio.common.text.html_text import unescape
 
 _MAX_CHARACTERS = 100_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>|\]\(https?://[^()\s]*\)")  # and the address of a Markdown link
-_GLUED = re.compile(r"(?<=[a-z])(?=[A-Z])")  # where a site took out the tags between two list items
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
+_CASES = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _FIRST_IDEOGRAPH = "\u2e80"
 
 _MAX_DIFFERENCE = 0.12  # of the shared text; a changed word spoils three shingles
@@ -35,8 +36,8 @@ _LANGUAGES = frozenset(
 _LEVELS = frozenset(b"intern trainee apprentice junior senior principal".split())
 _YEARS = frozenset(b"years yrs jahre jahren ans annees anos anni jaar lat".split())
 
-_ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
-_SKETCH_STEP = 8
+ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
+_SKETCH_STEP, _FEW_WORDS = 8, 15
 
 
 class Text:
@@ -46,12 +47,12 @@ class Text:
         text = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
         if "&lt;" in text:  # HTML that was escaped once more
             text = unescape(text)
-        text = unescape(_GLUED.sub(" ", _TAG.sub(" ", text)).replace("&nbsp;", " "))
+        text = unescape(_TAG.sub(" ", text).replace("&nbsp;", " "))
         text = text.replace("'", "")  # sites drop, curl or garble apostrophes
         if not text.isascii():
             text = text.replace("’", "").replace("â€™", "")
             text = _NOT_ASCII.sub(lambda match: _in_ascii(match[0]), text)
-        self.words = text.encode().translate(_WORD_BYTES).split()
+        self.words = _unglued(text.encode()).translate(_WORD_BYTES).split()
 
     @cached_property
     def shingles(self) -> list[int]:
@@ -73,8 +74,18 @@ class Text:
     def demands(self) -> tuple[frozenset[bytes], ...]:
         """The languages, levels and numbers of years that it names: the few words that make another job of a text."""
         words = self.words[:-1]  # the last may be cut short, as “intern” is from “internal”
-        years = (number for number, word in pairwise(words) if word in _YEARS and number.isdigit())
-        return _LANGUAGES.intersection(words), _LEVELS.intersection(words), frozenset(years)
+        before_years = compress(words, map(_YEARS.__contains__, words[1:]))
+        return (
+            _LANGUAGES.intersection(words),
+            _LEVELS.intersection(words),
+            frozenset(filter(bytes.isdigit, before_years)),
+        )
+
+
+def _unglued(text: bytes) -> bytes:
+    """A site that takes out the tags between two list items leaves “teamYou”. A pattern would be ten times slower."""
+    cuts = [each.end() - 1 for each in re.finditer(b"aA", text.translate(_CASES))]
+    return b" ".join(text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
 
 
 @lru_cache(maxsize=16_384)
@@ -109,6 +120,8 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     """Up to 1 for the same text, and 0 for different ones. A header, footer or cut of one of them does not count."""
     if one.words == other.words:
         return 1.0 if one.words else 0.0
+    if not is_same_source and (share := _verbatim_share(one, other)):
+        return 0.0 if _demands_differ(one, other, is_same_source) else share
     common = len(one.shingle_set & other.shingle_set)
     shorter, longer = sorted((len(one.shingle_set), len(other.shingle_set)))
     if common < max(_MIN_EXCERPT, shorter / 2) or (is_same_source and common < _MIN_SHARE_WITHIN_SOURCE * longer):
@@ -120,6 +133,14 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
         if max(a.unshared, b.unshared) + max(ends - added, 0) > _MAX_DIFFERENCE * shared:
             return 0.0
     return 0.0 if _demands_differ(one, other, is_same_source) else common / longer
+
+
+def _verbatim_share(one: Text, other: Text) -> float:
+    """Most copies are a stretch of the original between a few words of their own, which is quick to see."""
+    shorter, longer = sorted((one.words, other.words), key=len)
+    middle = shorter[_FEW_WORDS:-_FEW_WORDS]
+    is_verbatim = len(middle) >= _MIN_WHOLE and b" ".join(middle) in b" ".join(longer)
+    return len(middle) / len(longer) if is_verbatim else 0.0
 
 
 def _demands_differ(one: Text, other: Text, is_same_source: bool) -> bool:
@@ -148,7 +169,7 @@ class TextIndex:
         self._owners: dict[int, int] = {}
 
     def add(self, shingles: Sequence[int]) -> None:
-        if self._count < _ALWAYS_COMPARED:
+        if self._count < ALWAYS_COMPARED:
             self._boilerplate.update(shingles)
         else:
             new = [each for each in shingles if each not in self._boilerplate and each not in self._owners]
@@ -157,7 +178,7 @@ class TextIndex:
         self._count += 1
 
     def candidates(self, shingles: Sequence[int]) -> list[int]:
-        first = list(range(min(self._count, _ALWAYS_COMPARED)))
+        first = list(range(min(self._count, ALWAYS_COMPARED)))
         if not self._owners:
             return first
         if (same := self._owners.get(hash(tuple(shingles)))) is not None:
