@@ -276,7 +276,7 @@ def fields_asked_about(feed_id, index, **settings):
     try:
         disclosure.ask_about_publishing(feed, plan, Consent({}))
     except NeedsAnswer as asked:
-        return asked.question.summary.notes[0]
+        return asked.question.summary.examples[0]
     return ""
 
 

@@ -39,8 +39,8 @@ class Term(NamedTuple):
 
 
 def passages_of(texts: list[str]) -> list[str]:
-    """Paragraphs and list items, with their HTML."""
-    return "</p>".join(texts).replace("</li>", "</p>").split("</p>")
+    """Paragraphs, with their HTML."""
+    return "</p>".join(texts).split("</p>")
 
 
 def chunks_of(passages: list[str]) -> set[bytes]:

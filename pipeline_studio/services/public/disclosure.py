@@ -50,16 +50,13 @@ def ask_about_publishing(before: Feed | None, plan: Plan, consent: Consent) -> N
     if old and set(old.private()) <= set(new.private()) and _named_fields(new) <= _named_fields(old):
         return
     fields = public_fields(plan, new)
-    summary = Summary()
+    summary = Summary(notes=["The list comes from a sample of the jobs. A field that is added later is public too."])
     if fields:
         more = f", and {len(fields) - _MAX_LISTED:,} more" if len(fields) > _MAX_LISTED else ""
-        summary.notes.append(f"Public fields: {', '.join(fields[:_MAX_LISTED])}{more}.")
+        summary.examples.append(f"Public: {', '.join(fields[:_MAX_LISTED])}{more}")
     else:
-        summary.warnings.append("The feed has no documents yet, so its fields cannot be listed.")
-    summary.notes += [
-        f"Private fields: {', '.join(new.private()) or 'none'}. You can change them under More settings.",
-        "The list comes from a sample of the jobs. Any field that is added later becomes public too.",
-    ]
+        summary = Summary(warnings=["The feed has no documents yet, so its fields cannot be listed."])
+    summary.examples.append(f"Private: {', '.join(new.private()) or 'none'}. Change this under More settings")
     text = "Anyone who knows its address can search and download its jobs, with no login."
     answers = [Answer(label="Make public")]
     consent.require(
