@@ -11,6 +11,7 @@ import random
 import re
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
@@ -51,13 +52,18 @@ def fill(studio, jobs, count):
     write(jobs, count, seed=1)
 
 
+_client = threading.local()
+
+
 def _get(dashboard, file):
-    with closing(http.client.HTTPConnection("127.0.0.1", dashboard.port)) as connection:
-        connection.request("GET", f"/public/site/{file}")
-        reply = connection.getresponse()
-        assert reply.status == 200, reply.read()
-        while reply.read(1 << 20):
-            pass
+    """Each thread keeps its connection, as a browser or a proxy does."""
+    if not hasattr(_client, "connection"):
+        _client.connection = http.client.HTTPConnection("127.0.0.1", dashboard.port)
+    _client.connection.request("GET", f"/public/site/{file}")
+    reply = _client.connection.getresponse()
+    assert reply.status == 200, reply.read()
+    while reply.read(1 << 20):
+        pass
 
 
 def _some_search(jobs, chance):
@@ -105,7 +111,6 @@ def _write_for_ever(jobs, count):
 
 
 def time_searches(dashboard, jobs, count):
-    _get(dashboard, "search")
     _time_searches(dashboard, jobs, f"Searches by {_CLIENTS} clients")
     with _beside(_download_for_ever, dashboard):
         _time_searches(dashboard, jobs, "Searches during a download")

@@ -48,7 +48,10 @@ class FeedFields(Settings):
     expires_at: FieldName = Field("expires_at", title="Expires")
 
     def is_mapped(self, name: str) -> bool:
-        return bool(getattr(self, name) != FeedFields.model_fields[name].default)
+        return bool(getattr(self, name) != getattr(_JOB_SHAPE, name))
+
+
+_JOB_SHAPE = FeedFields.model_construct()
 
 
 class BuiltinDestination(Destination):
@@ -83,7 +86,7 @@ class BuiltinDestination(Destination):
         json_schema_extra=advanced(widget("lines")),
     )
     feed_fields: FeedFields = Field(
-        FeedFields.model_construct(),
+        _JOB_SHAPE,
         title="Feed fields",
         description="For documents that do not have the job shape: where feeds and job cards find each value.",
         json_schema_extra=advanced(),

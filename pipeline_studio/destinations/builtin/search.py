@@ -5,9 +5,9 @@ import math
 import sqlite3
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, islice
+from itertools import compress, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -212,13 +212,20 @@ class Reader:
 
     def _facet(self, field: str, among: BitMap, query: Query) -> Facet:
         values = self._values(field)
-        counts = list(map(among.intersection_cardinality, values.values()))
+        counts = self._counts(values.values(), among)
         found = dict(compress(zip(values, counts, strict=True), counts))
         top = heapq.nlargest(len(found) if field in query.expanded else _TOP_VALUES, found, found.__getitem__)
         picked = [each for each in query.picked.get(field, ()) if each in values or ".." not in each]
         shown = {value: found.get(value, 0) for value in (*top, *picked)}
         steps = self._cached(("steps", field), lambda: self._steps(field))
         return Facet(field, list(shown.items()), len(found) - sum(map(bool, shown.values())), steps)
+
+    def _counts(self, groups: Iterable[BitMap], among: BitMap) -> list[int]:
+        """A dense bitmap is looked into several times faster than a sparse one, so take whichever side is denser."""
+        every = self._order(NEWEST).ids
+        if 2 * len(among) > len(every):
+            return list(map(among.intersection_cardinality, groups))
+        return list(map(BitMap.difference_cardinality, groups, repeat(every - among)))
 
     def _values(self, field: str) -> dict[str, BitMap]:
         def load() -> dict[str, BitMap]:
