@@ -98,7 +98,7 @@ class Graph(Settings):
                     ready.append(child)
         return order
 
-    def laid_out(self, afresh: bool = False) -> Graph:
+    def laid_out(self, afresh: bool = False, wraps: bool = True) -> Graph:
         """The same graph with a position for every node that lacks one, or for all."""
         column: dict[str, int] = {}
         for node in self.in_order():
@@ -113,7 +113,7 @@ class Graph(Settings):
             next_row[at] += 1
         # A long pipeline wraps, like lines of text.
         columns = max(next_row, default=0) + 1
-        width = _WRAPPED_COLUMNS if columns > _WRAPPED_COLUMNS + 1 else columns
+        width = _WRAPPED_COLUMNS if wraps and columns > _WRAPPED_COLUMNS + 1 else columns
         heights = [max(next_row[at] for at in range(start, start + width)) for start in range(0, columns, width)]
         nodes = []
         for node in self.nodes:

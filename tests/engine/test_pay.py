@@ -137,11 +137,11 @@ def with_pay(low, high, currency="USD", period="yearly"):
         (with_pay(None, None), "40 40 USD hourly", 83_200, "Read from: “The rate is $40 an hour”"),
         (with_pay(3000, 4000, "EUR", "monthly"), "3000 4000 EUR monthly", 48_000, "The source gave"),
         (with_pay(90_000, 99_000, period=None), "90000 99000 USD yearly", 99_000, "The source gave"),
-        (with_pay(30, 450_000, "CAD"), "40 40 USD hourly", 83_200, "not believable"),
+        (with_pay(30, 450_000, "CAD"), "40 40 USD hourly", 83_200, "not plausible"),
         (with_pay(30, 450_000) | {"description": None}, "None None None None", None, "No pay was found"),
     ],
 )
-def test_the_node_keeps_believable_pay_and_adds_yearly_figures(job, expected, yearly, words):
+def test_the_node_keeps_plausible_pay_and_adds_yearly_figures(job, expected, yearly, words):
     result = document(("pay", {}), job)
     assert (brief(result["compensation"]), result["compensation"]["yearly_max"]) == (expected, yearly)
     assert result | {"compensation": job["compensation"]} == job

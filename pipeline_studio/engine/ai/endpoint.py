@@ -33,7 +33,7 @@ class Endpoint(Settings):
         32,
         ge=1,
         le=1024,
-        title="Calls at once",
+        title="Concurrent calls",
         description="The limit for each sync. It is lowered while the service rate-limits.",
     )
     input_price: float | None = Field(

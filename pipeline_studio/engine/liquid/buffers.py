@@ -81,7 +81,7 @@ class JsonBuffer(Buffer):
                 value, self._has_empty_join = _NO_ITEMS, True
             part = to_json(to_text(value))[1:-1]
         elif self.state == AFTER_BACKSLASH:
-            raise RenderError("a backslash stands right before a value. Write \\\\ for a backslash", position)
+            raise RenderError("a backslash comes right before a value. Write \\\\ for a backslash", position)
         else:
             part = _bare(value, position)
         self.text += part

@@ -11,7 +11,7 @@ from pipeline_studio.engine.nodes.base import NodeType, Read, require_object
 from pipeline_studio.jobs.pay import currency_of, period_of, read_pay
 from pipeline_studio.jobs.pay.amounts import as_pay, tidy
 from pipeline_studio.jobs.pay.descriptions import FoundPay, find_pay
-from pipeline_studio.jobs.pay.periods import is_believable, period_by_size
+from pipeline_studio.jobs.pay.periods import is_plausible, period_by_size
 
 _NO_PAY = as_pay(None, None, None, None)
 
@@ -55,7 +55,7 @@ class Pay(NodeType):
         found = _pay_of(value, reader(self.source)(value))
         if found and not found.sentence:
             return "The source gave this pay."
-        dropped = "The source's pay is not believable, so it was dropped. " if _given(value, None) else ""
+        dropped = "The source's pay is not plausible, so it was dropped. " if _given(value, None) else ""
         return dropped + (f"Read from: “{found.sentence}”" if found else f"No pay was found in {self.source}.")
 
     def reads(self) -> list[Read]:
@@ -71,13 +71,13 @@ class Pay(NodeType):
 def _pay_of(job: Document, text: object) -> FoundPay | None:
     country = read_path(job, ("location", "country"))
     country = country if isinstance(country, str) else None
-    if (given := _given(job, country)) and is_believable(*given.values()):
+    if (given := _given(job, country)) and is_plausible(*given.values()):
         return FoundPay(given, "")
     return find_pay(text, country) if isinstance(text, str) else None
 
 
 def _given(job: Document, country: str | None) -> Document | None:
-    """The source's own pay, believable or not."""
+    """The source's own pay, plausible or not."""
     given = job.get("compensation")
     if isinstance(given, str):
         return read_pay(given, country)

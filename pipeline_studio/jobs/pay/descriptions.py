@@ -11,7 +11,7 @@ from pipeline_studio.common.text.html_text import unescape
 from pipeline_studio.jobs.pay.amounts import Amount, amounts_in, as_pay
 from pipeline_studio.jobs.pay.cues import SALARY_STEMS, Cue, cue_of, with_phrases_joined
 from pipeline_studio.jobs.pay.currencies import currency_in, currency_of, currency_pattern, is_shared
-from pipeline_studio.jobs.pay.periods import is_believable, period_by_size, period_of_word, words_of
+from pipeline_studio.jobs.pay.periods import is_plausible, period_by_size, period_of_word, words_of
 
 _MAX_PASSAGES, _MAX_PASSAGE_BYTES = 40, 6_000
 _BYTES_BEFORE, _BYTES_AFTER = 600, 250
@@ -71,7 +71,7 @@ def find_pay(description: str, country: str | None = None) -> FoundPay | None:
     ]
     low = min((each.low for each in alike if each.low), default=None)
     high = max((each.high for each in alike if each.high), default=None)
-    if not is_believable(low, high, best.currency, best.period):
+    if not is_plausible(low, high, best.currency, best.period):
         alike, low, high = [best], best.low, best.high
     sentences = " … ".join(dict.fromkeys(each.sentence for each in alike))
     return FoundPay(as_pay(low, high, best.currency, best.period), sentences)
@@ -182,10 +182,10 @@ def _mention(
     period = amount.inner_period or _period_after(after)
     if not period:
         stated = [each for word in reversed(before) if _names_a_period(word) and (each := period_of_word(word))]
-        fitting = (each for each in stated if each != "other" and is_believable(low, high, currency, each))
+        fitting = (each for each in stated if each != "other" and is_plausible(low, high, currency, each))
         is_settled = not stated or by_size in stated or (by_size == "yearly" and stated[0] != "monthly")
         period = by_size if is_settled else next(fitting, None)
-    if not currency or not period or period == "other" or not is_believable(low, high, currency, period):
+    if not currency or not period or period == "other" or not is_plausible(low, high, currency, period):
         return None
     if not is_named and not _has_the_size_of_a_wage(amount, period, by_size, after):
         return None

@@ -1,4 +1,4 @@
-"""What a figure is paid for, and which figures are believable for that."""
+"""What a figure is paid for, and which figures are plausible for that."""
 
 import re
 from functools import lru_cache
@@ -25,7 +25,7 @@ _PERIOD = re.compile("|".join(f"(?P<{period}>{words})" for period, words in _WOR
 _ABBREVIATION = re.compile(r"\bp[./] ?([ahdw])\b")
 _SEVERAL = re.compile(r"\b(?:bi|semi|twice|half|every other|[2-9])[\s_-]+(?:week|month|year|annual)")
 # In dollars at US wages.
-_BELIEVABLE = {
+_PLAUSIBLE = {
     "hourly": (1, 1_000),
     "daily": (15, 6_000),
     "weekly": (50, 25_000),
@@ -66,11 +66,11 @@ def period_by_size(low: float | None, high: float | None, currency: str | None) 
     return None
 
 
-def is_believable(low: float | None, high: float | None, currency: str | None, period: str | None) -> bool:
+def is_plausible(low: float | None, high: float | None, currency: str | None, period: str | None) -> bool:
     bottom, top = low or high or 0, high or low or 0
     if not 0 < bottom <= top <= bottom * _MAX_SPREAD:
         return False
-    if (level := wage_level(currency)) and period in _BELIEVABLE:
-        least, most = _BELIEVABLE[period]
+    if (level := wage_level(currency)) and period in _PLAUSIBLE:
+        least, most = _PLAUSIBLE[period]
         return least <= bottom / level and top / level <= most
     return True
