@@ -95,7 +95,7 @@ class Source(Settings):
     is_posted_to: ClassVar[bool] = False  # then it has an address and a secret for its sender
     is_offered: ClassVar[bool] = True  # else Pipeline Studio makes such a source itself, and no form does
     has_threads: ClassVar[bool] = False  # then worker processes cannot be forked during a read
-    has_mapping: ClassVar[bool] = False  # then it takes `fields`
+    has_mapping: ClassVar[bool] = False  # then a new `fields` applies to its stored jobs too
     takes_upload: ClassVar[bool] = False  # then its `path` is an uploaded file's, unless `apply` named one
     incidental_settings: ClassVar[frozenset[str]] = frozenset()  # a change of these keeps the bookmark
 

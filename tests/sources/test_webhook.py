@@ -32,6 +32,19 @@ def test_one_job_a_batch_and_deletions(studio):
     assert {key: job["title"] for key, job in studio.delivered().items()} == {"w-j0": "Changed", "w-j2": "Job 2"}
 
 
+def test_posted_jobs_can_be_mapped(studio):
+    studio.set_up(source=WEBHOOK | {"fields": "auto", "id_fields": "Kennung"}, every_minutes=None)
+    job = {"Kennung": "a", "Stelle": "Koch", "Datum": "03/04/2026"}
+    assert "`date_order`" in post(job).json()["warnings"][0]
+    assert post(job | {"Kennung": "b", "Datum": "15/04/2026"}).json() == {"stored": 1, "deleted": 0}
+    assert post({"jobs": [job | {"title": "Herr"}], "delete": ["b"]}).json() == {"stored": 1, "deleted": 1}
+    assert studio.sync()["status"] == "succeeded"
+    assert {key: (each["title"], each["published_at"][:10]) for key, each in studio.delivered().items()} == {
+        "a": ("Koch", "2026-04-03")
+    }
+    assert "set those instead" in studio.apply(sources=[WEBHOOK | {"name": "x", "fields": {"id": "a"}}]).stderr
+
+
 @pytest.mark.parametrize(
     "request_",
     [{"authorization": ""}, {"authorization": SECRET}, {"authorization": f"Bearer {SECRET}x"}, {"name": "other"}],

@@ -52,14 +52,16 @@ export function SourceForm({ name, sourceId: source_id, proposesMapping, onSaved
   }
 
   const hasMapping = (source: Values) => Boolean(types[source.type]?.properties.fields);
-  // A source from before there was a mapping stays as it is.
-  const staysUnmapped = (source: Values) => source.type === stored.type && !stored.fields && !proposesMapping;
+  const isPostedTo = (source: Values) => Boolean(types[source.type]?.generates_secret);
+  // A source from before there was a mapping stays as it is, and so does one that has no jobs to preview.
+  const staysUnmapped = (source: Values) =>
+    isPostedTo(source) || (source.type === stored.type && !stored.fields && !proposesMapping);
   const withMapping = (source: Values) =>
     hasMapping(source) && !staysUnmapped(source) ? { ...source, fields: source.fields ?? "auto" } : source;
 
   function completed(values: Values) {
     const source = withMapping(values.source);
-    const secret = types[source.type].generates_secret && !source.secret ? newSecret() : "";
+    const secret = isPostedTo(source) && !source.secret ? newSecret() : "";
     return { secret, body: specOf({ ...values, source: secret ? { ...source, secret } : source }) };
   }
 
@@ -104,7 +106,7 @@ export function SourceForm({ name, sourceId: source_id, proposesMapping, onSaved
             : "Records keep their own field names, which filters, the age limit and the starter pipelines may not know."}
         </p>
         {preview ||
-          (isOn && !takesUpload && (
+          (isOn && !takesUpload && !isPostedTo(source) && (
             <Button type="button" size="1" variant="soft" onClick={() => test(values)}>
               Show the mapping
             </Button>

@@ -6,9 +6,10 @@ from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.feeds.controls import deliver_soon
 from pipeline_studio.sources.webhook import MAX_BODY_BYTES as MAX_BODY_BYTES
 from pipeline_studio.sources.webhook import PART, WebhookSource
-from pipeline_studio.store import catalog, jobs
+from pipeline_studio.store import bookmarks, catalog, jobs
 from pipeline_studio.store.database import reading, writing
 from pipeline_studio.store.tables import SourceRow, now
+from pipeline_studio.sync.fetch import reconversion
 from pipeline_studio.sync.fetch.source import configured_source
 
 
@@ -27,7 +28,12 @@ def admit(name: str, token: str) -> tuple[int, WebhookSource]:
 
 def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
     """Store the request in one transaction, and have the source's feeds sync."""
-    changes = source.changes(body)
+    with reading() as session:
+        row = catalog.by_id(session, SourceRow, source_id)
+    changes = source.changes(body, bookmarks.mapping(row))
+    if source.is_mapped and changes.jobs:
+        reconversion.note(row, source)
+        bookmarks.save_mapping(row, changes.reading.choice, {})
     rows = [
         jobs.NewJob(source_id, key, PART, content_hash(key), title_of(job), *pack(encode(job)))
         for key, job in changes.jobs.items()
@@ -40,4 +46,5 @@ def receive(source_id: int, source: WebhookSource, body: bytes) -> Document:
         feeds = catalog.feeds_reading(session, source_id)
     for feed in feeds:
         deliver_soon(feed.id, [*changes.jobs, *changes.deleted])
-    return {"stored": len(rows), "deleted": deleted} | ({"failed": changes.failed} if changes.failed else {})
+    remarks = {"failed": changes.failed, "warnings": list(changes.reading.questions.values())}
+    return {"stored": len(rows), "deleted": deleted} | {name: each for name, each in remarks.items() if each}

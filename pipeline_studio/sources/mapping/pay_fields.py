@@ -53,8 +53,8 @@ def read_pay_fields(
     """`parts` has the values of the min, max, currency and period columns. A column's name may state the last two."""
     whole, inner = _opened(whole)
     given = {name: [parts.get(name), *(inner.get(key) for key in keys)] for name, keys in _KEYS.items()}
-    for name, stated in _stated_in_name(column).items():
-        given[name].append(stated)
+    for name, in_name in _stated_in_name(column).items():
+        given[name].append(in_name)
     currency = next(filter(None, (currency_of(text_of(each), country) for each in given["currency"] if each)), None)
     period = next(filter(None, (period_of(text_of(each)) for each in given["period"] if each)), None)
     ends = [next(filter(None, given[name]), None) for name in ("min", "max")]

@@ -8,9 +8,8 @@ from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats import read_file
 from pipeline_studio.sources.formats.records import Unreadable
-from pipeline_studio.sources.mapping.reading import Reading
+from pipeline_studio.sources.mapping.reading import SAMPLE_RECORDS, Reading
 
-SAMPLE_RECORDS = 200
 _SAMPLE_BYTES = 10_000_000
 
 

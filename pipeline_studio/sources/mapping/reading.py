@@ -11,6 +11,8 @@ from pipeline_studio.sources.mapping.settings import MappingSettings
 if TYPE_CHECKING:
     from pipeline_studio.sources.mapping.field_map import FieldMap
 
+SAMPLE_RECORDS = 200
+
 
 class Reading:
     """`stored` is the `choice` of the read before it. A sample reads only the first records."""

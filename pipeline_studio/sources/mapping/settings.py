@@ -41,7 +41,7 @@ _ALIASES = {"company": "company.name", "locations": "location"} | {
 }
 
 
-class MappingSettings(Settings):
+class FieldSettings(Settings):
     fields: Literal["auto", "raw"] | dict[str, str | None] | None = Field(
         None,
         title="Fields",
@@ -54,12 +54,6 @@ class MappingSettings(Settings):
         title="Date order",
         description="`day-first` or `month-first`, for dates such as 03/04/2026 that no other date settles.",
         json_schema_extra=widget("hidden"),
-    )
-    jobs_path: FieldPath | None = Field(
-        None,
-        title="Jobs path",
-        description="Where the list of jobs is in JSON or XML, such as data.openings. Usually it is found.",
-        json_schema_extra=advanced(widget("text")),
     )
 
     @field_validator("fields", mode="before")
@@ -78,6 +72,17 @@ class MappingSettings(Settings):
     @property
     def is_mapped(self) -> bool:
         return self.fields not in (None, "raw")
+
+
+class MappingSettings(FieldSettings):
+    """For a whole file."""
+
+    jobs_path: FieldPath | None = Field(
+        None,
+        title="Jobs path",
+        description="Where the list of jobs is in JSON or XML, such as data.openings. Usually it is found.",
+        json_schema_extra=advanced(widget("text")),
+    )
 
 
 def _from_text(text: str) -> Any:

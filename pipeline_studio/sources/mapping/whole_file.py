@@ -21,7 +21,7 @@ from pipeline_studio.sources.mapping.field_map import FieldMap, Mapper
 from pipeline_studio.sources.mapping.guess import guess_fields
 from pipeline_studio.sources.mapping.names import rank, words_of
 from pipeline_studio.sources.mapping.packed import header
-from pipeline_studio.sources.mapping.reading import Reading
+from pipeline_studio.sources.mapping.reading import SAMPLE_RECORDS, Reading
 from pipeline_studio.sources.mapping.values import is_blank, text_of
 from pipeline_studio.sources.producers.described import producer_of
 from pipeline_studio.sources.waiting import check_cancelled
@@ -83,6 +83,17 @@ def choose_fields(reading: Reading, sample: list[Document]) -> FieldMap:
     elif "title" not in field_map.chosen and not all(map(is_error_record, rows)):
         reading.questions["title"] = f"No job title was found. Map `title` in `fields` to one of {columns}"
     return field_map
+
+
+def mapper_for(reading: Reading, records: list[Document]) -> Mapper:
+    """For records that are all at hand, and that each stand for one job."""
+    if reading.settings.fields == "raw":
+        return Mapper(FieldMap(is_raw=True))
+    field_map = choose_fields(reading, records[:SAMPLE_RECORDS])
+    columns = Columns(Mapper(field_map), [])
+    for each in records:
+        columns.add(each)
+    return Mapper(_settled(reading, field_map, columns))
 
 
 def _after_whole_file(reading: Reading, records: Iterator[Record], field_map: FieldMap) -> Iterator[Record]:
