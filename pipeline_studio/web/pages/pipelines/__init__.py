@@ -107,7 +107,7 @@ def template_picker() -> Any:
 def _template(key: str, starter: Starter) -> Any:
     return action(
         "POST /starters/{key}",
-        graph_picture(starter.graph),
+        graph_picture(starter.graph.laid_out(afresh=True, wraps=False)),
         rx.el.strong(starter.name),
         rx.el.span(starter.pattern, class_name="small pattern"),
         rx.el.span(starter.description, class_name="muted"),
