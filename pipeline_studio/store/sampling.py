@@ -15,7 +15,7 @@ job = JOBS.c
 _PAGE = 250
 
 
-def spread(source_ids: list[int], size: int, view: View = NO_FEED) -> Iterator[tuple[int, bytes]]:
+def spread(source_ids: Sequence[int], size: int, view: View = NO_FEED) -> Iterator[tuple[int, bytes]]:
     """The row ids and bodies of some jobs from all over these sources; the same ones while they do not change.
 
     A feed's hidden jobs and duplicates are left out.

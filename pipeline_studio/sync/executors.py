@@ -92,11 +92,12 @@ def _map_on_pool[Done, Tag](
     pool = ProcessPoolExecutor(_WORKERS, multiprocessing.get_context(method), _start_worker, (slots,))
 
     def workers() -> list[BaseProcess]:
-        return list(pool._processes.values())  # the pool has no public way to its workers before Python 3.14
+        # `kill_workers` would not wait for the pool's threads, which must have ended before the next fork.
+        return list(pool._processes.values())
 
     def oldest() -> tuple[Tag, Done]:
         while wait([in_flight[0][2]], _POLL_SECONDS).not_done:
-            # Python 3.11's pool never answers for work that was submitted just as a worker died.
+            # The pool never answers if a worker died halfway through sending a result.
             if not all(worker.is_alive() for worker in workers()):
                 raise BrokenExecutor
             on_wait()

@@ -96,8 +96,9 @@ class Rebuilder:
                 "budget": left.for_ai,
                 "lost_fields": left.for_lost_fields,
                 "mapping": left.for_mapping,
+                "rebuild": waiting,
             }
-            kind = next((each for each in causes if causes[each]), "rebuild")
+            kind = next(each for each in causes if causes[each])
             self.holds.append((kind, f"The rebuild switches once no job waits, and {waiting:,} still do"))
             return "filling"
         if not rows.standing(plan.version_id).documents:
