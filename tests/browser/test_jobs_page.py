@@ -140,6 +140,7 @@ def test_the_owner_has_the_last_word(page, studio, screenshot, tmp_path):
     assert len(studio.delivered()) == 3
     page.set_viewport_size({"width": 390, "height": 800})
     screenshot("job-phone")
+    assert dialog.bounding_box()["width"] < 390
     press(dialog, "Close")
     expect(rows(page)).to_have_count(4)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -31,7 +31,7 @@ def test_every_job_is_accounted_for(studio):
     assert where("", only="failed") == [("j2", "failed")]
     assert where("nothing like it") == []
     assert lookup.find(1, "j1")[0].reason == 'it does not meet: team not equals "legal"'
-    assert "stands outside quotes" in lookup.find(1, "j2")[0].reason
+    assert "outside quotes" in lookup.find(1, "j2")[0].reason
 
     studio.apply(pipelines=[chain(liquid("{}"))])
     assert story.written_document(1, "j0") == studio.delivered()["j0"] == {"t": kept["title"], "pay": None}

@@ -95,7 +95,7 @@ function Details({ story, onDeleted }: { story: Story; onDeleted: () => void }) 
       </div>
       {story.stored && story.job && (
         <Tabs.Root value={shown} onValueChange={setTab}>
-          <Tabs.List>
+          <Tabs.List wrap="wrap">
             <Tabs.Trigger value="fields">Fields</Tabs.Trigger>
             {story.company_name && <Tabs.Trigger value="company">Company</Tabs.Trigger>}
             {story.duplicates.length > 0 && (
