@@ -71,6 +71,18 @@ def test_a_raw_export_is_previewed_and_its_id_picked(page, tmp_path):
     expect(page.get_by_label("Id fields")).to_have_value("Ref no\nplace.city")
 
 
+def test_a_held_feed_offers_the_mapping(page, studio):
+    studio.set_up([{"id": 1, "title": "Cook", "where": "Plano, TX"}], filters={"locations": ["US"]}, every_minutes=None)
+    assert studio.sync()["status"] == "held"
+    page.goto("/feeds")
+    follow(page, "site")
+    press(page, "Map the fields of jobs")
+    expect(preview(page).get_by_role("article")).to_contain_text("Plano, Texas, US")
+    press(page, "Save source")
+    expect(page.get_by_text("1 job stored")).to_be_visible()
+    assert studio.sync().pick("status", "written") == ("succeeded", 1)
+
+
 def test_a_url_with_a_secret_header(page):
     with Website() as site:
         site.files["/jobs.xml"] = b"<source><job><referencenumber>1</referencenumber><title>Cook</title></job></source>"
