@@ -71,7 +71,7 @@ conditions = operands | st.builds(
     st.sampled_from(["==", "!=", ">", "<", ">=", "<=", "contains", "and", "or"]),
     operands | st.just("blank"),
 )
-loop_options = st.sampled_from(["", "", "", " limit: 1", " offset: continue", " reversed"])
+loop_options = st.sampled_from(["", "", "", " limit: 1", " limit: a reversed", " offset: continue", " reversed"])
 
 
 def tag(pattern, *parts):

@@ -80,7 +80,7 @@ class _Specialiser:
                 yield from self._sequence(node.block, place)
             elif type(node) is IfTag or type(node) is UnlessTag:
                 yield from self._branches(node, place)
-            elif type(node) is ForTag and not (self._loops_resume or node.limit or node.reversed):
+            elif type(node) is ForTag and not self._loops_resume:
                 yield from self._loop(node, place)
             elif type(node) is BoundedCase:
                 yield from self._cases(node, place)
@@ -133,7 +133,13 @@ class _Specialiser:
             " if context.interrupts.pop() == 'break': break",
         ]
         over = self._python.value(node.expression.inner, place.local)
-        yield f"if {items} := (v if type(v := {over}) is list else rounds(v)):"
+        yield f"{items} = v if type(v := {over}) is list else rounds(v)"
+        if node.limit:  # as in the tag itself, 0 is no limit
+            limit = f"context.env.to_int({self._python.value(node.limit, place.local)}, context, {name(node.token)})"
+            yield f"if v := {limit}: {items} = {items}[: max(v, 0)]"
+        if node.reversed:
+            yield f"{items} = {items}[::-1]"
+        yield f"if {items}:"
         yield f" {scope} = enter(context, {label}, len({items})); {loop} = {scope}['forloop']"
         yield from _indented([f"for {each} in {items}:", *_indented(one_round)])
         yield " context.scope.pop(); context.loops.pop()"

@@ -25,6 +25,7 @@ type Filter = Callable[..., Any]
 CLOCK_WORDS = ("now", "today")
 _BETWEEN_ITEMS = re.compile(r'"\s*,\s*"')
 _DATE_DIRECTIVE = re.compile(r"%[%s]")
+_LIST = list | tuple | range | values.Missing
 _SORTS_LAST = chr(0x10FFFF)
 _READ_PROPERTIES = ("find", "find_index", "has", "map", "reject", "sort", "sort_natural", "sum", "where")
 _ON_TEXT: dict[str, Callable[[str], str]] = {
@@ -74,9 +75,15 @@ class _Absent:
 
 def _items(value: object) -> list[Any]:
     """The value as a flat list."""
-    if not isinstance(value, list | tuple | range | values.Missing):
+    if not isinstance(value, _LIST):
         return [value]
-    return [each for item in value for each in (_items(item) if isinstance(item, list | tuple) else (item,))]
+    flat = []
+    for item in value:
+        if isinstance(item, (list, tuple)):
+            flat += _items(item)
+        else:
+            flat.append(item)
+    return flat
 
 
 def _property(item: Any, key: Any, default: object = None) -> Any:
