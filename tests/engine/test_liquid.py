@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from liquid import Environment
 
+from pipeline_studio.engine.liquid.template import JsonTemplate
 from tests.engine.running import document, failure, refusal, rendered
 from tests.support.strategies import awkward_text, json_values
 from tests.support.studio import chain, liquid
@@ -211,6 +212,11 @@ def test_validation_refuses_with_the_fix(template, words):
     message = refusal(chain(liquid(template)))
     assert "Node “n1”" in message
     assert words in message
+
+
+def test_only_a_variable_that_nothing_sets_is_unknown():
+    template = JsonTemplate("{% for a in data.b offset: continue %}{{ a }}{{ forloop.index }}\n{{ c }}{% endfor %}")
+    assert (template.unknown_variables, template.data_paths) == ({"c": 2}, {("b",): 1})
 
 
 def test_python_objects_are_out_of_reach():

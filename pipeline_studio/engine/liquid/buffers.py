@@ -122,9 +122,7 @@ def _bare(value: Any, position: int) -> bytes:
     if isinstance(value, str):
         if isinstance(value, Json) or _BARE_VALUE.fullmatch(value):
             return value.encode()
-        raise RenderError(
-            f"the text {excerpt(value)} stands outside quotes. Put quotes around it, or add | json", position
-        )
+        raise RenderError(f"the text {excerpt(value)} is outside quotes. Put quotes around it, or add | json", position)
     if isinstance(value, float) and not math.isfinite(value):
         raise RenderError(f"JSON has no number {value}", position)
     return to_json(value)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any, cast
 
 import msgspec
-from liquid import token_value
+from liquid import Template, token_value
 from liquid.exceptions import DetailedLiquidError, LiquidError
 
 from pipeline_studio.common.errors import JobError, SettingError
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _ENVIRONMENT = StudioEnvironment()
 _CONTEXT_BYTES = 30
+_LOOP_WORDS = ("forloop", "tablerowloop", "continue")  # python-liquid lists them as variables that nothing sets
 _UNCLOSED = re.compile(r"\{[{%](?=(?:(?!\}\}|%\}|\{[{%]).)*+(?:\{[{%]|\Z))", re.DOTALL)
 
 
@@ -48,18 +49,23 @@ class JsonTemplate:
             raise SettingError(str(self._error_at(position, message)), self._line(position), token) from None
         except RecursionError:
             raise ValueError("a condition is too long. Split it up") from None
-        variables = self._template.analyze().globals
+        # On one line, since the analysis walks all the lines for each variable.
+        one_line = Template(
+            _ENVIRONMENT, source.replace("\n", " "), "", self._template.nodes, globals=None, matter=None
+        )
+        variables = one_line.analyze().globals
         self._has_clock_variable = not variables.keys().isdisjoint(CLOCK_WORDS)
         self.reads_clock = self._has_clock_variable or formats_current_date(self._template)
         # Each with the line of its first use.
-        unknown = variables.keys() - {"data", *CLOCK_WORDS}
+        unknown = variables.keys() - {"data", *CLOCK_WORDS, *_LOOP_WORDS}
         self.unknown_variables = {name: self._line(variables[name][0]["start_index"]) for name in sorted(unknown)}
         self.data_paths: dict[Path, int] = {}
         for variable in variables.get("data", ()):
             fixed = takewhile(
                 lambda each: isinstance(each, str | int) and each not in COMPUTED, variable["segments"][1:]
             )
-            self.data_paths.setdefault(cast(Path, tuple(fixed)), self._line(variable["start_index"]))
+            path = cast(Path, tuple(str(each) if isinstance(each, str) else each for each in fixed))
+            self.data_paths.setdefault(path, self._line(variable["start_index"]))
         # A template that uses `data` whole would print the aliases too.
         self._columns = set() if () in self.data_paths else {str(path[0]) for path in self.data_paths}
 
