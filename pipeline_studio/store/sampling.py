@@ -12,7 +12,7 @@ from pipeline_studio.store.overlay.reading import NO_FEED, View, edited_bodies, 
 from pipeline_studio.store.tables import JOBS
 
 job = JOBS.c
-_PAGE = 250
+_PAGE = 50  # many callers stop after the first few
 
 
 def spread(source_ids: Sequence[int], size: int, view: View = NO_FEED) -> Iterator[tuple[int, bytes]]:
