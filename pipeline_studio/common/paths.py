@@ -110,7 +110,19 @@ def flattened(value: object) -> list[Any]:
 
 def reader(text: str) -> Callable[[Any], Any]:
     path = parse_path(text)
-    return lambda value: read_path(value, path)
+    if not all(isinstance(segment, str) for segment in path):
+        return lambda value: read_path(value, path)
+
+    def read(value: Any) -> Any:
+        try:  # most fields are there, and spelled the same
+            found = value
+            for key in path:
+                found = found[key]
+            return found
+        except KeyError, TypeError:
+            return read_path(value, path)
+
+    return read
 
 
 def with_value(container: Any, path: Path, value: Any) -> Any:

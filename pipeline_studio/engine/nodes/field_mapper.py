@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 from pipeline_studio.common.documents import Document, encode, excerpt
 from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.limits import MAX_NODE_OUTPUT
-from pipeline_studio.common.paths import key_like, parse_path, read_path, with_value
+from pipeline_studio.common.paths import key_like, parse_path, reader, with_value
 from pipeline_studio.common.settings import FieldPath, Settings, widget
 from pipeline_studio.common.text.html_text import plain_text
 from pipeline_studio.common.text.safe_html import markdown, safe_html
@@ -125,13 +125,13 @@ class Mapping(Settings):
         fallback = self._converted(self._fallback)
         if self.source is None:
             return lambda job: fallback
-        path = parse_path(self.source)
+        read = reader(self.source)
         if self.lookup:
             look_up = self._compile_lookup()
-            return lambda job: fallback if (value := read_path(job, path)) is None else self._converted(look_up(value))
+            return lambda job: fallback if (value := read(job)) is None else self._converted(look_up(value))
         if self.type is None:
-            return lambda job: fallback if (value := read_path(job, path)) is None else value
-        return lambda job: fallback if (value := self._converted(read_path(job, path))) is None else value
+            return read if fallback is None else lambda job: fallback if (value := read(job)) is None else value
+        return lambda job: fallback if (value := self._converted(read(job))) is None else value
 
     def _compile_lookup(self) -> Callable[[Any], Any]:
         table = {lookup_key(key): result for key, result in self.lookup.items()}
