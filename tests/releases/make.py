@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pipeline_studio.services.admin import access
-from pipeline_studio.services.jobs import hiding
+from pipeline_studio.services.jobs import editing, hiding
 from pipeline_studio.services.sources import webhooks
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.studio import Studio, branches, jobs, keep, liquid
@@ -35,6 +35,7 @@ def fill(studio):
     studio.sync()
     post({"delete": ["j3"]})
     hiding.hide(1, "j4")
+    editing.edit_job(1, "j0", {"title": "Job 0, corrected"})
     studio.sync()
     access.reset_password(PASSWORD)
 

@@ -35,7 +35,8 @@ def test_a_release_opens(studio, backup, is_restored, monkeypatch):
         "j4": "hidden",
         "j5": "written",
     }
-    assert story.written_document(1, "j0")["pay"] == 2**70
+    document = story.written_document(1, "j0")
+    assert (document["title"], document["pay"]) == ("Job 0" if backup.stem < "0.2" else "Job 0, corrected", 2**70)
 
     post({"delete": ["j5"]})  # its secret still opens
     assert studio.sync()["removed"] == 1
