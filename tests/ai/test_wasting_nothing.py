@@ -170,6 +170,7 @@ def test_ctrl_c_lets_the_calls_in_flight_end(studio, openrouter, command):
     studio.set_up(jobs(100), chain(ai()))
     words = ["sync", "site"] if command == "sync" else ["run", studio.folder / "project.json", studio.jobs_file]
     line = [sys.executable, "-m", "pipeline_studio", *words]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job, and its children, ignore it
     with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, start_new_session=True) as process:
         wait_until(lambda: len(openrouter.requests) > 20)
         # A terminal signals the worker processes too.

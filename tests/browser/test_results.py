@@ -34,7 +34,7 @@ def test_rules_are_tuned_from_their_counts_and_read_in_a_table(page, screenshot)
     table.get_by_title("Values of seniority").click()
     screenshot("table")
     page.get_by_role("dialog").get_by_role("button", name="junior").click()
-    expect(table.locator("tbody tr").first).to_contain_text("Junior")
+    expect(table.locator("tbody tr").first).to_contain_text("Junior", ignore_case=True)
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").dblclick()

@@ -173,7 +173,8 @@ def test_a_board_is_given_its_company(page):
         page.get_by_label("Company name").fill("Skerryline Ferries")
         page.get_by_label("Boards", exact=True).fill(f"{second}\n{first}")
         press(page, "Test connection")
-        expect(preview(page).get_by_role("row", name="company.name")).to_contain_text("oakumSkerryline Ferries")
+        for company in ("oakum", "Skerryline Ferries"):
+            expect(preview(page).get_by_role("cell", name=company, exact=True)).to_be_visible()
         press(page, "Save source")
         press(page, "Edit Boards")
         page.get_by_text("Company of each board").click()

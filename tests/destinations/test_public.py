@@ -245,9 +245,11 @@ def test_downloads_are_limited_and_one_that_stalls_is_cut_off(publish, index, mo
 
     async def visit():
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(download(app, index, stalled, visitor)) for visitor in "aaaaabc"]
-            while len(statuses) < len(tasks):
-                await asyncio.sleep(0.01)
+            tasks = []
+            for visitor in "aaaaabc":
+                tasks.append(group.create_task(download(app, index, stalled, visitor)))
+                while len(statuses) < len(tasks):
+                    await asyncio.sleep(0.01)
             for task in tasks:
                 task.cancel()
         monkeypatch.setattr(public, "_MAX_STALLED_SECONDS", 0)

@@ -215,12 +215,11 @@ class Dashboard:
     def __init__(
         self,
         folder,
-        program=(sys.executable, "-m", "pipeline_studio"),
         password=PASSWORD,
         preloader=None,
         **environment,
     ):
-        self.folder, self.port, self.program, self.password = folder, free_port(), program, password
+        self.folder, self.port, self.password = folder, free_port(), password
         self.preloader = preloader
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
         self.environment = {"PIPELINE_STUDIO_HOME": str(folder / "home"), "PIPELINE_STUDIO_PASSWORD": password}
@@ -235,7 +234,7 @@ class Dashboard:
         if self.preloader:
             server = _supervised(self.preloader.start(words, self.log, **options), *waiting)
         else:
-            server = running([*self.program, *words], *waiting, **options)
+            server = running([sys.executable, "-m", "pipeline_studio", *words], *waiting, **options)
         with server as process:
             if self.password:
                 assert self.http.post("/login", data={"password": self.password}).status_code == 303
