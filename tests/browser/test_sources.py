@@ -174,7 +174,7 @@ def test_a_board_is_given_its_company(page):
         page.get_by_label("Boards", exact=True).fill(f"{second}\n{first}")
         press(page, "Test connection")
         for company in ("oakum", "Skerryline Ferries"):
-            expect(preview(page).get_by_role("cell", name=company, exact=True)).to_be_visible()
+            expect(preview(page).get_by_role("row", name="company.name")).to_contain_text(company)
         press(page, "Save source")
         press(page, "Edit Boards")
         page.get_by_text("Company of each board").click()
