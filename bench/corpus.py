@@ -19,7 +19,8 @@ MAX_WORKBOOK_ROWS = 50_000  # at this length, more would pass the limit for a wo
 def postings(count, changed_every=0):
     """The same ones each time, with ids in no order."""
     samples, chance = list(sample_jobs(now().replace(hour=0, minute=0, second=0))), random.Random(1)
-    descriptions = ["’".join(each["description"] for each in chance.sample(samples, 19)) for _ in range(997)]
+    duties = [each["description"].partition("<h3>We offer")[0] for each in samples]  # a posting makes only one offer
+    descriptions = ["’".join([*chance.sample(duties, 27), chance.choice(samples)["description"]]) for _ in range(997)]
     for number in range(count):
         job = samples[number % len(samples)]
         title = f"{job['title']} {number}" + " (updated)" * bool(changed_every and number % changed_every == 0)
