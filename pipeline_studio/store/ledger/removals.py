@@ -64,6 +64,12 @@ class Removals:
         is_left_out = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
         return and_(_MAY_BE_LIVE, or_(is_left_out, self._is_gone))
 
+    def is_any_due(self) -> bool:
+        with reading() as session:
+            return (
+                session.connection().scalar(select(row.id).where(self._candidates, self._is_due).limit(1)) is not None
+            )
+
     @property
     def _is_allowed(self) -> ColumnElement[bool]:
         return or_(row.removal_confirmed, self._is_hidden, self._is_replaced)

@@ -21,12 +21,14 @@ def remove(plan: Plan, connection: Connection, limits: Limits, report: Report, a
     """Returns what is held back, if anything is."""
     removals, run = Removals(plan.ledger), report.run
     removals.tidy()
-    for source in plan.sources:
-        if SOURCE_TYPES[source.type].is_told_of_deletions:
-            removals.allow_if_few(source.id, _SMALL_REMOVAL)
-    held_sources = [] if allow_all else _sources_to_hold(removals, plan, run.id)
-    held = 0 if held_sources == [] else removals.hold(run.id, held_sources)
-    make_removals(removals, connection, limits, report, held_sources)
+    held, held_sources = 0, None
+    if removals.is_any_due():  # this spares a first sync several passes over its ledger
+        for source in plan.sources:
+            if SOURCE_TYPES[source.type].is_told_of_deletions:
+                removals.allow_if_few(source.id, _SMALL_REMOVAL)
+        held_sources = [] if allow_all else _sources_to_hold(removals, plan, run.id)
+        held = 0 if held_sources == [] else removals.hold(run.id, held_sources)
+        make_removals(removals, connection, limits, report, held_sources)
     if not held:
         if run.scope != "edits":
             with writing() as session:

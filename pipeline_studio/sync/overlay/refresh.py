@@ -45,9 +45,17 @@ def refresh(plan: Plan, on_progress: Callable[[], None] = lambda: None, wait_sec
                 _set_cursor(feed_id, [], latest)
             for keys, rows, is_requested in _reviewed(plan, cursor, requested, on_progress, wait_seconds):
                 _save(feed_id, keys, rows, is_requested)
+            latest = _past_own_notes(plan, latest)
         if cursor != latest:
             _set_cursor(feed_id, _settings(plan), latest)
     return latest
+
+
+def _past_own_notes(plan: Plan, change_id: int) -> int:
+    """A refresh logs the rows that it changes. Unless a job changed meanwhile, the next sync can skip them."""
+    with reading() as session:
+        latest = changes.latest(session)
+        return change_id if changes.count_after(session, change_id, plan.ledger.source_ids, 1) else latest
 
 
 def refresh_if_quick(plan: Plan) -> bool:

@@ -28,7 +28,7 @@ _GENDERS = re.compile(
     rf"(?i)\b{_GENDER_LETTER}(?: ?[/|,] ?{_GENDER_LETTER})+\b"
     r"|\b(?:all|any) genders?\b|\((?:gn|mwd|mfd)\*?\)|[*:/_]-?in\b"
 )
-_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]|\s-+\s?|-\s| (?i:in|at) ")
+_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]| (?:-+|(?i:in|at) )|- ")
 _WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|(?<=\w )(?:office|area))\b|&")
 _FILLER = re.compile(
     r"(?i)(?:new|urgent(?:ly hiring)?|(?:now |we'?re )?hiring(?: now)?|apply now|immediate start|job|full.?time)!*"
@@ -168,7 +168,7 @@ def employer_key(company: str) -> str:
 
 def _parts(text: str) -> list[str]:
     if not text.isascii():
-        text = _SYMBOLS.sub(" ", text)
+        text = " ".join(_SYMBOLS.sub(" ", text).split())
     if _MAY_HAVE_GENDERS.search(text):
         text = _GENDERS.sub(" ", text)
     return [each for part in _REMARKS.split(text) if (each := part.strip())] or [""]
@@ -187,10 +187,12 @@ def _without_workplace(remark: str) -> str:
     return _WORKPLACE.sub(",", remark)
 
 
-@lru_cache(maxsize=16_384)
 def _is_place(remark: str) -> bool:
-    if remark.isdigit() or not any(map(str.isalpha, remark)):
-        return False
+    return any(map(str.isalpha, remark)) and _names_places(remark)
+
+
+@lru_cache(maxsize=16_384)
+def _names_places(remark: str) -> bool:
     # Imported here, as a title with no remark needs no gazetteer.
     from pipeline_studio.jobs.gazetteer import cities, countries, states
     from pipeline_studio.jobs.places.names import is_region

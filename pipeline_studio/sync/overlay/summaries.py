@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Row, Select, and_, func, select, text
@@ -27,12 +27,13 @@ from pipeline_studio.sync.overlay.signatures import (
 
 _CHUNK_JOBS = 1_000
 _TRANSACTION_JOBS = 20_000
+_CHUNKS_AHEAD = 12  # they keep the workers busy while summaries are saved
 _PLACES_LISTED = 20
 _MAX_TEXT = 200
 _IS_STALE = text("job_summary.is_stale")  # as the partial index has it
 
 
-class _Summary(NamedTuple):
+class _Summary(msgspec.Struct, gc=False):  # it travels from a worker in half a named tuple's time
     job_id: int
     source_id: int
     is_stale: bool
@@ -108,7 +109,7 @@ def _summarize_all(source_id: int, job_ids: list[int], on_progress: Callable[[],
 
     made: list[_Summary] = []
     hashes: dict[int, bytes] = {}
-    with closing(map_chunks(_summarize_stored, chunks(), on_wait=on_progress)) as results:
+    with closing(map_chunks(_summarize_stored, chunks(), _CHUNKS_AHEAD, on_progress)) as results:
         for their_hashes, summaries in results:
             made += summaries
             hashes |= their_hashes
@@ -151,7 +152,8 @@ def _save(source_id: int, made: list[_Summary], hashes: dict[int, bytes]) -> Non
         others = sorted(stored.keys() - {each.job_id for each in rows})
         for start in range(0, len(others), _CHUNK_JOBS):
             rows += _summarize_edited(session, _stored(session, source_id, others[start : start + _CHUNK_JOBS]))
-        insert_many(session, SUMMARIES, _Summary._fields, rows, unique=("job_id",))
+        values = list(map(msgspec.structs.astuple, rows))
+        insert_many(session, SUMMARIES, _Summary.__struct_fields__, values, unique=("job_id",))
 
 
 def _summarize_edited(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -> Iterator[_Summary]:
@@ -163,7 +165,9 @@ def _summarize_edited(session: Session, rows: Sequence[Row[*tuple[Any, ...]]]) -
             _summarize(job_id, source_id, key, part, each) for each in (stored, patched(stored, changes.patch))
         )
         # Duplicates are found by what the source gave, so that correcting a job never brings its copies back.
-        yield edited._replace(link_hash=given.link_hash, role_hash=given.role_hash, company_key=changes.company_key)
+        yield msgspec.structs.replace(
+            edited, link_hash=given.link_hash, role_hash=given.role_hash, company_key=changes.company_key
+        )
 
 
 def _summarize_stored(rows: Iterable[tuple[int, int, str, str, bytes, bytes]]) -> list[_Summary]:

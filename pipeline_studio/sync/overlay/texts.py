@@ -14,7 +14,8 @@ from anyascii import anyascii
 from pipeline_studio.common.text.html_text import unescape
 
 _MAX_CHARACTERS = 100_000
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>|\]\(https?://[^()\s]*\)")  # and the address of a Markdown link
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_MARKDOWN_ADDRESS = re.compile(r"\]\(https?://[^()\s]*\)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _CASES = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
@@ -35,6 +36,7 @@ _LANGUAGES = frozenset(
 )
 _LEVELS = frozenset(b"intern trainee apprentice junior senior principal".split())
 _YEARS = frozenset(b"years yrs jahre jahren ans annees anos anni jaar lat".split())
+_DEMAND_WORDS = _LANGUAGES | _LEVELS | _YEARS
 
 ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
 _SKETCH_STEP, _FEW_WORDS = 8, 15
@@ -47,7 +49,7 @@ class Text:
         text = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
         if "&lt;" in text:  # HTML that was escaped once more
             text = unescape(text)
-        text = unescape(_TAG.sub(" ", text).replace("&nbsp;", " "))
+        text = unescape(_MARKDOWN_ADDRESS.sub(" ", _TAG.sub(" ", text)).replace("&nbsp;", " "))
         text = text.replace("'", "")  # sites drop, curl or garble apostrophes
         if not text.isascii():
             text = text.replace("’", "").replace("â€™", "")
@@ -121,7 +123,7 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     if one.words == other.words:
         return 1.0 if one.words else 0.0
     if not is_same_source and (share := _verbatim_share(one, other)):
-        return 0.0 if _demands_differ(one, other, is_same_source) else share
+        return share
     common = len(one.shingle_set & other.shingle_set)
     shorter, longer = sorted((len(one.shingle_set), len(other.shingle_set)))
     if common < max(_MIN_EXCERPT, shorter / 2) or (is_same_source and common < _MIN_SHARE_WITHIN_SOURCE * longer):
@@ -139,8 +141,9 @@ def _verbatim_share(one: Text, other: Text) -> float:
     """Most copies are a stretch of the original between a few words of their own, which is quick to see."""
     shorter, longer = sorted((one.words, other.words), key=len)
     middle = shorter[_FEW_WORDS:-_FEW_WORDS]
-    is_verbatim = len(middle) >= _MIN_WHOLE and b" ".join(middle) in b" ".join(longer)
-    return len(middle) / len(longer) if is_verbatim else 0.0
+    if len(middle) < _MIN_WHOLE or not _DEMAND_WORDS.isdisjoint(shorter[:_FEW_WORDS] + shorter[-_FEW_WORDS:]):
+        return 0.0
+    return len(middle) / len(longer) if b" ".join(middle) in b" ".join(longer) else 0.0
 
 
 def _demands_differ(one: Text, other: Text, is_same_source: bool) -> bool:
