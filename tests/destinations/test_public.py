@@ -7,6 +7,7 @@ import json
 import math
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from xml.etree import ElementTree
 
 import feedparser
@@ -51,6 +52,12 @@ ODD = {
     "published_at": "2026-04-01T09:00:00Z",
     "is_remote": True,
 }
+
+
+@pytest.fixture
+def open_indexes():
+    with closing(access.OpenIndexes()) as indexes:
+        yield indexes
 
 
 @pytest.fixture
@@ -194,14 +201,27 @@ def test_304_until_something_changes_and_a_hidden_job_is_gone_at_once(studio, pu
     assert [file for file in FILES if "Oakum" in get(file).text or "jobs.example" in get(file).text] == []
 
 
-def test_a_download_stays_whole_while_a_sync_writes(publish, index):
+def test_a_download_stays_whole_while_a_sync_writes(publish, index, open_indexes):
     publish(jobs(250))
-    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", "")).body
+    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", ""), open_indexes).body
     start = next(chunks) + next(chunks)
     publish(jobs(250, start=5, note="changed"))
     assert [each["id"] for each in json.loads(start + b"".join(chunks))["jobs"]] == [
         f"j{at}" for at in range(249, 4, -1)
     ]
+
+
+def test_an_open_index_follows_a_sync_and_a_new_file(publish, index, open_indexes):
+    def total():
+        return json.loads(replies.answer(replies.Request(index, "search", {}, "", ""), open_indexes).body)["total"]
+
+    for count in (2, 3):
+        publish(jobs(count))
+        assert total() == count
+    access.find(index).settings.erase()
+    assert total() == 0
+    publish(jobs(4))
+    assert total() == 4
 
 
 def test_a_large_sitemap_is_split(publish, get, monkeypatch):
@@ -260,9 +280,9 @@ def test_downloads_are_limited_and_one_that_stalls_is_cut_off(publish, index, mo
     assert (statuses, app.state.downloaders) == ([200, 200, 200, 200, 429, 200, 503, 200], [])
 
 
-def test_a_download_follows_a_job_that_is_hidden_and_an_index_that_turns_private(publish, index):
+def test_a_download_follows_a_job_that_is_hidden_and_an_index_that_turns_private(publish, index, open_indexes):
     publish(jobs(250))
-    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", "")).body
+    chunks = replies.answer(replies.Request(index, "jobs.json", {}, "http://localhost/", ""), open_indexes).body
     with feed_lock(1):
         hiding.hide(1, "j249")
     assert re.findall(rb'"j24[89]"', next(chunks) + next(chunks)) == [b'"j248"']

@@ -1,5 +1,6 @@
 """The built-in index's file: its documents, its upgrades, and writes to it."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -38,9 +39,10 @@ class BuiltinIndex(OwnIndex):
         self._database = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
         try:
             with self._errors():
-                self._database.execute("PRAGMA secure_delete = ON")
+                self._database.executescript("PRAGMA secure_delete = ON; PRAGMA cache_size = -16000")
                 if self._format() != _FORMAT:
                     self._create_or_upgrade()
+            self._opened = file.stat()
         except BaseException:
             self._database.close()
             raise
@@ -51,6 +53,13 @@ class BuiltinIndex(OwnIndex):
         with self._errors(), self._database:
             self._database.execute("BEGIN")
             yield Reader(self._database, self._file, *self._state())
+
+    def is_erased(self) -> bool:
+        """Whether the file has gone since it was opened, even if another has its name now."""
+        try:
+            return not os.path.samestat(self._opened, self._file.stat())
+        except FileNotFoundError:
+            return True
 
     def search_fields(self) -> SearchFields:
         _, layout = self._state()
@@ -179,7 +188,6 @@ class BuiltinIndex(OwnIndex):
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self._errors(), self._database:
-            self._database.execute("PRAGMA cache_size = -16000")
             self._database.execute("BEGIN IMMEDIATE")
             yield
 

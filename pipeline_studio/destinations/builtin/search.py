@@ -6,23 +6,26 @@ import sqlite3
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import compress, islice, repeat
+from functools import lru_cache, partial
+from itertools import islice, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import lz4.block
 from pyroaring import BitMap
 
-from pipeline_studio.common.documents import decode, encode
+from pipeline_studio.common.documents import content_hash, decode, encode
 from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.values import as_number
 from pipeline_studio.destinations.builtin import postings, words
 from pipeline_studio.destinations.builtin.postings import NEWEST, PRIVATE_TEXT, TEXT, TITLE, Layout, is_within
+from pipeline_studio.destinations.builtin.recent import Recent
 
 _TOP_VALUES = 10
 _IDS_PER_RUN = 256
 _MAX_CACHED_WORDS = 500
+_MAX_CACHED_FACETS = 1_000
 
 
 class Query(NamedTuple):
@@ -81,7 +84,8 @@ class _Order:
 
 class _Cache(NamedTuple):
     tables: dict[object, Any]
-    words: dict[object, _Matches]
+    words: Recent[_Matches]
+    facets: Recent[list[Facet]]
 
 
 @lru_cache(maxsize=64)
@@ -96,7 +100,7 @@ class Reader:
         caches = _caches_of(file)
         if version not in caches:
             caches.clear()
-        self._cache = caches.setdefault(version, _Cache({}, {}))
+        self._cache = caches.setdefault(version, _Cache({}, Recent(_MAX_CACHED_WORDS), Recent(_MAX_CACHED_FACETS)))
 
     def filterable(self, query: Query) -> list[str]:
         return [each for each in self._layout.filterable if not is_within(each, query.private)]
@@ -107,10 +111,9 @@ class Reader:
     def search(self, query: Query, limit: int, offset: int = 0) -> Found:
         """A page of the documents that have every word, and a picked value of each field."""
         ranks, passing = self._ranks(query), self._passing(query)
-        facets = []
-        for field in self.filterable(query):  # a field's counts follow the other fields' picks only
-            among = BitMap.intersection(ranks[-1], *(ids for other, ids in passing.items() if other != field))
-            facets.append(self._facet(field, among, query))
+        count = partial(self._facets, query, ranks[-1], passing)
+        key = content_hash([query.words, query.picked, query.private]), query.excluded  # for every page and order
+        facets = count() if query.expanded else self._cache.facets.get(key, count)
         ids, sortable = BitMap.intersection(ranks[-1], *passing.values()), self.sortable(query)
         if query.sort_by in sortable:
             in_order = self._order(query.sort_by).arrange(ids, query.descending, offset)
@@ -124,13 +127,10 @@ class Reader:
         return len(ids), self._order(NEWEST).arrange(ids, descending=True)
 
     def hits(self, rows: list[int]) -> list[Hit]:
-        return [
-            Hit(key, lz4.block.decompress(body), changed_at)
-            for row in rows
-            for key, body, changed_at in self._database.execute(
-                "SELECT key, body, changed_at FROM document WHERE id = ?", (row,)
-            )
-        ]
+        # A cross join keeps the rows' order.
+        sql = "SELECT document.key, body, changed_at FROM json_each(?) CROSS JOIN document ON document.id = value"
+        found = self._database.execute(sql, (encode(rows).decode(),))
+        return [Hit(key, lz4.block.decompress(body), changed_at) for key, body, changed_at in found]
 
     def _best_first(self, ids: BitMap, ranks: list[BitMap], skip: int) -> Iterator[int]:
         for rank in ranks:
@@ -146,9 +146,9 @@ class Reader:
             return [every]
         if not all(is_within(each, self._layout.private) for each in query.private):
             raise TryAgain("The index still has the words of a private field. The next sync removes them")
-        anywhere, in_title, exactly, exactly_in_title = zip(
-            *(self._matches(each, bool(query.private)) for each in terms), strict=True
-        )
+        keys = [(term, bool(query.private)) for term in terms]
+        matches = [self._cache.words.get(key, partial(self._matches, *key)) for key in keys]
+        anywhere, in_title, exactly, exactly_in_title = zip(*matches, strict=True)
         return [
             BitMap.intersection(*exactly_in_title),
             BitMap.intersection(*in_title),
@@ -163,8 +163,6 @@ class Reader:
         return self._order(NEWEST).ids - BitMap(rows)
 
     def _matches(self, term: words.Term, is_public: bool) -> _Matches:
-        if found := self._cache.words.get((term, is_public)):
-            return found
         fields = [TITLE, TEXT] if is_public else [TITLE, TEXT, PRIVATE_TEXT]
         every = self._order(NEWEST).ids
         blocks = self._cached("blocks", lambda: encode({row >> postings.WORD_BLOCK_BITS for row in every}).decode())
@@ -173,16 +171,12 @@ class Reader:
                AND field IN (SELECT value FROM json_each(?4)) AND block IN (SELECT value FROM json_each(?5))""",
             (TITLE, term.word, term.word + (chr(0x10FFFF) if term.is_prefix else ""), encode(fields).decode(), blocks),
         )
-        parts = {(is_title, is_exact): BitMap() for is_title in (0, 1) for is_exact in (0, 1)}
+        parts = {(is_title, is_exact): [BitMap()] for is_title in (0, 1) for is_exact in (0, 1)}
         for is_title, is_exact, ids in rows:
-            parts[is_title, is_exact] |= BitMap.deserialize(ids)
-        found = _Matches(
-            BitMap.union(*parts.values()), parts[1, 0] | parts[1, 1], parts[0, 1] | parts[1, 1], parts[1, 1]
-        )
-        if len(self._cache.words) >= _MAX_CACHED_WORDS:
-            self._cache.words.clear()
-        self._cache.words[term, is_public] = found
-        return found
+            parts[is_title, is_exact].append(BitMap.deserialize(ids))
+        prefix, exact, title_prefix, title_exact = (BitMap.union(*some) for some in parts.values())
+        in_title = title_prefix | title_exact
+        return _Matches(prefix | exact | in_title, in_title, exact | title_exact, title_exact)
 
     def _passing(self, query: Query) -> dict[str, BitMap]:
         return {
@@ -210,15 +204,26 @@ class Reader:
             return []
         return sorted({float(f"{numbers[len(numbers) * tenth // 10]:.2g}") for tenth in range(1, 10)})
 
+    def _facets(self, query: Query, matches: BitMap, passing: dict[str, BitMap]) -> list[Facet]:
+        facets = []
+        for field in self.filterable(query):  # a field's counts follow the other fields' picks only
+            among = BitMap.intersection(matches, *(ids for other, ids in passing.items() if other != field))
+            facets.append(self._facet(field, among, query))
+        return facets
+
     def _facet(self, field: str, among: BitMap, query: Query) -> Facet:
         values = self._values(field)
         counts = self._counts(values.values(), among)
-        found = dict(compress(zip(values, counts, strict=True), counts))
-        top = heapq.nlargest(len(found) if field in query.expanded else _TOP_VALUES, found, found.__getitem__)
-        picked = [each for each in query.picked.get(field, ()) if each in values or ".." not in each]
-        shown = {value: found.get(value, 0) for value in (*top, *picked)}
+        found = len(counts) - counts.count(0)
+        wanted = found if field in query.expanded else min(found, _TOP_VALUES)
+        least = min(heapq.nlargest(wanted, counts), default=math.inf)
+        common = [(value, count) for value, count in zip(values, counts, strict=True) if count >= least]
+        shown = dict(sorted(common, key=itemgetter(1), reverse=True)[:wanted])
+        for value in query.picked.get(field, ()):
+            if value in values or ".." not in value:
+                shown[value] = among.intersection_cardinality(values.get(value, BitMap()))
         steps = self._cached(("steps", field), lambda: self._steps(field))
-        return Facet(field, list(shown.items()), len(found) - sum(map(bool, shown.values())), steps)
+        return Facet(field, list(shown.items()), found - sum(map(bool, shown.values())), steps)
 
     def _counts(self, groups: Iterable[BitMap], among: BitMap) -> list[int]:
         """A dense bitmap is looked into several times faster than a sparse one, so take whichever side is denser."""

@@ -5,21 +5,26 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Text, bindparam, cast, func, select
 from sqlmodel import col
 
+from pipeline_studio.common.documents import decode
 from pipeline_studio.common.errors import NotFound, UserError
 from pipeline_studio.destinations.builtin import BuiltinDestination
-from pipeline_studio.store.database import reading
+from pipeline_studio.destinations.builtin.index import BuiltinIndex
+from pipeline_studio.store.database import engine
 from pipeline_studio.store.overlay import ANY_SOURCE, overlay
 from pipeline_studio.store.tables import Feed
 
-_FEED = select(col(Feed.id), col(Feed.name), col(Feed.destination)).where(col(Feed.address) == bindparam("address"))
+_FEED = select(col(Feed.id), col(Feed.name), cast(Feed.destination, Text).label("settings")).where(
+    col(Feed.address) == bindparam("address")
+)
 _HIDDEN = (
     select(overlay.key)
     .where(overlay.feed_id == bindparam("feed_id"), overlay.source_id == ANY_SOURCE)
@@ -27,8 +32,10 @@ _HIDDEN = (
 )
 _HIDDEN_AS_TEXT = select(func.aggregate_strings(_HIDDEN.subquery().c.key, "\n"))
 _SECONDS_PER_REQUEST = 0.02
+_ANY_INDEX = BuiltinDestination.model_construct()  # copying is far quicker than constructing
 
 _limiter = FixedWindowRateLimiter(MemoryStorage())
+_parsed = lru_cache(maxsize=64)(BuiltinDestination.model_validate_json)
 
 
 class RateLimited(UserError):
@@ -40,7 +47,11 @@ class RateLimited(UserError):
 class PublicIndex(NamedTuple):
     feed_id: int
     title: str
-    settings: BuiltinDestination
+    settings_json: str
+
+    @property
+    def settings(self) -> BuiltinDestination:
+        return _parsed(self.settings_json)
 
 
 class Hidden(NamedTuple):
@@ -48,6 +59,24 @@ class Hidden(NamedTuple):
 
     keys: frozenset[str] = frozenset()
     text: str = ""  # the keys in one value, which is far quicker to read and compare than a row each
+
+
+class OpenIndexes:
+    """Lets one thread answer a run of requests without opening an index for each."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, BuiltinIndex] = {}
+
+    def get(self, settings: BuiltinDestination) -> BuiltinIndex:
+        if any(each.is_erased() for each in self._by_name.values()):
+            self.close()
+        if settings.index not in self._by_name:
+            self._by_name[settings.index] = settings.connect()
+        return self._by_name[settings.index]
+
+    def close(self) -> None:
+        while self._by_name:
+            self._by_name.popitem()[1].close()
 
 
 _last_hidden: dict[int, Hidden] = {}  # by feed
@@ -61,19 +90,19 @@ def find(name: str) -> PublicIndex:
     """A private index is refused exactly as a missing one is."""
     if not re.fullmatch(r"[\w-]+", name):
         raise not_found()
-    address = BuiltinDestination.model_construct(index=name).address()
-    with reading() as session:
-        feed = session.connection().execute(_FEED, {"address": address}).first()
-    if not (feed and feed.destination.get("public")):
+    address = _ANY_INDEX.model_copy(update={"index": name}).address()
+    with engine().connect() as database:
+        feed = database.execute(_FEED, {"address": address}).first()
+    if not (feed and decode(feed.settings).get("public")):
         raise not_found()
-    return PublicIndex(feed.id, feed.name, BuiltinDestination.model_validate(feed.destination))
+    return PublicIndex(feed.id, feed.name, feed.settings)
 
 
 def hidden_in(index: PublicIndex) -> Hidden:
     hidden, feed = _last_hidden.get(index.feed_id, Hidden()), {"feed_id": index.feed_id}
-    with reading() as session:
-        if (session.connection().scalar(_HIDDEN_AS_TEXT, feed) or "") != hidden.text:
-            keys = session.connection().scalars(_HIDDEN, feed).all()
+    with engine().connect() as database:
+        if (database.scalar(_HIDDEN_AS_TEXT, feed) or "") != hidden.text:
+            keys = database.scalars(_HIDDEN, feed).all()
             hidden = _last_hidden[index.feed_id] = Hidden(frozenset(keys), "\n".join(keys))
     return hidden
 

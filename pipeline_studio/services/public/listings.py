@@ -125,5 +125,6 @@ def _with_texts(change: Callable[[str], object], path: str, value: Any) -> Any:
     if isinstance(value, list):
         return list(map(partial(_with_texts, change, path), value))
     if isinstance(value, dict):
-        return {name: _with_texts(change, rest, each) if key in ("", name) else each for name, each in value.items()}
+        names = value.keys() & {key} if key else value
+        return value | {name: _with_texts(change, rest, value[name]) for name in names}
     return change(value) if isinstance(value, str) and not path else value

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from itertools import islice
@@ -13,11 +13,12 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
+from xxhash import xxh3_128_digest
 
 from pipeline_studio.common.documents import content_hash, decode, encode
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.common.settings import suggestion
-from pipeline_studio.destinations.builtin import BuiltinDestination
+from pipeline_studio.destinations.builtin.recent import Recent
 from pipeline_studio.destinations.builtin.search import Query, Reader
 from pipeline_studio.services.public import access, formats
 from pipeline_studio.services.public.access import PublicIndex
@@ -35,6 +36,7 @@ _RELEASE = version("pipeline-studio")
 Parameters = Mapping[str, Sequence[str]]
 
 _states: dict[str, tuple[str, int]] = {}  # by index: the last ETag, and when this process first saw it
+_hits = Recent[tuple[msgspec.Raw, msgspec.Raw]](4_000)
 
 
 class Request(NamedTuple):
@@ -54,29 +56,29 @@ class Reply(NamedTuple):
     body: bytes | Iterator[bytes] | None = None  # None if the visitor has it already
 
 
-def answer(request: Request) -> Reply:
+def answer(request: Request, open_indexes: access.OpenIndexes) -> Reply:
     index = access.find(request.name)
     is_download = request.file in formats.FEEDS or _SITEMAP.fullmatch(request.file)
     if not is_download and request.file not in ("search", "search.js"):
         raise access.not_found()
     with access.rate_limited(index, request.visitor, _DOWNLOAD_COST if is_download else 1):
-        hidden, settings = access.hidden_in(index), index.settings.model_dump_json()
-        with closing(index.settings.connect()) as connection, connection.reading() as reader:
-            reply = _validators(request.name, [reader.version, index.title, hidden.text, settings, _RELEASE])
+        hidden = access.hidden_in(index)
+        with open_indexes.get(index.settings).reading() as reader:
+            reply = _validators(request.name, [reader.version, index, hidden.text, _RELEASE])
             if _is_known(request, reply):
                 return reply
             visible = Query(private=index.settings.private(), excluded=hidden.keys)
-            media_type, body = _content(request, index, settings, reader, visible)
+            media_type, body = _content(request, index, reader, visible)
     return reply._replace(media_type=media_type, body=body)
 
 
 def _content(
-    request: Request, index: PublicIndex, settings: str, reader: Reader, visible: Query
+    request: Request, index: PublicIndex, reader: Reader, visible: Query
 ) -> tuple[str, bytes | Iterator[bytes]]:
     if request.file == "search.js":
         return "text/javascript", _search_box()
     if request.file == "search":
-        return "application/json", _search(visible, settings, reader, request.parameters)
+        return "application/json", _search(index, visible, reader, request.parameters)
     if sitemap := _SITEMAP.fullmatch(request.file):
         return formats.SITEMAP.media_type, _sitemap(index, *reader.newest_first(visible), request.url, sitemap[1])
     _, rows = reader.newest_first(_query(visible, reader, request.parameters, "limit"))
@@ -131,7 +133,7 @@ def _query(visible: Query, reader: Reader, parameters: Parameters, *options: str
     return query._replace(picked=picked)
 
 
-def _search(visible: Query, settings: str, reader: Reader, parameters: Parameters) -> bytes:
+def _search(index: PublicIndex, visible: Query, reader: Reader, parameters: Parameters) -> bytes:
     query = _query(visible, reader, parameters, "sort", "page", "per_page", "facet")
     sort, sortable = _text(parameters, "sort"), reader.sortable(query)
     field = sort.removesuffix(":desc").removesuffix(":asc")
@@ -140,10 +142,7 @@ def _search(visible: Query, settings: str, reader: Reader, parameters: Parameter
     query = query._replace(sort_by=field, descending=sort.endswith(":desc"), expanded=parameters.get("facet", ()))
     page, per_page = _number(parameters, "page", 1), _number(parameters, "per_page", 10, _MAX_PER_PAGE)
     found = reader.search(query, per_page, (page - 1) * per_page)
-    hits = [
-        (_hit if len(body) <= _MAX_CACHED_HIT_BYTES else _hit.__wrapped__)(key, body, settings)
-        for key, body, _ in found.hits
-    ]
+    hits = [_hit(index, key, body) for key, body, _ in found.hits]
     return encode(
         {
             "total": found.total,
@@ -159,14 +158,14 @@ def _search(visible: Query, settings: str, reader: Reader, parameters: Parameter
     )
 
 
-_parsed = lru_cache(maxsize=64)(BuiltinDestination.model_validate_json)
-
-
-@lru_cache(maxsize=2_000)
-def _hit(key: str, body: bytes, settings: str) -> tuple[msgspec.Raw, msgspec.Raw]:
+def _hit(index: PublicIndex, key: str, body: bytes) -> tuple[msgspec.Raw, msgspec.Raw]:
     """Cached, as cleaning the descriptions costs more than the search."""
-    listing = Listing(key, decode(body), _parsed(settings))
-    return msgspec.Raw(encode(listing.document())), msgspec.Raw(encode(listing.card()))
+
+    def shown() -> tuple[msgspec.Raw, msgspec.Raw]:
+        listing = Listing(key, decode(body), index.settings)
+        return msgspec.Raw(encode(listing.document())), msgspec.Raw(encode(listing.card()))
+
+    return shown() if len(body) > _MAX_CACHED_HIT_BYTES else _hits.get((index, key, xxh3_128_digest(body)), shown)
 
 
 def _sitemap(

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from email.utils import formatdate, mktime_tz, parsedate_tz
 
-from fastapi import FastAPI, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pipeline_studio.common.errors import NotFound, StopSync, TryAgain, UserError
@@ -28,11 +29,12 @@ _HEADERS = {
 
 # With threads of their own, and few, visitors cannot hold up the dashboard, nor downloads the searches.
 _requests, _downloads = ThreadPoolExecutor(1, "public"), ThreadPoolExecutor(1, "public-download")
+_open_indexes = access.OpenIndexes()  # those of the requests' thread, until no request waits
 
 
-def make_public(origin: str) -> FastAPI:
+def make_public(origin: str) -> Starlette:
     """`origin` is the server's public one, if it is set."""
-    public = FastAPI(openapi_url=None, redirect_slashes=False)
+    public = Starlette()
     public.state.origin, public.state.waiting, public.state.downloaders = origin, 0, []
     public.add_route("/{path:path}", _serve, methods=["GET"])
     return public
@@ -54,7 +56,7 @@ async def _serve(request: Request) -> Response:
         return _refusal(503, _BUSY, retry_after=1)
     state.waiting += 1
     try:
-        reply = await asyncio.wrap_future(_requests.submit(replies.answer, asked))
+        reply = await asyncio.wrap_future(_requests.submit(replies.answer, asked, _open_indexes))
     except access.RateLimited as error:
         return _refusal(429, str(error), retry_after=error.seconds)
     except UserError as error:
@@ -63,6 +65,8 @@ async def _serve(request: Request) -> Response:
         return _refusal(503, "The index cannot be read now. Try again shortly", retry_after=60)
     finally:
         state.waiting -= 1
+        if not state.waiting:
+            _requests.submit(_open_indexes.close)
     headers = _HEADERS | {"ETag": reply.etag, "Last-Modified": formatdate(reply.modified_at, usegmt=True)}
     if reply.body is None:
         return Response(status_code=304, headers=headers)
