@@ -118,7 +118,7 @@ def test_removed_and_replaced_documents_leave_no_trace(tmp_path, monkeypatch, is
 
 
 def test_an_index_of_the_last_release_is_upgraded(tmp_path):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "releases/0.2.0.zip") as release:
+    with zipfile.ZipFile(Path(__file__).parents[1] / "releases/0.1.1.zip") as release:
         file = release.extract("indexes/site.sqlite", tmp_path / "home")
     with closing(sqlite3.connect(file)) as old:
         before = dict(old.execute("SELECT key, body FROM document ORDER BY id"))
