@@ -35,7 +35,7 @@ _TIME_IT = """async ([selector, typed, awaited]) => {
 def _steps():
     return {
         "Sources": ('nav a[href="/sources"]', "", "jobs.ndjson"),
-        "Settings": ('nav a[href="/settings"]', "", "Calls at once"),
+        "Settings": ('nav a[href="/settings"]', "", "Base URL"),
         "Feeds": ('nav a[href="/feeds"]', "", "Only on request"),
         "A feed, with its progress": ('main a[href="/feeds/1"]', "", "Push log"),
         "Its jobs": ('[aria-label="Jobs"] form button', "", "Jobs 1 to 50"),

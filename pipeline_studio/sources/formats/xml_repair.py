@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from html.entities import html5
 
-_CDATA = re.compile(rb"(<!\[CDATA\[|\]\]>)")
+_CDATA_START, _CDATA_END = b"<![CDATA[", b"]]>"
 _AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(#[0-9]{1,7};|#x[0-9a-fA-F]{1,6};|\w{1,32};)?")
 _CONTROLS = bytes(set(range(32)) - set(b"\0\t\n\r"))
 _SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
@@ -16,13 +16,13 @@ def repaired(blocks: Iterator[bytes]) -> Iterator[bytes]:
     for block in blocks:
         block = held + block.translate(_SPACES)
         end = max(block.rfind(b">"), block.rfind(b" ")) + 1 or len(block)  # never inside an entity or a CDATA mark
-        pieces, held = _CDATA.split(block[:end]), block[end:]
+        pieces, held = block[:end].split(_CDATA_START), block[end:]
         for at, piece in enumerate(pieces):
-            if at % 2:
-                is_in_cdata = piece != b"]]>"
-            elif not is_in_cdata and b"&" in piece:
-                pieces[at] = _AMPERSAND.sub(_escaped, piece)
-        yield b"".join(pieces)
+            cdata_end = piece.find(_CDATA_END) if at or is_in_cdata else 0
+            is_in_cdata = cdata_end < 0
+            if not is_in_cdata and b"&" in (markup := piece[cdata_end:]):
+                pieces[at] = piece[:cdata_end] + _AMPERSAND.sub(_escaped, markup)
+        yield _CDATA_START.join(pieces)
     if held:
         yield held
 
