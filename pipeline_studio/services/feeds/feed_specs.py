@@ -60,7 +60,7 @@ def put_feed(session: Session, spec: FeedSpec, feed: Feed | None, folder: Path |
         timing.schedule(feed, timing.next_regular_run(feed))
     session.add(feed)
     session.flush()
-    if sources != catalog.sources_of(session, feed.id):
+    if not _has_sources(session, feed, sources):
         session.exec(delete(FeedSource).where(col(FeedSource.feed_id) == feed.id))
         session.add_all(FeedSource(feed_id=feed.id, source_id=each.id, position=at) for at, each in enumerate(sources))
     return feed
@@ -97,9 +97,14 @@ def _changes(
         raise UserError(f"The index of “{name}” is being rebuilt. Cancel that, or let it end, before moving the feed")
     if not columns.keys().isdisjoint(_RUNS_EVERY_JOB):
         columns["generation"] = feed.generation + 1
-    if columns or [each.id for each in sources] != [each.id for each in catalog.sources_of(session, feed.id)]:
+    if columns or not _has_sources(session, feed, sources):
         columns["revision"] = feed.revision + 1
     return columns, sources
+
+
+def _has_sources(session: Session, feed: Feed, sources: list[SourceRow]) -> bool:
+    """Exactly these, in this order."""
+    return [each.id for each in catalog.sources_of(session, feed.id)] == [each.id for each in sources]
 
 
 def destination_of(
