@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 def checkout(tmp_path):
     folder = tmp_path / "checkout"
     for name in ("pipeline_studio", "assets", "reflex.lock"):
-        shutil.copytree(ROOT / name, folder / name)
+        shutil.copytree(ROOT / name, folder / name, copy_function=shutil.copy)  # new file times, as in a new clone
     for name in ("rxconfig.py", ".npmrc", "bunfig.toml"):
         shutil.copy(ROOT / name, folder)
     return folder

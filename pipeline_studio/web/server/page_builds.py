@@ -20,8 +20,8 @@ from pipeline_studio.common.errors import UserError
 _PACKAGE = Path(__file__).resolve().parents[2]
 _PROJECT = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parent
 _PROJECT_FILES = ("rxconfig.py", "assets", "reflex.lock", ".npmrc", "bunfig.toml")
-# reflex.json holds a random id and the time.
-_NOT_HASHED = {"__pycache__", "_project", "build.log", "reflex.json"}
+# Of the files that Reflex writes, reflex.json holds a random id, and .asset-manifest.json the times of files.
+_NOT_HASHED = {"__pycache__", "_project", "build.log", "reflex.json", ".asset-manifest.json"}
 # With the second file Reflex knows that the packages are complete, and does not call npm.
 _NPM_FILES = ("node_modules", "reflex.install_frontend_packages.cached")
 _NODE_VERSION = 26
