@@ -10,12 +10,13 @@ from pipeline_studio.common.errors import BadRecord, job_error
 from pipeline_studio.sources.error_replies import is_error_record
 from pipeline_studio.sources.mapping.cells import fields_to_map
 from pipeline_studio.sources.producers import ashby, greenhouse, jobo, lever
-from pipeline_studio.sources.producers.described import TABLE_ROW, producer_of, unwrapped
+from pipeline_studio.sources.producers.described import TABLE_ROW, WRAPPERS, producer_of, unwrapped
 
 if TYPE_CHECKING:
     from pipeline_studio.sources.mapping.field_map import Mapper
 
 _CONVERTERS = (greenhouse, lever, ashby, jobo)
+_ALL_TELLTALES = frozenset(WRAPPERS).union(*(each.TELLTALE_FIELDS for each in _CONVERTERS))
 # What follows from a field, and so changes when the user corrects it.
 _DERIVED = {
     "location": ("location", "locations", "regions"),
@@ -25,15 +26,13 @@ _DERIVED = {
 
 
 def converter_of(record: Document) -> ModuleType | None:
-    keys = record.keys()
-    for each in _CONVERTERS:
-        if keys >= each.TELLTALE_FIELDS:
-            return each
-    return None
+    return next((each for each in _CONVERTERS if record.keys() >= each.TELLTALE_FIELDS), None)
 
 
 def to_job_shape(record: Document) -> Document | None:
     """For a source with no `fields`: a table's row, and JSON of an unknown kind, pass as they are."""
+    if _ALL_TELLTALES.isdisjoint(record):
+        return record
     wrapper, fields = unwrapped(record)
     if wrapper:
         return fields if wrapper == TABLE_ROW else _mapper_of(producer_of(record)).convert(fields)

@@ -17,7 +17,7 @@ from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import Unreadable, parse_job
+from pipeline_studio.sources.formats.records import Unreadable, parse_record
 
 FEED_FILTERS = "feed filters"
 
@@ -57,28 +57,30 @@ class RunOutput:
     unreadable: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)  # for each job that was not run, why
 
-    def parse(self, record: Record) -> Document | None:
+    def parse(self, line: int, raw: bytes) -> Document | None:
         try:
-            return parse_job(record.raw)
+            return parse_record(raw)[0]
         except Unreadable as error:
-            self.unreadable.append(f"line {record.line:,}: {error}")
+            self.unreadable.append(f"line {line:,}: {error}")
         except JobError as error:
-            self.failures.append(f"{_place(record, error.fields if isinstance(error, BadRecord) else {})}: {error}")
+            self.failures.append(f"{_place(line, error.fields if isinstance(error, BadRecord) else {})}: {error}")
         return None
 
-    def add(self, record: Record, job: Document, outcome: Outcome) -> None:
-        if outcome.document is not None:
-            encode_into(outcome.document, self.text, -1)
+    def add(self, line: int, job: Document, outcome: Outcome) -> None:
+        status, document, node, reason = outcome
+        if document is not None:
+            encode_into(document, self.text, -1)
             self.text += b"\n"
             self.written += 1
-        if outcome.status == "failed":
-            self.failures.append(f"{_place(record, job)} failed at node “{outcome.node}”: {outcome.reason}")
-        self.filtered += outcome.status == "filtered"
+        if status == "failed":
+            self.failures.append(f"{_place(line, job)} failed at node “{node}”: {reason}")
+        elif status == "filtered":
+            self.filtered += 1
 
 
-def _place(record: Record, job: Document) -> str:
+def _place(line: int, job: Document) -> str:
     name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
-    return f"line {record.line:,} ({name})" if name else f"line {record.line:,}"
+    return f"line {line:,} ({name})" if name else f"line {line:,}"
 
 
 class Transformer:
@@ -142,17 +144,17 @@ async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider
 
 def transform_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
     run, printout = transformer(recipe).run, RunOutput()
-    for record in map(Record._make, records):
-        if (job := printout.parse(record)) is not None:
-            printout.add(record, job, run(job))
+    for line, raw in records:
+        if (job := printout.parse(line, raw)) is not None:
+            printout.add(line, job, run(job))
     return printout
 
 
 async def transform_record_async(recipe: Recipe, answer_provider: AnswerProvider, record: Record) -> RunOutput:
     printout = RunOutput()
-    if (job := printout.parse(record)) is not None:
+    if (job := printout.parse(*record)) is not None:
         try:
-            printout.add(record, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
+            printout.add(record.line, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
         except JobWaits as reason:  # any other is the service's fault, which is reported by itself
             printout.held += [str(reason)] if isinstance(reason, CallHeld) else []
     return printout

@@ -17,7 +17,7 @@ _MARKUP = re.compile(f"<(?:(?!script|style)/?[a-z]++[1-6]?>|{_ANY_MARKUP})", re.
 _MARKUP_BY_KIND = re.compile(
     rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
 )
-_TAGS_IN_STARTS = (16, 96)
+_TAGS_IN_STARTS = (16, 24, 96)  # how many more each one passes
 _COMMON_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": "\xa0", "&amp;": "&"}
 _UNCOMMON_ENTITY = re.compile(r"&(?!lt;|gt;|quot;|#39;|nbsp;|amp;)")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,32};)")
@@ -62,15 +62,19 @@ def plain_text(markup: str) -> str:
 
 def strip_tags_starts(markup: str) -> Iterator[str]:
     """Ever longer starts of `strip_tags`' result; the last is all of it."""
+    start, rest = "", markup[: markup.rfind(">") + 1]
     for tags in _TAGS_IN_STARTS:
-        yield "".join(_MARKUP.split(markup[: markup.rfind(">") + 1], tags)[:-1])
+        *pieces, rest = _MARKUP.split(rest, tags)
+        yield (start := start + "".join(pieces))
     yield strip_tags(markup)
 
 
 def plain_text_starts(markup: str) -> Iterator[str]:
     """Ever longer starts of `plain_text`'s result; the last is all of it."""
+    pieces, rest = [], markup[: markup.rfind(">") + 1]
     for tags in _TAGS_IN_STARTS:
-        pieces = _MARKUP_BY_KIND.split(markup[: markup.rfind(">") + 1], tags)[:-1]
+        *more, rest = _MARKUP_BY_KIND.split(rest, tags)
+        pieces += more
         yield _readable(pieces).rpartition(" ")[0]  # the last word may go on
     yield plain_text(markup)
 

@@ -1,14 +1,12 @@
 """Names for addresses and files, from text in any script."""
 
-import re
-
 from anyascii import anyascii
 
-_NOT_SLUG = re.compile(r"[^a-z0-9]+")
+_SLUG_BYTES = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def slugify(text: str) -> str:
     latin = text if text.isascii() else anyascii(text)
-    slug = _NOT_SLUG.sub("-", latin.lower().replace("'", "")).strip("-")
+    slug = b"-".join(latin.encode().translate(_SLUG_BYTES, delete=b"'").split()).decode()
     # A few letters, such as the Hebrew alef, have no Latin spelling.
     return slug or "-".join(f"{ord(letter):x}" for letter in text if letter.isalpha())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from liquid import Expression, Parser, RenderContext, Token
@@ -21,7 +20,7 @@ from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.limits import MAX_INTEGER_BITS, MAX_LIST_ITEMS, MAX_LOOP_ITERATIONS, MAX_NODE_OUTPUT
 from pipeline_studio.common.settings import suggestion
 from pipeline_studio.engine.liquid.buffers import RenderError
-from pipeline_studio.engine.liquid.filters.excerpts import lazily
+from pipeline_studio.engine.liquid.filters.excerpts import excerpt_filter
 
 Constant = StringLiteral | IntegerLiteral | FloatLiteral | BooleanLiteral
 
@@ -65,14 +64,13 @@ class FilterChain:
 
     def lazy_calls(self) -> list[Call]:
         """Where a filter keeps only the start of a text, the one before it makes only that much."""
-        calls = list(self.calls)
-        for at, (maker, cutter) in enumerate(pairwise(calls)):
-            if (
-                maker.constants == []
-                and cutter.constants
-                and (lazy := lazily(maker.name, cutter.name, cutter.constants))
-            ):
-                calls[at] = maker._replace(function=lazy)
+        calls: list[Call] = []
+        for call in self.calls:
+            is_pair = calls and calls[-1].constants == [] and call.constants
+            if is_pair and (both := excerpt_filter(calls[-1].name, call.function, call.constants or [])):
+                calls[-1] = call._replace(function=both, arguments=[])
+            else:
+                calls.append(call)
         return calls
 
     def evaluate(self, context: RenderContext) -> object:

@@ -71,10 +71,10 @@ class Translator:
             if named := [f"{self.name(name)}: {self.value(each, local)}" for name, each in call.named.items()]:
                 arguments.append(f"**{{{', '.join(named)}}}")
             if call.function is to_text and not arguments:  # plain text needs no call
-                result = f"(v if type(v := {source}) is str else {function}(v))"
+                tested, settling = source, f"{function}(v)"
             else:
-                result = f"{function}({', '.join([source, *arguments])})"
-            source = f"(v if type(v := {result}) is str and len(v) <= {LONG_TEXT} else {settle}(context, v))"
+                tested, settling = f"{function}({', '.join([source, *arguments])})", "v"
+            source = f"(v if type(v := {tested}) is str and len(v) <= {LONG_TEXT} else {settle}(context, {settling}))"
         return source
 
     def _path(self, root: str, keys: list[Any], local: Locals) -> str:

@@ -22,7 +22,7 @@ from pipeline_studio.engine.liquid.work import BoundedCase, TimeCheck
 Render = Callable[[RenderContext, Any], object]
 
 _MAX_SOURCE_LENGTH = 500_000  # about 1,000 outputs; compiling takes 100 bytes of memory a character
-_IF_TOO_LARGE = f"if len(buffer.text) > {MAX_NODE_OUTPUT}: raise OverflowError"
+_IF_TOO_LARGE = f"if len(text) > {MAX_NODE_OUTPUT}: raise OverflowError"
 
 
 def specialise(template: Template, *, into_json: bool) -> Render:
@@ -58,7 +58,7 @@ class _Specialiser:
 
     def function(self, nodes: Block, *, into_json: bool) -> Render:
         body = _indented(self._sequence(nodes, _Place(into_json, {})))
-        source = "\n".join(["def render(context, buffer):", *body])
+        source = "\n".join(["def render(context, buffer):", " text = buffer.text" if into_json else "", *body])
         if len(source) > _MAX_SOURCE_LENGTH:
             raise MemoryError
         exec(source, self._python.names)
@@ -92,7 +92,7 @@ class _Specialiser:
     def _text(self, text: Any, place: _Place) -> Iterator[str]:
         name = self._python.name
         if place.into_json:
-            yield f"buffer.text += {name(text.encoded)}; buffer.state = {name(text.state_after)}[buffer.state]"
+            yield f"text += {name(text.encoded)}; buffer.state = {name(text.state_after)}[buffer.state]"
             yield _IF_TOO_LARGE
         else:
             yield from _printing(name(text), place)
@@ -151,7 +151,7 @@ def _printing(value: str, place: _Place) -> list[str]:
     if not place.into_json:
         return [f"buffer.print({value}, 0)"]
     return [
-        f"if type(v := {value}) is str and buffer.state == {IN_STRING}: buffer.text += to_json(v)[1:-1]",
+        f"if type(v := {value}) is str and buffer.state == {IN_STRING}: text += to_json(v)[1:-1]",
         "else: buffer.print(v, 0)",
         _IF_TOO_LARGE,
     ]

@@ -106,7 +106,7 @@ def contains(left: object, right: object) -> bool:
         return False
     if isinstance(left, str):
         return str(right) in left
-    if isinstance(left, Collection):
+    if isinstance(left, (list, Collection)):  # a list is told much sooner
         return right in left
     raise TypeError(f"contains needs a text, a list or an object on its left, not {_kind(left)}")
 

@@ -1,7 +1,6 @@
 """Bounds all the work of one render: its processor time, the text that it makes, and a `when`'s repeats."""
 
 from collections.abc import Iterator
-from math import prod
 from time import perf_counter, thread_time
 from typing import Any
 
@@ -63,7 +62,9 @@ class BoundedContext(RenderContext):
             self.check_time(position)
 
     def raise_for_loop_limit(self, length: int) -> None:
-        if length * self.loop_iteration_carry * prod(loop.length for loop in self.loops) > MAX_LOOP_ITERATIONS:
+        for loop in self.loops:
+            length *= loop.length
+        if length * self.loop_iteration_carry > MAX_LOOP_ITERATIONS:
             raise RenderError(f"loops pass the limit of {MAX_LOOP_ITERATIONS:,} rounds", self.loop_position)
 
     def repeats(self, times: int, position: int) -> Iterator[None]:

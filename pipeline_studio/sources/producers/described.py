@@ -11,7 +11,7 @@ from pipeline_studio.common.documents import Document
 from pipeline_studio.sources.mapping.names import plain_name
 
 # The XML and table readers say what a record is, by wrapping it in one of these fields.
-XML_JOB, FEED_ITEM, TABLE_ROW = "<job>", "<item>", "<row>"
+WRAPPERS = TABLE_ROW, XML_JOB, FEED_ITEM = "<row>", "<job>", "<item>"
 _WE_WORK_REMOTELY = re.compile(r"https?://weworkremotely\.com(?![\w.@-])", re.IGNORECASE)
 
 
@@ -193,7 +193,7 @@ NO_PRODUCER = Producer("", "", {})
 
 def unwrapped(record: Document) -> tuple[str, Document]:
     """The wrapper's name, if there is one, and the record's own fields."""
-    for name in (TABLE_ROW, XML_JOB, FEED_ITEM):
+    for name in WRAPPERS:
         if isinstance(inner := record.get(name), dict):
             return name, inner
     return "", record

@@ -4,35 +4,38 @@ from collections.abc import Callable
 from typing import Any
 
 from pipeline_studio.common.text.html_text import plain_text_starts, strip_tags_starts
+from pipeline_studio.engine.liquid.filters.standard import Filter, first_words, sliced, truncate, truncate_words
 from pipeline_studio.engine.liquid.text import to_text
 
 _STARTS = {"strip_html": strip_tags_starts, "plain_text": plain_text_starts}
 
+type _Cut = Callable[[str], tuple[object, bool]]  # the excerpt, and whether more text would leave it the same
 
-def lazily(maker: str, cutter: str, arguments: list[Any]) -> Callable[[object], str] | None:
-    """A stand-in for the first filter, if there is one, that the second cannot tell from it."""
-    is_enough = _enough_for(cutter, arguments)
-    if maker not in _STARTS or not is_enough:
+
+def excerpt_filter(maker: str, cutter: Filter, arguments: list[Any]) -> Filter | None:
+    """One filter with the result of these two, if there is one."""
+    if maker not in _STARTS or not (cut := _cut_by(cutter, *arguments)):
         return None
     starts = _STARTS[maker]
 
-    def start_of(value: object) -> str:
+    def excerpt_of(value: object) -> object:
         for text in starts(to_text(value)):
-            if is_enough(text):
+            excerpt, is_final = cut(text)
+            if is_final:
                 break
-        return text
+        return excerpt
 
-    return start_of
+    return excerpt_of
 
 
-def _enough_for(cutter: str, arguments: list[Any]) -> Callable[[str], bool] | None:
-    count, *others = arguments
-    if type(count) is not int or not 0 <= count < 1_000_000:
+def _cut_by(cutter: Filter, count: object, *others: object) -> _Cut | None:
+    if type(count) is not int or not 0 <= count < 1_000_000 or len(others) > 1:
         return None
-    if cutter in ("truncate_words", "truncatewords"):
-        return lambda text: len(text.split(None, count + 1)) > count + 1
-    if cutter == "truncate" and count >= len(to_text(others[0]) if others else "..."):
-        return lambda text: len(text) > count
-    if cutter == "slice" and others and type(others[0]) is int and others[0] >= 0:
-        return lambda text: len(text) > count + others[0]
+    ending = to_text(others[0]) if others else "..."
+    if cutter is truncate_words:
+        return lambda text: first_words(text, count, ending)
+    if cutter is truncate and count >= len(ending):
+        return lambda text: (truncate(text, count, ending), len(text) > count)
+    if cutter is sliced and others and type(length := others[0]) is int and length >= 0:
+        return lambda text: (sliced(text, count, length), len(text) > count + length)
     return None

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from datetime import date as Day
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import unquote_plus
 
@@ -177,12 +178,12 @@ def split(value: object, separator: object) -> list[str]:
 
 
 def sliced(value: object, start: Any, length: Any = 1) -> object:
-    if isinstance(start, float | Undefined) or isinstance(length, float):
+    if isinstance(start, (float, Undefined)) or isinstance(length, float):
         raise TypeError("it takes whole numbers")
     start = int(start)
     end = start + (1 if isinstance(length, Undefined) else int(length))
     part = slice(start, None if start < 0 <= end else end)
-    return list(value[part]) if isinstance(value, list | tuple | range) else to_text(value)[part]
+    return list(value[part]) if isinstance(value, (list, tuple, range)) else to_text(value)[part]
 
 
 def truncate(value: object, length: Any = 50, ending: object = "...") -> str:
@@ -196,9 +197,16 @@ def truncate_words(value: object, count: Any = 15, ending: object = "...") -> st
     if isinstance(count, Undefined):
         raise TypeError("the number of words is missing")
     text = to_text(value)
-    count = max(1, min(int(count), len(text)))
-    words = text.split(None, count)
-    return " ".join(words[:count]) + (to_text(ending) if len(words) > count else "")
+    return first_words(text, min(int(count), len(text)), to_text(ending))[0]
+
+
+def first_words(text: str, count: int, ending: str) -> tuple[str, bool]:
+    """With whether the text has more."""
+    words = text.split(None, count := max(1, count))
+    if len(words) <= count:
+        return " ".join(words), False
+    words.pop()
+    return " ".join(words) + ending, True
 
 
 def date(value: object, pattern: object) -> str | None:
@@ -206,17 +214,23 @@ def date(value: object, pattern: object) -> str | None:
         moment: datetime | None = datetime.now(UTC)
     elif value is None or isinstance(value, Undefined):
         return None
-    elif isinstance(value, list | dict):
+    elif isinstance(value, (list, dict)):
         raise TypeError("a list or object is not a date")
     else:
         moment = read_date(value)
     if moment is None or isinstance(pattern, Undefined):
         return to_text(value)
     pattern = to_text(pattern)
+    if _shows_only_the_day(pattern):
+        return _formatted_day(moment.date(), pattern)
     if "%s" in pattern:  # the C library would read the time as local
         seconds = str(math.floor(moment.timestamp()))
         pattern = _DATE_DIRECTIVE.sub(lambda match: seconds if match[0] == "%s" else match[0], pattern)
     return moment.strftime(pattern)
+
+
+_shows_only_the_day = lru_cache(maxsize=64)(re.compile(r"(?:[^%]|%-?[YymdeBbAaF]){,100}").fullmatch)
+_formatted_day = lru_cache(maxsize=1024)(Day.strftime)  # it is slow, and a feed's jobs are from few days
 
 
 def join(value: object, separator: object = " ") -> str:
