@@ -38,7 +38,7 @@ def measure(studio, count):
     studio.sync(feed="posted")
     dashboard = Dashboard(studio.folder)
     with _SlowBoards() as server, dashboard.running() as process:
-        providers = itertools.cycle(Boards.PATHS)
+        providers = itertools.cycle(("greenhouse", "ashby"))  # Lever asks for a second between requests
         addresses = [server.publish(next(providers), f"b{at}", range(_JOBS_PER_BOARD)) for at in range(boards)]
         studio.apply(
             sources=[{"name": "boards", "type": "job_boards", "boards": addresses}],

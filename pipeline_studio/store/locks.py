@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 
 from pipeline_studio.common.errors import AlreadySyncing
+from pipeline_studio.common.file_lock import LockBusy, file_lock
 from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.database import engine, is_postgresql
 
@@ -48,8 +48,8 @@ def wait_for_chunks(feed_id: int) -> None:
             pass
 
 
-def setup_lock() -> BaseFileLock:
-    return FileLock(home_folder("locks") / "set-up")
+def setup_lock() -> AbstractContextManager[None]:
+    return file_lock(home_folder("locks") / "set-up")
 
 
 def _lock(kind: str, number: int, wait_seconds: float | None) -> AbstractContextManager[None]:
@@ -58,15 +58,11 @@ def _lock(kind: str, number: int, wait_seconds: float | None) -> AbstractContext
 
 @contextmanager
 def _file_lock(kind: str, number: int, wait_seconds: float | None) -> Iterator[None]:
-    lock = FileLock(home_folder("locks") / f"{kind}-{number}")
     try:
-        lock.acquire(timeout=wait_seconds)
-    except Timeout:
+        with file_lock(home_folder("locks") / f"{kind}-{number}", wait_seconds):
+            yield
+    except LockBusy:
         raise AlreadySyncing(_BUSY) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager

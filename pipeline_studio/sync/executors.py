@@ -25,7 +25,7 @@ StartMethod = Literal["fork", "spawn"]
 _WORKERS = min(os.cpu_count() or 1, 4)
 _IN_FLIGHT = 3 * _WORKERS
 # Up to this many items, the work is over before workers could help.
-_INLINE_ITEMS: dict[StartMethod, int] = {"fork": 1_000, "spawn": 5_000}
+_INLINE_ITEMS: dict[StartMethod, int] = {"fork": 250, "spawn": 5_000}
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
 _POLL_SECONDS = 0.5
 _SHUTDOWN_SECONDS = 2
@@ -108,7 +108,8 @@ def _map_on_pool[Done, Tag](
         for number, (tag, payload) in enumerate(chunks):
             place = number % limit
             in_flight.append((tag, place, pool.submit(_work_on, work, place, _pack(slots, place, payload))))
-            while in_flight and (len(in_flight) == limit or in_flight[0][2].done()):
+            # One for one, so that the workers have a full queue whenever the caller pauses.
+            if len(in_flight) == limit or in_flight[0][2].done():
                 yield oldest()
         while in_flight:
             yield oldest()

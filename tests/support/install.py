@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from filelock import FileLock
+from pipeline_studio.common.file_lock import file_lock
 
 _ROOT = Path(__file__).parents[2]
 SERVICES = Path(os.environ.get("PIPELINE_STUDIO_TEST_SERVICES") or _ROOT / ".services").resolve()
@@ -18,7 +18,7 @@ def installed(package):
     """The folder that holds this conda-forge package, installing it first if need be."""
     prefix = SERVICES / package
     SERVICES.mkdir(parents=True, exist_ok=True)
-    with FileLock(SERVICES / "lock"):
+    with file_lock(SERVICES / "lock"):
         if not (prefix / "installed").exists():
             print(f"Installing {package}", flush=True)
             _in_own_process(_install, package, prefix)

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import httpx
 import psycopg
-from filelock import FileLock
 from psycopg.rows import dict_row
 
+from pipeline_studio.common.file_lock import file_lock
 from tests.support.install import IS_ROOT, installed, installed_again
 
 MEILI_KEY = "test-master-key-0123456789"
@@ -29,7 +29,7 @@ _probe = httpx.Client(timeout=2, headers={"Connection": "close"})
 def free_port():
     """All test processes take turns at one counter, below the range from which the system picks ports by itself."""
     counter = Path(tempfile.gettempdir()) / f"pipeline-studio-test-port-{os.getuid()}"
-    with FileLock(f"{counter}.lock"):
+    with file_lock(counter.with_suffix(".lock")):
         last = int(counter.read_text() or 0) if counter.exists() else 0
         for port in [*range(max(last + 1, _PORTS.start), _PORTS.stop), *_PORTS]:
             with suppress(OSError), socket.create_server(("127.0.0.1", port)):

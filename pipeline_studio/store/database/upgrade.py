@@ -2,13 +2,13 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
 from sqlalchemy import Engine, inspect, text
 
 from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.file_lock import file_lock
 from pipeline_studio.common.home import home_folder
 from pipeline_studio.store.database.free_space import release_free_space
 
@@ -21,9 +21,9 @@ def revisions() -> list[str]:
     return sorted(file.name.partition("_")[0] for file in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def opening_lock() -> BaseFileLock:
+def opening_lock() -> AbstractContextManager[None]:
     """No process opens the database without it."""
-    return FileLock(home_folder("locks") / "opening")
+    return file_lock(home_folder("locks") / "opening")
 
 
 def upgrade(engine: Engine) -> None:

@@ -13,9 +13,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from pipeline_studio.common.errors import UserError
+from pipeline_studio.common.file_lock import file_lock
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _PROJECT = _PACKAGE / "_project" if (_PACKAGE / "_project").is_dir() else _PACKAGE.parent
@@ -40,7 +40,7 @@ def built_pages() -> Path:
     """A Reflex project folder with the pages of the running code."""
     cache = platformdirs.user_cache_path("pipeline-studio", ensure_exists=True)
     link = cache / f"code-{_digest([_PACKAGE, *(_PROJECT / name for name in _PROJECT_FILES)])}"
-    with FileLock(cache / "lock"):
+    with file_lock(cache / "lock"):
         pages = cache / link.read_text() if link.exists() else None
         if not pages or not (pages / "built").exists():
             work = cache / "work"
