@@ -9,7 +9,7 @@ from pipeline_studio.common.documents import encode
 from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.jobs import editing, hiding, lookup, overview
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
-from pipeline_studio.sync.overlay import grouping, summaries, winners
+from pipeline_studio.sync.overlay import grouping, summarizing, winners
 from tests.support.clock import days_later
 from tests.support.openrouter import KEY, OpenRouter, ai
 from tests.support.studio import chain, keep
@@ -49,9 +49,9 @@ def groups(*sources):
     members = []
     for source_id, jobs in enumerate(sources):
         for each in jobs:
-            made = summaries._summarize(len(members), source_id, each["id"], "", each)
+            made = summarizing.summarize(source_id, "", each)
             known = (pack(encode(each))[0], None, {}, False, made.link_hash, made.role_hash)
-            members.append(grouping.Member(made.job_id, source_id, each["id"], source_id, *known))
+            members.append(grouping.Member(len(members), source_id, each["id"], source_id, *known))
     return sorted(sorted(each.key for each in group) for group in grouping.find_groups(members, []))
 
 
@@ -106,6 +106,25 @@ def test_different_jobs_are_not_linked_by_what_they_share():
     assert groups([job("a", **listing), job("b", description=prose(4, 300), **listing)]) == []
     other = job("b", description=f"{ABOUT} {OTHER_DUTIES}")
     assert groups([job("excerpt", description=ABOUT)], [job("a"), other]) in ([["a", "excerpt"]], [["b", "excerpt"]])
+
+
+@only_sqlite
+@pytest.mark.parametrize("words", [120, 240, 400])
+def test_another_start_or_end_makes_another_job_but_a_cut_and_a_footer_do_not(words):
+    shared, own, other = prose(5, words * 3 // 4), prose(6, words // 4), prose(7, words // 4)
+    for form in ("{shared} {own}", "{own} {shared}"):
+        a, b = (form.format(shared=shared, own=each) for each in (own, other))
+        assert groups([job("a", description=a)], [job("b", description=b)]) == []
+    cut = job("b", description=f"{shared}… {prose(8, words // 8)}")
+    assert groups([job("a", description=f"{shared} {own}")], [cut]) == [["a", "b"]]
+
+
+@only_sqlite
+def test_short_jobs_that_share_only_a_link_stay_apart():
+    link = {"apply_url": "https://acme.example/careers/2027"}
+    cook = job("a", description=prose(5, 30), **link)
+    assert groups([cook], [job("b", title="Porter", description=prose(6, 30), **link)]) == []
+    assert groups([cook], [job("b", title="Chef", description=prose(5, 20), **link)]) == [["a", "b"]]
 
 
 @only_sqlite

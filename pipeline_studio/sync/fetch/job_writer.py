@@ -1,12 +1,17 @@
 """Saves one read's jobs in large transactions, and knows which stored jobs the read has met."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap64
 
 from pipeline_studio.store import jobs
 from pipeline_studio.store.database import writing
 from pipeline_studio.store.jobs import NewJob
+
+if TYPE_CHECKING:
+    from pipeline_studio.sync.overlay.summaries import Made
+    from pipeline_studio.sync.overlay.summarizing import Summary
 
 # Every transaction rewrites pages all over the indexes, so small ones make a large store slow.
 _MAX_BYTES, _MAX_JOBS, _MAX_RECORDS = 32_000_000, 15_000, 100_000
@@ -27,6 +32,7 @@ class JobWriter:
     def _start_over(self) -> None:
         self._new: dict[str, tuple[int, NewJob]] = {}  # by identity, with the record's place in the read
         self._unchanged: dict[int, int] = {}  # that place, by row id
+        self._summaries: Made = {}
         self._bytes = 0
 
     @property
@@ -44,10 +50,12 @@ class JobWriter:
         self._unchanged[job_id] = self._records
         return True
 
-    def add(self, job: NewJob) -> None:
+    def add(self, job: NewJob, summary: Summary | None) -> None:
         self._records += 1
         self._new[job.key] = self._records, job
         self._bytes += len(job.body)
+        if summary:
+            self._summaries[job.key, job.hash] = summary
 
     def save_if_full(self) -> None:
         max_bytes = _MAX_BYTES if len(self._saved) > _MANY_JOBS else _MAX_BYTES / 2
@@ -74,14 +82,19 @@ class JobWriter:
         self._wait()
         self.seen.update(list(self._unchanged))
         if self._new:
-            self._saving = self._thread.submit(_save, self._source_id, self._new, self._unchanged)
+            self._saving = self._thread.submit(_save, self._source_id, self._new, self._unchanged, self._summaries)
         self._start_over()
 
 
-def _save(source_id: int, new: dict[str, tuple[int, NewJob]], unchanged: dict[int, int]) -> list[int]:
+def _save(source_id: int, new: dict[str, tuple[int, NewJob]], unchanged: dict[int, int], summaries: Made) -> list[int]:
     with writing() as session:
         stored = jobs.row_ids(session, source_id, list(new)) if unchanged else {}
         # Of two records with one id the last wins, even if that is the one already stored.
-        return jobs.save(
+        job_ids = jobs.save(
             session, source_id, [job for at, job in new.values() if at > unchanged.get(stored.get(job.key, 0), 0)]
         )
+        if summaries:
+            from pipeline_studio.sync.overlay.summaries import save_for_new_jobs
+
+            save_for_new_jobs(session, source_id, summaries)
+    return job_ids

@@ -1,16 +1,20 @@
 """From records to jobs for the store. It runs in workers too, so it touches no database."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
-from pipeline_studio.common.documents import encode, excerpt, title_of
+from pipeline_studio.common.documents import Document, encode, excerpt, title_of
 from pipeline_studio.common.errors import BadRecord, JobError, job_error
 from pipeline_studio.jobs.packing import Packed, pack
 from pipeline_studio.sources.base import Source
 from pipeline_studio.sources.error_replies import ERROR_REPLY, is_error_record
 from pipeline_studio.sources.formats.records import Unreadable, parse_record
 
-Content = tuple[str, str, Packed]  # identity, title, body
+if TYPE_CHECKING:
+    from pipeline_studio.sync.overlay.summarizing import Summary
+
+type Summarizer = Callable[[Document], Summary]
+type Content = tuple[str, str, Packed, Summary | None]  # identity, title, body
 
 
 class Refused(NamedTuple):
@@ -21,19 +25,22 @@ class Refused(NamedTuple):
     is_unreadable: bool = False
 
 
-def read_records(source: Source, id_prefix: str, records: Iterable[bytes]) -> list[Content | Refused | None]:
+def read_records(
+    source: Source, id_prefix: str, summarizer: Summarizer | None, records: Iterable[bytes]
+) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
-    return [_read(source, id_prefix, raw) for raw in records]
+    return [_read(source, id_prefix, summarizer, raw) for raw in records]
 
 
-def _read(source: Source, id_prefix: str, raw: bytes) -> Content | Refused | None:
+def _read(source: Source, id_prefix: str, summarizer: Summarizer | None, raw: bytes) -> Content | Refused | None:
     job = None
     try:
         job, is_verbatim = parse_record(raw)
         if job is None:
             return None
         key, whole = source.identity(job, id_prefix), source.completed(job)
-        return key, title_of(whole), pack(raw if is_verbatim and whole is job else encode(whole))
+        body = pack(raw if is_verbatim and whole is job else encode(whole))
+        return key, title_of(whole), body, summarizer(whole) if summarizer else None
     except Unreadable as error:
         return Refused(str(error), is_unreadable=True)
     except BadRecord as error:

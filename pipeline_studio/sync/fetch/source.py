@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -131,6 +131,9 @@ class _Fetch:
         self.bookmark = bookmarks.current(row)
         self._fetched = Fetched()
         self._writer = JobWriter(row.id)
+        with reading() as session:  # a first read makes the summaries that merging needs, while the jobs are parsed
+            feeds = [] if row.job_count else catalog.feeds_reading(session, row.id)
+        self._summarizes = any(feed.duplicates == "merge" for feed in feeds)
         self._refused = BitMap64()  # stored jobs whose new record cannot be used
         self.unread_parts: dict[str, str] = {}  # with the first reason
         self._kept_parts: dict[str, int] = {}  # unchanged, with their numbers of jobs
@@ -179,12 +182,14 @@ class _Fetch:
     def take(self, part: Part) -> bool:
         faults_before, known_before = self._faults, self._known_jobs
         read_errors: list[Exception] = []
-        read = partial(read_records, self._source, part.id_prefix)
         if not self._has_taken:
             reconversion.note(self._row, self._source)
             self._has_taken = True
         results = map_chunks(
-            read, self._batches(part, read_errors), on_wait=self._report_progress, has_threads=self._source.has_threads
+            self._reader(part),
+            self._batches(part, read_errors),
+            on_wait=self._report_progress,
+            has_threads=self._source.has_threads,
         )
         with closing(results):
             for batch, contents in results:
@@ -199,6 +204,14 @@ class _Fetch:
         if self._faults > faults_before and not has_jobs and not self.unread_parts.get(part.name):
             self._not_read(part.name, part.quoting(f"no record is a job ({self._last_refusal})"))
         return self._faults == faults_before
+
+    def _reader(self, part: Part) -> Callable[[Iterable[bytes]], list[Content | Refused | None]]:
+        summarizer = None
+        if self._summarizes:
+            from pipeline_studio.sync.overlay.summarizing import summarize
+
+            summarizer = partial(summarize, self._source_id, part.name)
+        return partial(read_records, self._source, part.id_prefix, summarizer)
 
     def _save(self) -> None:
         self._writer.finish()
@@ -258,12 +271,12 @@ class _Fetch:
                 used += 1
                 continue
             # A known record is parsed after all if another with its id has been saved since it was looked up.
-            content = read_records(self._source, part.id_prefix, [raw])[0] if job_id else next(parsed)
+            content = self._reader(part)([raw])[0] if job_id else next(parsed)
             if isinstance(content, Refused):
                 self._refuse(part, line, content)
             elif content:
-                key, title, body = content
-                writer.add(NewJob(self._source_id, key, part.name, raw_hash, title, *body))
+                key, title, body, summary = content
+                writer.add(NewJob(self._source_id, key, part.name, raw_hash, title, *body), summary)
                 used += 1
             else:
                 self._known_jobs += 1  # its publisher unlisted it

@@ -1,12 +1,13 @@
 """Whether two descriptions are nearly the same text, and an index that finds the candidates among very many."""
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress, pairwise
 from string import ascii_letters
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from anyascii import anyascii
@@ -16,14 +17,12 @@ from pipeline_studio.common.text.html_text import unescape
 _MAX_CHARACTERS = 100_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _MARKDOWN_ADDRESS = re.compile(r"\]\(https?://[^()\s]*\)")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_AS_WORDS = "pipeline-studio-words"  # an error handler, as the encoder finds such letters much sooner than a pattern
 _WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _CASES = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _FIRST_IDEOGRAPH = "\u2e80"
 
 _MAX_DIFFERENCE = 0.12  # of the shared text; a changed word spoils three shingles
-_MAX_HEADER_AND_FOOTER = 80  # shingles that another site may add
-_MAX_ADDED_SHARE = 0.6  # of the shared text, for the same
 _MIN_EXCERPT, _MIN_WHOLE = 15, 100  # shingles
 _MAX_UNRELATED_SHARE = 0.75  # different jobs of one employer share its boilerplate
 _MIN_SHARE_WITHIN_SOURCE = 0.6  # one publisher does not cut its own text
@@ -42,6 +41,18 @@ ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
 _SKETCH_STEP, _FEW_WORDS = 8, 15
 
 
+class _Allowance(NamedTuple):
+    most: int
+    share: float  # of the shared text
+
+    def words(self, shared: int) -> int:
+        return min(self.most, int(self.share * shared))
+
+
+# For another site's header and footer; and for those of them that stand where the other text has words of its own.
+_ADDED, _REPLACED = _Allowance(80, 0.6), _Allowance(30, 0.15)
+
+
 class Text:
     """A description's words, the same for HTML and plain text."""
 
@@ -53,8 +64,7 @@ class Text:
         text = text.replace("'", "")  # sites drop, curl or garble apostrophes
         if not text.isascii():
             text = text.replace("’", "").replace("â€™", "")
-            text = _NOT_ASCII.sub(lambda match: _in_ascii(match[0]), text)
-        self.words = _unglued(text.encode()).translate(_WORD_BYTES).split()
+        self.words = _unglued(text.encode("ascii", _AS_WORDS)).translate(_WORD_BYTES).split()
 
     @cached_property
     def shingles(self) -> list[int]:
@@ -90,11 +100,18 @@ def _unglued(text: bytes) -> bytes:
     return b" ".join(text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
 
 
+def _transliterated(error: Any) -> tuple[str, int]:
+    return "".join(map(_in_ascii, error.object[error.start : error.end])), error.end
+
+
 @lru_cache(maxsize=16_384)
 def _in_ascii(character: str) -> str:
     if not character.isalnum():
         return " "
     return f" {ord(character)} " if character >= _FIRST_IDEOGRAPH else anyascii(character)  # those have no spaces
+
+
+codecs.register_error(_AS_WORDS, _transliterated)
 
 
 class _Alignment(NamedTuple):
@@ -118,6 +135,12 @@ def _align(text: Text, other: Text) -> _Alignment:
     return _Alignment(start, shared, end - start - shared, len(is_shared) - end)
 
 
+def _replaced(a: _Alignment, b: _Alignment) -> int:
+    """How much each text has of its own at the same end. If one goes on far longer, the other was cut there."""
+    is_cut = max(a.after, b.after) > 2 * min(a.after, b.after)
+    return min(a.before, b.before) + (0 if is_cut else min(a.after, b.after))
+
+
 def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     """Up to 1 for the same text, and 0 for different ones. A header, footer or cut of one of them does not count."""
     if one.words == other.words:
@@ -131,8 +154,9 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     if longer - common > _MAX_DIFFERENCE * common / 2:
         a, b = _align(one, other), _align(other, one)
         shared, ends = min(a.shared, b.shared), min(a.before + a.after, b.before + b.after)
-        added = 0 if is_same_source else min(_MAX_HEADER_AND_FOOTER, _MAX_ADDED_SHARE * shared)
-        if max(a.unshared, b.unshared) + max(ends - added, 0) > _MAX_DIFFERENCE * shared:
+        if not is_same_source:
+            ends = max(ends - _ADDED.words(shared), _replaced(a, b) - _REPLACED.words(shared), 0)
+        if max(a.unshared, b.unshared) + ends > _MAX_DIFFERENCE * shared:
             return 0.0
     return 0.0 if _demands_differ(one, other, is_same_source) else common / longer
 
@@ -154,9 +178,9 @@ def _demands_differ(one: Text, other: Text, is_same_source: bool) -> bool:
 
 
 def are_unrelated(one: Text, other: Text) -> bool:
-    """Both are whole descriptions, and neither is even a loose copy of the other."""
-    shorter = min(len(one.shingle_set), len(other.shingle_set))
-    return shorter >= _MIN_WHOLE and len(one.shingle_set & other.shingle_set) < _MAX_UNRELATED_SHARE * shorter
+    """Neither is even a loose copy of the other. A short text may be a summary, so there any shared phrase counts."""
+    shorter, common = min(len(one.shingle_set), len(other.shingle_set)), len(one.shingle_set & other.shingle_set)
+    return common < _MAX_UNRELATED_SHARE * shorter if shorter >= _MIN_WHOLE else shorter >= _MIN_EXCERPT and not common
 
 
 class TextIndex:
