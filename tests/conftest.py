@@ -1,18 +1,15 @@
 import gc
 import os
-import ssl
 import uuid
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
-from unittest import mock
 
-import certifi
 import pytest
 from hypothesis import HealthCheck, settings
 
 from pipeline_studio.common import retrying
-from tests.support import databases
-from tests.support.preloaded import Preloader
+from tests.support import databases, shortcuts
+from tests.support.preloaded import running_preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
 from tests.support.studio import DATA, Studio
@@ -46,21 +43,8 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _quick_databases():
-    with databases.shortcuts():
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _certificates_read_once():
-    """Each new HTTP client would spend 30 ms on the usual CA bundle. A test's own certificates are read every time."""
-    create, usual = ssl.create_default_context, {"cafile": os.environ.get("SSL_CERT_FILE") or certifi.where()}
-    shared = create(**usual)
-
-    def default_context(*arguments, **options):
-        return shared if not arguments and options == usual else create(*arguments, **options)
-
-    with mock.patch("ssl.create_default_context", default_context):
+def _shortcuts():
+    with shortcuts.all_taken():
         yield
 
 
@@ -102,8 +86,8 @@ def postgresql():
 
 @pytest.fixture(scope="session")
 def preloader():
-    with closing(Preloader()) as preloader:
-        yield preloader
+    with ExitStack() as exits:
+        yield running_preloader(exits)
 
 
 @pytest.fixture

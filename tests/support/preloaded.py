@@ -1,42 +1,69 @@
-"""Dashboards that start quickly: each is a fork of one process that has already imported the app.
+"""Dashboards and their syncs that start quickly: each is a fork of one process that has already used the app.
 
 A fork has its own port, data folder and environment, so tests stay as isolated as with a new process.
 """
 
+import asyncio
 import functools
 import gc
+import importlib
 import json
 import os
+import pkgutil
+import runpy
 import signal
+import socket
 import subprocess
 import sys
+import tempfile
+import threading
+import time
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+_MAX_MESSAGE_BYTES = 200_000
 
 
 class Preloader:
-    def __init__(self):
-        command = [sys.executable, "-m", __name__]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen(command, cwd=Path(__file__).parents[2], text=True, **pipes)
+    """The client. Forks have one too."""
 
-    def start(self, words, log, cwd, env):
-        """`pipeline-studio WORDS`."""
-        return _Fork(self, self.ask("start", [str(word) for word in words], str(log), str(cwd), env))
+    def __init__(self, address):
+        self._address = address
 
-    def ask(self, *request):
-        print(json.dumps(request), file=self._process.stdin, flush=True)
-        reply = self._process.stdout.readline()
-        assert reply, "the app could not be imported"
-        return json.loads(reply)
+    def start(self, command, output, cwd=None, env=None, **_):
+        """`python -m MODULE WORDS`, with its output going to that file descriptor."""
+        module, *words = map(str, command[command.index("-m") + 1 :])
+        request = ("start", module, words, str(cwd or Path.cwd()), dict(env or os.environ))
+        return _Fork(self, self.ask(*request, descriptors=[output]))
 
-    def close(self):
-        self._process.kill()
-        self._process.communicate()
+    def ask(self, *request, descriptors=()):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
+            connection.connect(self._address)
+            socket.send_fds(connection, [json.dumps(request).encode()], descriptors)
+            return json.loads(connection.recv(_MAX_MESSAGE_BYTES))
+
+    def starting_syncs(self):
+        """While this lasts, the scheduler's processes are forks too."""
+        popen = functools.partial(self.start, output=2)
+        module = SimpleNamespace(**vars(subprocess) | {"Popen": popen})
+        return mock.patch("pipeline_studio.sync.schedule.scheduler.subprocess", module)
+
+
+def running_preloader(exits):
+    """It ends with that ExitStack."""
+    address = f"{exits.enter_context(tempfile.TemporaryDirectory())}/socket"
+    command = [sys.executable, "-m", __name__, address]
+    process = exits.enter_context(subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE))
+    exits.callback(process.kill)
+    assert b"ready\n" in process.stdout, "the app could not be imported"
+    return Preloader(address)
 
 
 class _Fork:
-    """The parts of `subprocess.Popen` that the tests use."""
+    """The parts of `subprocess.Popen` that the tests and the scheduler use."""
 
     def __init__(self, preloader, pid):
         self._preloader, self.pid, self.returncode = preloader, pid, None
@@ -46,9 +73,19 @@ class _Fork:
             self.returncode = self._preloader.ask("poll", self.pid)
         return self.returncode
 
+    def wait(self, timeout=float("inf")):
+        deadline = time.monotonic() + timeout
+        while self.poll() is None:
+            if time.monotonic() > deadline:
+                raise subprocess.TimeoutExpired("a fork", timeout)
+            time.sleep(0.02)
+
     def send_signal(self, number):
         if self.poll() is None:
             os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
 
     def kill(self):
         self.send_signal(signal.SIGKILL)
@@ -64,29 +101,58 @@ def _import_the_app():
 
     use_built_pages()
 
-    import alembic.command  # noqa: F401
-
-    import pipeline_studio.cli
     import pipeline_studio.pipeline_studio
-    import pipeline_studio.web.server.launcher  # noqa: F401
 
-    gc.freeze()
+    for module in pkgutil.walk_packages(pipeline_studio.__path__, "pipeline_studio."):
+        if "migrations" not in module.name and not module.name.endswith(("__main__", ".due", ".cluster")):
+            importlib.import_module(module.name)
 
 
-def _start(words, log, cwd, env):
+def _use_the_app():
+    """What is done once in a process, such as compiling queries and reading the place tables, is then done for all."""
+    import httpx
+
+    from pipeline_studio.pipeline_studio import app
+    from pipeline_studio.services import forms
+    from pipeline_studio.services.admin.demo import create_demo_once
+    from pipeline_studio.services.feeds import feed_status
+    from pipeline_studio.services.pipelines.node_types import node_types
+    from tests.support import databases
+
+    async def look_for_a_missing_route(routes):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(routes), base_url="http://localhost") as client:
+            await client.get("/api/v1/missing")
+
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, PIPELINE_STUDIO_HOME=home):
+        os.environ.pop("PIPELINE_STUDIO_DATABASE_URL", None)
+        create_demo_once()
+        feed_status.get_feed(1)
+        forms.feed_form(1)
+        node_types()
+        asyncio.run(look_for_a_missing_route(app.api_transformer[0]))
+        databases.close_connections()
+    for thread in threading.enumerate()[1:]:
+        thread.join(5)
+        assert not thread.is_alive(), f"a fork would not be safe with {thread}"
+
+
+def _start(connections, output, module, words, cwd, env):
     if pid := os.fork():
+        os.close(output)
         return pid
     try:
+        for each in connections:
+            each.close()
+        os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND), 1)
-        os.dup2(1, 2)
-        os.close(_REPLIES)
+        os.dup2(output, 1)
+        os.dup2(output, 2)
         os.chdir(cwd)
         os.environ.clear()
         os.environ.update(env)
-        from pipeline_studio.cli import main
-
-        main(words)
+        sys.argv[1:] = words
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+        os._exit(0)
     except SystemExit as ending:
         os._exit(ending.code or 0)
     finally:
@@ -99,10 +165,26 @@ def _poll(pid):
     return os.waitstatus_to_exitcode(status) if ended else None
 
 
-if __name__ == "__main__":
-    _REPLIES = os.dup(1)
-    os.dup2(2, 1)  # nothing that the app prints may pass for a reply
+def _serve(address):
     _import_the_app()
-    for line in sys.stdin:
-        action, *arguments = json.loads(line)
-        os.write(_REPLIES, json.dumps({"start": _start, "poll": _poll}[action](*arguments)).encode() + b"\n")
+
+    from tests.support import shortcuts
+
+    with ExitStack() as lasting, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as listener:
+        lasting.enter_context(shortcuts.all_taken())
+        lasting.enter_context(Preloader(address).starting_syncs())
+        _use_the_app()
+        gc.freeze()
+        listener.bind(address)
+        listener.listen()
+        print("ready", flush=True)
+        while True:
+            with listener.accept()[0] as connection:
+                message, descriptors, *_ = socket.recv_fds(connection, _MAX_MESSAGE_BYTES, 1)
+                action, *arguments = json.loads(message)
+                start = functools.partial(_start, (listener, connection), *descriptors)
+                connection.send(json.dumps({"start": start, "poll": _poll}[action](*arguments)).encode())
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

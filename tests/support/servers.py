@@ -228,13 +228,14 @@ class Dashboard:
 
     @contextmanager
     def running(self):
-        words = ["serve", "--port", self.port]
+        command = [sys.executable, "-m", "pipeline_studio", "serve", "--port", self.port]
         options = {"cwd": self.folder, "env": os.environ | self.environment}
         waiting = (self.log, lambda: answers(f"{self.url}/health"), 500)
         if self.preloader:
-            server = _supervised(self.preloader.start(words, self.log, **options), *waiting)
+            with self.log.open("ab") as log:
+                server = _supervised(self.preloader.start(command, log.fileno(), **options), *waiting)
         else:
-            server = running([sys.executable, "-m", "pipeline_studio", *words], *waiting, **options)
+            server = running(command, *waiting, **options)
         with server as process:
             if self.password:
                 assert self.http.post("/login", data={"password": self.password}).status_code == 303
