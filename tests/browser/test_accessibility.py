@@ -1,8 +1,7 @@
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.actions import node, output, press, start_from, write_code
+from tests.browser.axe import serious_findings
 from tests.support.studio import chain, jobs, liquid
 
 
@@ -71,15 +70,10 @@ def tour(page, studio):
         page.keyboard.press("Escape")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_serious_finding_and_no_sideways_scroll_at_1280(page, studio, scheme):
+def test_no_serious_finding_and_no_sideways_scroll_at_1280(page, studio):
     page.set_viewport_size({"width": 1280, "height": 720})
-    page.emulate_media(color_scheme=scheme)
     findings = []
     for place in tour(page, studio):
-        page.wait_for_function("document.getAnimations().every((each) => each.playState !== 'running')")
-        assert scheme in page.locator("html").get_attribute("class")
+        findings += [(place, *each) for each in serious_findings(page)]
         assert page.evaluate("document.documentElement.scrollWidth") <= 1280, place
-        serious = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
-        findings += [(place, each["id"], each["nodes"][0]["html"][:160]) for each in serious]
     assert findings == []

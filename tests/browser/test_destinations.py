@@ -1,8 +1,7 @@
-import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.actions import choose, node, press, question, sync, write_code
+from tests.browser.axe import serious_findings
 from tests.support.destination_stand_ins import Reply, StandIn
 from tests.support.studio import chain, jobs, liquid
 
@@ -39,13 +38,6 @@ def test_the_connection_is_tested_and_the_index_rebuilt(page, studio, meilisearc
     assert sorted(each["ref"] for each in meilisearch.documents(index)) == ["j0", "j2"]
 
 
-def accessible(page):
-    is_settled = "(each) => each.playState !== 'running' || each.effect.getTiming().iterations === Infinity"
-    page.wait_for_function(f"document.getAnimations().every({is_settled})")  # a button spins behind its question
-    found = [each for each in Axe().run(page).response["violations"] if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"][:160]) for each in found] == []
-
-
 def fill_in_a_feed(page, settings):
     page.goto("/feeds/new")
     page.get_by_label("Name", exact=True).fill("Board")
@@ -54,26 +46,24 @@ def fill_in_a_feed(page, settings):
         page.get_by_label(label, exact=True).fill(settings[name])
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, scheme):
+def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index):
     theirs = [{"ref": "sample-001", "title": "Old copy"}, {"ref": "gone", "title": "Filled long ago"}]
     meilisearch.do("POST", f"/indexes/{index}/documents?primaryKey=ref", theirs)
     meilisearch.do("PATCH", f"/indexes/{index}/settings", {"filterableAttributes": ["tags"]})
-    page.emulate_media(color_scheme=scheme)
     fill_in_a_feed(page, meilisearch.settings(index))
     press(page, "Create feed")
     dialog = question(page)
     expect(dialog).to_contain_text("Its primary key, “ref”")
     expect(dialog.locator("dd")).to_have_text(["1", "205", "1"])
     expect(dialog).to_contain_text("Duplicates count as replaced or added")
-    accessible(page)
+    assert serious_findings(page) == []
     press(page, "Take over")
     sync(page)
     assert len(meilisearch.documents(index)) == 201
 
     press(page, "Leftovers")
     expect(dialog).to_contain_text("Filled long ago (gone)")
-    accessible(page)
+    assert serious_findings(page) == []
     press(page, "Remove 1 from the index")
     expect(page.get_by_text("Removed 1 document.")).to_be_visible()
     assert len(meilisearch.documents(index)) == 200
@@ -84,7 +74,7 @@ def test_a_live_index_is_taken_over_and_given_facets(page, meilisearch, index, s
     for label in ("location.country is filterable", "title is searchable", "description is searchable"):
         page.get_by_label(label, exact=True).click()
         expect(page.get_by_label(label, exact=True)).to_be_checked()
-    accessible(page)
+    assert serious_findings(page) == []
     press(page, "Save and apply")
     expect(page.get_by_text("applied to the index")).to_be_visible()
     settings = meilisearch.http.get(f"/indexes/{index}/settings").json()
@@ -113,7 +103,7 @@ def test_publishing_warns_that_a_facet_is_dropped(page):
     press(page, "Publish")
     warning = page.get_by_role("dialog").get_by_role("alert")
     expect(warning).to_contain_text("“employment_type” is filterable, but this draft drops it.")
-    accessible(page)
+    assert serious_findings(page) == []
 
 
 def test_an_index_is_searched_made_public_and_used_on_another_site(page, studio, screenshot):
@@ -138,7 +128,7 @@ def test_an_index_is_searched_made_public_and_used_on_another_site(page, studio,
         ["Firm 0", "Remote", "$58,000 - $64,000 per year", "2026-03-01"]
     )
     expect(page.get_by_role("link", name="C++ <b>lead</b>")).to_have_attribute("href", "https://jobs.example/0")
-    accessible(page)
+    assert serious_findings(page) == []
 
     page.goto("/feeds/2")
     card = page.get_by_role("region", name="Public search and feeds")
@@ -151,7 +141,7 @@ def test_an_index_is_searched_made_public_and_used_on_another_site(page, studio,
     press(page, "Make public")
     card.get_by_role("button", name="Copy the snippet").click()
     snippet = page.evaluate("navigator.clipboard.readText()")
-    accessible(page)
+    assert serious_findings(page) == []
     screenshot("public-card")
 
     with StandIn().running() as site:

@@ -112,9 +112,9 @@ def test_behind_a_proxy_each_visitor_of_a_public_index_has_a_limit(server, studi
 
 
 @pytest.mark.parametrize("ending", ["logout", "change", "reset"])
-def test_an_ended_session_loses_its_socket(tmp_path, studio, ending):
+def test_an_ended_session_loses_its_socket(tmp_path, studio, preloader, ending):
     assert studio.command("reset-password", "--password", PASSWORD).exit_code == 0
-    server = Dashboard(tmp_path, PIPELINE_STUDIO_PASSWORD="")
+    server = Dashboard(tmp_path, preloader=preloader, PIPELINE_STUDIO_PASSWORD="")
     with server.running():
         cookie = cookie_of(server.http)
         connection = open_socket(server, Cookie=cookie)
@@ -153,10 +153,10 @@ def test_the_login_leads_only_to_this_server(server):
     assert {target(each) for each in ("//a.example", "/\\a.example", "/\t/a.example", "https://a.example")} == {"/"}
 
 
-def test_a_new_password_in_the_environment_ends_sessions(tmp_path):
+def test_a_new_password_in_the_environment_ends_sessions(tmp_path, preloader):
     cookies = []
     for password in (PASSWORD, PASSWORD, "a newer password"):
-        server = Dashboard(tmp_path, password=password)
+        server = Dashboard(tmp_path, password=password, preloader=preloader)
         with server.running():
             cookies.append(cookie_of(server.http))
             reply = httpx.get(f"{server.url}/api/v1/session", headers={"Cookie": cookies[0]})

@@ -1,4 +1,4 @@
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 
 import time_machine
@@ -12,10 +12,12 @@ def days_later(days):
 
 
 @contextmanager
-def scheduling():
+def scheduling(preloader=None):
+    """With the `preloader` fixture, its syncs start in a fraction of the time."""
     scheduler = Scheduler()
-    scheduler.start()
-    try:
-        yield
-    finally:
-        scheduler.stop()
+    with preloader.starting_syncs() if preloader else nullcontext():
+        scheduler.start()
+        try:
+            yield
+        finally:
+            scheduler.stop()

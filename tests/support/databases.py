@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import contextmanager
+from pathlib import Path
 from unittest import mock
 
 from alembic import command
@@ -9,8 +10,10 @@ from sqlalchemy import Engine, event, inspect
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.util import LRUCache
 
-_real_upgrade = command.upgrade
-_recordings = {}
+from pipeline_studio.store.database import upgrade
+
+_real_upgrade, _product_upgrade = command.upgrade, upgrade.upgrade
+_recordings, _empty_files = {}, {}
 _compiled = defaultdict(lambda: LRUCache(2000))
 _pools = set()
 
@@ -19,6 +22,7 @@ _pools = set()
 def shortcuts():
     event.listen(Engine, "engine_connect", _speed_up)
     with (
+        mock.patch.object(upgrade, "upgrade", _copied_or_upgraded),
         mock.patch.object(command, "upgrade", _replayed_upgrade),
         # The dialect object is part of each key in the cache of compiled statements.
         mock.patch.object(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other)),
@@ -40,11 +44,23 @@ def _speed_up(connection):
         connection.connection.execute("PRAGMA synchronous = OFF")
 
 
+def _copied_or_upgraded(engine):
+    """A new SQLite database is a copy of the first."""
+    file = Path(engine.url.database)
+    with upgrade.opening_lock():
+        is_new = engine.dialect.name == "sqlite" and not file.exists()
+        if is_new and upgrade.MIGRATIONS in _empty_files:
+            file.write_bytes(_empty_files[upgrade.MIGRATIONS])
+    _product_upgrade(engine)
+    if is_new and upgrade.MIGRATIONS not in _empty_files:
+        _empty_files[upgrade.MIGRATIONS] = file.read_bytes()
+
+
 def _replayed_upgrade(config, revision):
-    """Alembic migrates the first empty database of each kind. Later ones get the SQL that it sent."""
+    """Alembic migrates the first empty PostgreSQL database. Later ones get the SQL that it sent."""
     connection = config.attributes["connection"]
-    key = (connection.dialect.name, config.get_main_option("script_location"), revision)
-    if inspect(connection).get_table_names():
+    key = (config.get_main_option("script_location"), revision)
+    if connection.dialect.name == "sqlite" or inspect(connection).get_table_names():
         _real_upgrade(config, revision)
     elif key in _recordings:
         for statement, parameters in _recordings[key]:

@@ -7,12 +7,13 @@ from unittest import mock
 
 import certifi
 
+from pipeline_studio.common import tuning
 from tests.support import databases
 
 
 @contextmanager
 def all_taken():
-    with databases.shortcuts(), _certificates_read_once():
+    with databases.shortcuts(), _certificates_read_once(), mock.patch.object(tuning, "_MAX_REUSED_BYTES", 0):
         yield
 
 

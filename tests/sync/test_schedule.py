@@ -29,10 +29,10 @@ def minutes_to_next_run(feed_id):
     return round((get_feed(feed_id).feed.next_run_at - now()) / timedelta(minutes=1))
 
 
-def test_a_due_feed_runs_once_even_with_two_schedulers(studio):
+def test_a_due_feed_runs_once_even_with_two_schedulers(studio, preloader):
     studio.set_up(jobs(3), every_minutes=30)
     studio.set_up(name="manual", every_minutes=None, destination={"type": "builtin"})
-    with scheduling(), scheduling():
+    with scheduling(preloader), scheduling(preloader):
         wait_until(lambda: statuses(1) == ["succeeded"])
         assert statuses(2) == []
         request_sync(2)
@@ -77,10 +77,10 @@ def test_cancel_stops_a_slow_template(studio, quick_jobs):
         assert json.loads(process.communicate(timeout=60)[0])["status"] == "cancelled"
 
 
-def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper):
+def test_a_stuck_feed_holds_up_no_other_and_can_be_cancelled(studio, gatekeeper, preloader):
     gatekeeper.hold()
     studio.set_up(jobs(3), destination=gatekeeper.settings())
-    with scheduling():
+    with scheduling(preloader):
         wait_until(lambda: gatekeeper.is_holding_one)
         studio.set_up(name="other")
         wait_until(lambda: statuses(2) == ["succeeded"])
@@ -102,13 +102,13 @@ def test_a_shutdown_cancels_and_the_next_start_goes_on(studio, gatekeeper):
         wait_until(lambda: statuses(1) == ["succeeded", "cancelled"])
 
 
-def test_runs_missed_in_downtime_come_once_unless_paused(studio):
+def test_runs_missed_in_downtime_come_once_unless_paused(studio, preloader):
     with days_later(-3):
         studio.set_up(jobs(3))
         studio.set_up(name="paused", destination={"type": "builtin"})
     controls.pause(2)
     request_sync(2)
-    with scheduling():
+    with scheduling(preloader):
         wait_until(lambda: statuses(1) == ["succeeded"])
         assert (statuses(2), minutes_to_next_run(1)) == ([], 15)
         controls.resume(2)
@@ -116,13 +116,13 @@ def test_runs_missed_in_downtime_come_once_unless_paused(studio):
     assert statuses(1) == ["succeeded"]
 
 
-def test_a_killed_sync_is_noticed_and_retried(studio, gatekeeper):
+def test_a_killed_sync_is_noticed_and_retried(studio, gatekeeper, preloader):
     gatekeeper.hold()
     studio.set_up(jobs(3), destination=gatekeeper.settings())
     with studio.syncing() as process:
         wait_until(lambda: gatekeeper.is_holding_one)
         process.kill()
-    with scheduling():
+    with scheduling(preloader):
         wait_until(lambda: statuses(1) == ["failed"])
     assert minutes_to_next_run(1) == 1
 
@@ -186,7 +186,7 @@ def test_feeds_share_a_read_and_fall_into_step(studio, website):
 
 
 @pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
-def test_feeds_wait_for_a_read_without_a_process_and_a_post_does_not_wait(studio, website):
+def test_feeds_wait_for_a_read_without_a_process_and_a_post_does_not_wait(studio, website, preloader):
     secret, released, answer = "0123456789abcdef", threading.Event(), website.answer
     set_up_feeds(studio, website, 2, {"name": "hook", "type": "webhook", "secret": secret})
     with days_later(-1):
@@ -195,7 +195,7 @@ def test_feeds_wait_for_a_read_without_a_process_and_a_post_does_not_wait(studio
             sync_feed_if_due(feed_id)
     website.requests.clear()
     website.answer = lambda request: released.wait(60) and answer(request)
-    with scheduling():
+    with scheduling(preloader):
         wait_until(lambda: website.requests)
         assert statuses(1) == statuses(2) == ["partial"]
         webhooks.receive(*webhooks.admit("hook", secret), json.dumps(jobs(1, start=9)).encode())
