@@ -15,6 +15,7 @@ from pipeline_studio.services.feeds import saving
 from pipeline_studio.services.pipelines import drafts
 from pipeline_studio.services.project.file_format import graph_data, parse_project, write_project
 from pipeline_studio.services.specs import FeedSpec
+from pipeline_studio.store.database import writing
 from tests.support.studio import chain, jobs, liquid
 from tests.test_commands import PROJECT
 
@@ -73,7 +74,8 @@ def test_a_dry_run_shows_each_field_and_no_secret(studio, monkeypatch):
     project = (
         project.replace("[ref]", "[code]").replace('"é"', '"è"').replace("    source:", "    ai_budget: 2\n    source:")
     )
-    foreseen = apply(studio, project, "--dry-run")
+    with writing():  # as a sync may be
+        foreseen = apply(studio, project, "--dry-run")
     assert database(studio) == before
     assert (
         foreseen

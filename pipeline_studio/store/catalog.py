@@ -1,10 +1,26 @@
 """Looking up what the user has set up: sources, pipelines and feeds."""
 
-from sqlmodel import Session, col, select
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import NullPool, create_engine
+from sqlmodel import Session, SQLModel, col, select
 
 from pipeline_studio.common.errors import NotFound
 from pipeline_studio.common.settings import suggestion
-from pipeline_studio.store.tables import Feed, FeedSource, Pipeline, SourceRow, Version
+from pipeline_studio.store.database import reading
+from pipeline_studio.store.tables import Feed, FeedSource, Pin, Pipeline, SourceRow, Version
+
+
+@contextmanager
+def scratch_copy() -> Iterator[Session]:
+    """The set-up without any jobs, in a database in memory, to try changes on."""
+    with create_engine("sqlite://", poolclass=NullPool).connect() as connection, Session(connection) as copy:
+        SQLModel.metadata.create_all(connection)
+        with reading() as session:
+            for table in (SourceRow, Pipeline, Version, Pin, Feed, FeedSource):
+                copy.add_all(table(**row.model_dump()) for row in session.scalars(select(table)))
+        yield copy
 
 
 def by_id[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Named], row_id: int) -> Named:

@@ -14,7 +14,7 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.base import Connection, OwnIndex, SharedIndex
 from pipeline_studio.store import builtin_indexes, catalog, fill_rates, pruning, spending
 from pipeline_studio.store.database import reading, writing
-from pipeline_studio.store.ledger import changes, removals
+from pipeline_studio.store.ledger import changes, counts, removals
 from pipeline_studio.store.ledger.removals import Removals
 from pipeline_studio.store.locks import feed_lock, wait_for_chunks
 from pipeline_studio.store.tables import Feed, HoldKind, Run, Scope, SourceRow, now
@@ -148,7 +148,7 @@ class _Sync:
             if is_whole := run.scope != "edits":
                 self._refill_if_emptied(connection)
                 self._look_at_documents(connection)
-                run.still_failed = self._plan.ledger.count_still_failed()
+                run.still_failed = counts.count_still_failed(self._plan.ledger)
             left = Unfinished()
             try:
                 self._deliver(connection, left)
@@ -189,7 +189,7 @@ class _Sync:
             self._last_request = changes.latest_request(session, feed.id)
         up_to_request = self._last_request if report.run.scope == "edits" else None
         self._plan = replace(self._plan, overlay_change=latest_change, up_to_request=up_to_request)
-        report.run.merged = self._plan.ledger.count_merged() if feed.duplicates == "merge" else 0
+        report.run.merged = counts.count_merged(self._plan.ledger) if feed.duplicates == "merge" else 0
         return latest_change
 
     def _deliver(self, connection: Connection, left: Unfinished) -> None:
@@ -303,8 +303,8 @@ class _Sync:
         run.message = _sentences([*errors, *(message for _, message in self._holds), *self._notes])
         run.finished_at, run.stage = now(), ""
         run.note_spent(run.spent)  # which rounds the workers' sums
-        counts = f"{run.written:,} written, {run.removed:,} removed. {run.message}"
-        log.info("Feed “%s” %s: %s", self._plan.feed.name, run.status, counts.strip())
+        outcome = f"{run.written:,} written, {run.removed:,} removed. {run.message}"
+        log.info("Feed “%s” %s: %s", self._plan.feed.name, run.status, outcome.strip())
         try:
             self._record_end(cancelled)
         except OperationalError as error:  # the next sync finds this one interrupted

@@ -7,7 +7,8 @@ import pytest
 
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading, writing
-from pipeline_studio.store.ledger import Totals, removals
+from pipeline_studio.store.ledger import counts, removals
+from pipeline_studio.store.ledger.counts import Totals
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync import executors
 from pipeline_studio.sync.feed_sync import sync_feed, sync_feed_if_due
@@ -73,7 +74,7 @@ def test_held_removals_can_be_allowed_after_a_failed_sync(studio):
     assert sync_feed(1).status == "failed"
     assert list(plan().feed.holds) == ["removals"]
     with writing() as session:
-        assert removals.confirm(session, 1, plan().ledger.standing(None).held_by) == 20
+        assert removals.confirm(session, 1, counts.standing(plan().ledger, None).held_by) == 20
 
 
 def test_each_job_is_counted_once(studio):
@@ -82,12 +83,12 @@ def test_each_job_is_counted_once(studio):
     studio.sync()
     run = sync_feed(1)
     assert (run.jobs, run.unchanged, run.failed, run.still_failed) == (9, 6, 0, 3)
-    assert plan().ledger.totals() == Totals(written=4, waiting=0, filtered=2, failed=3, hidden=0, merged=0)
+    assert counts.totals(plan().ledger) == Totals(written=4, waiting=0, filtered=2, failed=3, hidden=0, merged=0)
     studio.write_jobs([each | {"more": 1} if each["id"] in ("j0", "j4") else each for each in records])
     fetch(1, on_failure=print)
-    assert plan().ledger.totals() == Totals(written=3, waiting=2, filtered=2, failed=2, hidden=0, merged=0)
+    assert counts.totals(plan().ledger) == Totals(written=3, waiting=2, filtered=2, failed=2, hidden=0, merged=0)
     ask(request_full_resync)
-    assert plan().ledger.totals() == Totals(written=0, waiting=9, filtered=0, failed=0, hidden=0, merged=0)
+    assert counts.totals(plan().ledger) == Totals(written=0, waiting=9, filtered=0, failed=0, hidden=0, merged=0)
 
 
 def test_a_run_knows_the_settings_that_it_had(studio):

@@ -17,6 +17,7 @@ from pipeline_studio.engine.ai.questions import Question
 from pipeline_studio.engine.ai.schemas import OutputSchema
 from pipeline_studio.engine.conditions import Conditions
 from pipeline_studio.engine.graph import Graph
+from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.nodes.base import Filtered, NodeType, Read, Remark
 
 _INPUT = re.compile(r"\{\{\s*input\s*\}\}")
@@ -208,5 +209,5 @@ class Ai(NodeType):
             yield Remark(f"Output schema: {place} has no choices, so no answer could fit. Add some", blocks=True)
         if not self.output_schema:
             yield Remark("with no output schema, answers can differ in shape from job to job. Add one")
-        if not any(node.type == "json_merge" and node.id in after for node in graph.nodes):
+        if not any(node.id in after and len(NODE_TYPES[node.type].handles) > 1 for node in graph.nodes):
             yield Remark("its answer replaces the whole job. To keep the job's fields, make it a JSON Merge's patch")

@@ -56,6 +56,7 @@ class NodeType(Settings):
     example: ClassVar[dict[str, Any]] = {}  # also the config of a newly added node
     handles: ClassVar[tuple[str | None, ...]] = (None,)
     passes_job_on: ClassVar[bool] = False  # then its output is its input, plus the fields that it `writes`
+    makes_fields: ClassVar[bool] = True  # else the fields that its settings name are ones that it only reads
     is_beyond_liquid: ClassVar[bool] = False  # then it does not count towards the hint about long pipelines
     calls_model: ClassVar[bool] = False
     proposes_mappings: ClassVar[bool] = False  # then the editor offers to fill in its mappings from sample jobs

@@ -14,14 +14,14 @@ class Filter(Conditions, NodeType):
     label = "Filter"
     icon = "filter"
     palette_order = 10
-    passes_job_on = True
+    passes_job_on, makes_fields = True, False
     example = {"conditions": [{"field": "title", "operator": "is_not_empty"}]}
 
     def remarks(self, graph: Graph, node_id: str) -> Iterator[Remark]:
         ancestors = graph.ancestors(node_id)
         before = [node for node in graph.nodes if node.id in ancestors]
         # A field is the job's own if no earlier node that makes fields so much as names it.
-        made = as_text([node.config for node in before if node.type in ("ai", "liquid", "field_mapper", "tagger")])
+        made = as_text([node.config for node in before if NODE_TYPES[node.type].makes_fields])
         names = (str(read.path[0]) for read in self.reads())
         asking = [node for node in before if NODE_TYPES[node.type].calls_model]
         if (

@@ -15,7 +15,7 @@ class Input(NodeType):
     icon = "log-in"
     palette_order = 0
     handles = ()
-    passes_job_on = True
+    passes_job_on, makes_fields = True, False
 
     source: Literal["jobs_feed", "webhook", "manual"] = Field(
         "jobs_feed",

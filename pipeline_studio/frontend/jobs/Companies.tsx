@@ -1,10 +1,9 @@
 import { Badge, Button, Dialog } from "@radix-ui/themes";
-import { Upload } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { toast } from "sonner";
 import { api } from "../api";
 import { useAction } from "../page/actions";
-import { takeFile } from "../page/files";
+import { UploadButton } from "../page/files";
 import { Notice } from "../page/Summary";
 import { keepOpen, Sheet } from "../Sheet";
 import { CompanyForm } from "./CompanyForm";
@@ -15,7 +14,6 @@ const REFRESH_MS = 10_000;
 
 export function Companies() {
   const change = useQueryChange();
-  const chooser = useRef<HTMLInputElement>(null);
   const [offset, setOffset] = useState(0);
   const [open, setOpen] = useState<string>();
   const [error, setError] = useState("");
@@ -26,8 +24,7 @@ export function Companies() {
     REFRESH_MS,
   );
 
-  async function send(file?: File) {
-    if (!file) return;
+  async function send(file: File) {
     setError("");
     const done = await run(() => api("post", "/company-imports", { body: file })).catch((refusal: Error) =>
       setError(refusal.message),
@@ -36,9 +33,9 @@ export function Companies() {
   }
 
   const importButton = (
-    <Button loading={isBusy} onClick={() => chooser.current?.click()}>
-      <Upload size={16} /> Import a CSV
-    </Button>
+    <UploadButton accept=".csv,.tsv,.xlsx" isBusy={isBusy} onFile={send}>
+      Import a CSV
+    </UploadButton>
   );
   return (
     <Dialog.Root open onOpenChange={() => change({ dialog: null })}>
@@ -88,13 +85,6 @@ export function Companies() {
             <code>website</code>, <code>logo</code>, <code>blocked</code> and any other field.
           </p>
           {error && <Notice color="red">{error}.</Notice>}
-          <input
-            ref={chooser}
-            hidden
-            type="file"
-            accept=".csv,.tsv,.xlsx"
-            onChange={(event) => send(takeFile(event.target))}
-          />
         </Sheet>
       </Dialog.Content>
     </Dialog.Root>

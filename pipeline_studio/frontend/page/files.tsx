@@ -31,28 +31,41 @@ export function takeFile(input: HTMLInputElement): File | undefined {
   return file;
 }
 
+interface UploadProps {
+  accept: string;
+  isBusy: boolean;
+  variant?: "soft";
+  onFile: (file: File) => void;
+  children: ReactNode;
+}
+
+export function UploadButton({ accept, isBusy, variant, onFile, children }: UploadProps) {
+  const chooser = useRef<HTMLInputElement>(null);
+  function choose(input: HTMLInputElement) {
+    const file = takeFile(input);
+    if (file) onFile(file);
+  }
+  return (
+    <>
+      <Button variant={variant} loading={isBusy} onClick={() => chooser.current?.click()}>
+        <Upload size={16} /> {children}
+      </Button>
+      <input ref={chooser} hidden type="file" accept={accept} onChange={(event) => choose(event.target)} />
+    </>
+  );
+}
+
 /** Adds a file's pipelines as drafts. */
 export function ImportButton() {
-  const chooser = useRef<HTMLInputElement>(null);
   const { isBusy, run } = useAction();
-  async function send(file?: File) {
-    if (!file) return;
+  async function send(file: File) {
     const request = { params: { name: file.name }, body: file };
     const ids = await run(() => api("post", "/pipeline-imports", request)).catch(showError);
     if (ids) toast.success(ids.length === 1 ? "Imported as a draft." : `Imported ${ids.length} drafts.`);
   }
   return (
-    <>
-      <Button variant="soft" loading={isBusy} onClick={() => chooser.current?.click()}>
-        <Upload size={16} /> Import
-      </Button>
-      <input
-        ref={chooser}
-        hidden
-        type="file"
-        accept=".yaml,.yml,.json"
-        onChange={(event) => send(takeFile(event.target))}
-      />
-    </>
+    <UploadButton variant="soft" accept=".yaml,.yml,.json" isBusy={isBusy} onFile={send}>
+      Import
+    </UploadButton>
   );
 }

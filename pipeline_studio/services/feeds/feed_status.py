@@ -11,7 +11,7 @@ from pipeline_studio.destinations.base import Destination
 from pipeline_studio.services.views import FailedJob, FailureGroup
 from pipeline_studio.store import catalog, fill_rates, spending
 from pipeline_studio.store.database import reading
-from pipeline_studio.store.ledger import Standing
+from pipeline_studio.store.ledger import counts
 from pipeline_studio.store.tables import Failure, Feed, FillRate, Pipeline, Run, Spent
 from pipeline_studio.sync.overlay.refresh import refresh_if_quick
 from pipeline_studio.sync.plan import Plan
@@ -55,12 +55,18 @@ class FeedView:
         with reading() as session:
             return fill_rates.with_losses(session, self.plan.ledger.source_ids)
 
-    def standing(self) -> tuple[Standing, int]:
+    def standing(self) -> tuple[counts.Standing, int]:
         """The ledger's counts, and how many jobs wait. This reads the whole ledger."""
         ledger, waiting = self.plan.ledger, self.still_to_run
         if not (self.runs and self.runs[0].status == "running"):
             refresh_if_quick(self.plan)
-        return ledger.standing(self.plan.version_id), ledger.count_pending() if waiting is None else waiting
+        return counts.standing(ledger, self.plan.version_id), ledger.count_pending() if waiting is None else waiting
+
+    def ledger_counts(self) -> tuple[counts.Totals, counts.Standing, list[str]]:
+        """With examples of the removals that are held. This reads the whole ledger."""
+        ledger = self.plan.ledger
+        standing = counts.standing(ledger, self.plan.version_id)
+        return counts.totals(ledger), standing, counts.held_examples(ledger) if standing.held else []
 
 
 def list_feeds() -> list[FeedView]:

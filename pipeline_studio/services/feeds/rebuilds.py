@@ -9,6 +9,7 @@ from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.views import Summary
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import writing
+from pipeline_studio.store.ledger import counts
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.deliver.rebuild import Loss, RebuildState, change_state, rebuild_state
 from pipeline_studio.sync.plan import configured_destination
@@ -21,7 +22,7 @@ def foreign_documents(feed_id: int) -> int:
         live = configured_destination(view.feed).rebuild("count").live_count()
     except (StopSync, TryAgain) as error:
         raise UserError(str(error)) from None
-    return max(live - view.plan.ledger.standing(None).documents, 0)
+    return max(live - counts.standing(view.plan.ledger, None).documents, 0)
 
 
 def ask_about_rebuild(feed_id: int, consent: Consent) -> int:

@@ -6,7 +6,7 @@ from pipeline_studio.services.jobs import freshness
 from pipeline_studio.services.views import View
 from pipeline_studio.store import catalog
 from pipeline_studio.store.database import reading
-from pipeline_studio.store.ledger import changes
+from pipeline_studio.store.ledger import changes, counts
 from pipeline_studio.store.tables import Feed
 from pipeline_studio.sync.overlay.refresh import preview_merging
 from pipeline_studio.sync.plan import Plan
@@ -36,7 +36,7 @@ def overview(feed_id: int) -> JobsOverview:
     return JobsOverview(
         name=plan.feed.name,
         sources={each.id: each.name for each in plan.sources},
-        totals=plan.ledger.totals()._asdict(),
+        totals=counts.totals(plan.ledger)._asdict(),
         merges=plan.feed.duplicates == "merge",
         is_live=plan.feed.ledger_address == plan.feed.address,
         is_paused=plan.feed.is_paused_by_user,
@@ -49,7 +49,7 @@ def duplicates(feed_id: int) -> Duplicates:
         plan = Plan.of(session, catalog.by_id(session, Feed, feed_id))
         latest_change = changes.latest(session)
     if plan.feed.duplicates == "merge":
-        return Duplicates(merges=True, duplicates=plan.ledger.count_merged(), examples=[])
+        return Duplicates(merges=True, duplicates=counts.count_merged(plan.ledger), examples=[])
     state = (plan.feed.address, plan.feed.revision, latest_change)
     if feed_id not in _mergeable or _mergeable[feed_id][0] != state:  # finding them takes as long as merging them
         found = preview_merging(plan)

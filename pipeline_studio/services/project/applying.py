@@ -1,4 +1,4 @@
-"""`apply`: makes the set-up match a file, and tells what that changed. A dry run does the same, and rolls it back."""
+"""`apply`: makes the set-up match a file, and tells what that changed. A dry run works on a copy."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -36,13 +36,11 @@ class Applied:
 def apply(path: Path, dry_run: bool = False) -> list[Applied]:
     """Create or update everything in the file, or nothing."""
     file, folder, report = read_project(path), path.resolve().parent, []
-    with writing() as session:
+    with catalog.scratch_copy() if dry_run else writing() as session:
         for section in ("sources", "pipelines", "feeds"):
             for index, spec in enumerate(getattr(file.project, section)):
                 with file.locating_errors(section, index):
                     report.append(_apply_one(session, spec, folder))
-        if dry_run:
-            session.rollback()
     return report
 
 

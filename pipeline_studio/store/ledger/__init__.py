@@ -1,13 +1,11 @@
 """One feed's ledger. The work to do is never stored: it is whatever differs from the job store."""
 
 from array import array
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import xxhash
 from sqlalchemy import (
     ColumnElement,
     FromClause,
@@ -20,7 +18,6 @@ from sqlalchemy import (
     false,
     func,
     literal,
-    literal_column,
     null,
     or_,
     select,
@@ -32,19 +29,18 @@ from sqlmodel import Session, col
 from pipeline_studio.jobs.packing import pack, unpack
 from pipeline_studio.store.database import insert_many, marks, reading, writing
 from pipeline_studio.store.ledger import changes
-from pipeline_studio.store.overlay import is_kept_out, job_json, kept_out_keys, of_job, overlay
+from pipeline_studio.store.overlay import is_kept_out, job_json, of_job, overlay
 from pipeline_studio.store.tables import JOBS, LEDGER, OVERLAYS, FeedSource
 
 job, row = JOBS.c, LEDGER.c
 
-EXAMPLES = 5
 _PAGE_JOBS = 1_000
 _PAGE_BYTES = 2_000_000
 _PROBES = 6
 _IDENTITY = ("feed_id", "of_rebuild", "key")
 _RETRY_GENERATION = 0  # older than any feed's
 _ALL = true()
-_IS_NO_DUPLICATE = overlay.duplicate_of.is_(None)
+IS_NO_DUPLICATE = overlay.duplicate_of.is_(None)
 
 
 class Work(NamedTuple):
@@ -90,34 +86,6 @@ class Entry(NamedTuple):
     patch_hash: int | None
 
 
-class Totals(NamedTuple):
-    """Each of the feed's jobs is in one of these."""
-
-    written: int
-    waiting: int
-    filtered: int
-    failed: int
-    hidden: int
-    merged: int
-
-
-class Standing(NamedTuple):
-    documents: int  # at the destination, including the earlier ones of jobs that wait or failed
-    filtered: int
-    failed: int
-    by_older_versions: int
-    held: int  # removals that wait for consent
-    held_by: int | None  # the run to name to `removals.confirm`
-
-
-@dataclass(frozen=True)
-class Losses:
-    count: int
-    failed: int
-    digest: str
-    examples: list[str]
-
-
 @dataclass(frozen=True)
 class Ledger:
     feed_id: int
@@ -143,11 +111,12 @@ class Ledger:
             else key.in_(changes.keys_after(self.after_change, self.source_ids, self.feed_id))
         )
 
-    def _job_may_differ(self, source_id: int) -> ColumnElement[bool]:
+    def job_may_differ(self, source_id: int) -> ColumnElement[bool]:
         """By row id, or SQLite would rather walk all the source's jobs."""
-        twin = JOBS.alias()
-        changed = select(twin.c.id).where(twin.c.source_id == source_id, self.may_differ(twin.c.key))
-        return true() if self.after_change is None and self.up_to_request is None else job.id.in_(changed)
+        if self.after_change is None and self.up_to_request is None:
+            return true()
+        twin = JOBS.alias().c
+        return job.id.in_(select(twin.id).where(twin.source_id == source_id, self.may_differ(twin.key)))
 
     def is_hidden(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         return is_kept_out(self.feed_id, key)
@@ -183,7 +152,7 @@ class Ledger:
     def jobs_with_rows(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         """The source's jobs that stand for their identities in this feed."""
         query = select(*columns).select_from(self.jobs.outerjoin(LEDGER, and_(self.mine, row.key == job.key)))
-        return query.where(job.source_id == source_id, _IS_NO_DUPLICATE, ~self.is_shadowed(source_id))
+        return query.where(job.source_id == source_id, IS_NO_DUPLICATE, ~self.is_shadowed(source_id))
 
     def pending_jobs(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         is_rerun = and_(~self.differs, row.version_id == self.rerun_version, row.state != "failed")
@@ -194,7 +163,7 @@ class Ledger:
         return query.where(job.key.not_in(changes.keys_after(self.overlay_change, self.source_ids)))
 
     def _pending_among(self, which: ColumnElement[bool], source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
-        return self.pending_jobs(source_id, *columns).where(self._job_may_differ(source_id), which)
+        return self.pending_jobs(source_id, *columns).where(self.job_may_differ(source_id), which)
 
     def count_pending(self, which: ColumnElement[bool] = _ALL) -> int:
         queries = (self._pending_among(which, each, func.count()) for each in self.source_ids)
@@ -240,7 +209,7 @@ class Ledger:
                 job.source_id == source_id,
                 self.is_shadowed(source_id),
                 ~self.is_hidden(job.key),
-                self._job_may_differ(source_id),
+                self.job_may_differ(source_id),
             )
         )
 
@@ -313,79 +282,6 @@ class Ledger:
         with reading() as session:
             ends = (session.connection().scalars(query.order_by(order)) for order in (row.key, row.key.desc()))
             return list({key for end in ends for key in end})
-
-    def standing(self, version_id: int | None) -> Standing:
-        tests = (
-            row.present_since.is_not(None),
-            row.state == "filtered",
-            row.state == "failed",
-            and_(row.state == "written", row.version_id.is_distinct_from(version_id)),
-            self.is_held,
-        )
-        query = select(*(func.count().filter(each) for each in tests), func.max(row.held_by).filter(self.is_held))
-        query = query.where(self.mine)
-        with reading() as session:
-            return Standing._make(session.connection().execute(query).one())
-
-    def totals(self) -> Totals:
-        """This reads the whole ledger."""
-        hidden_keys, states = kept_out_keys(self.feed_id), ("written", "filtered", "failed")
-        # Counting all rows and taking off a few is several times faster than testing each row.
-        rows = select(*(func.count().filter(row.state == each) for each in states)).where(self.mine)
-        unsettled = (self.may_differ(row.key), and_(row.key.in_(hidden_keys), ~self.may_differ(row.key)))
-        state = case((self.differs, "waiting"), else_=row.state).label("job_state")
-        queries = []
-        for source_id in self.source_ids:
-            queries += [
-                self.jobs_with_rows(source_id, state).where(self._job_may_differ(source_id), ~self.is_hidden(job.key)),
-                select(literal("hidden").label("job_state")).where(
-                    job.source_id == source_id, job.key.in_(hidden_keys)
-                ),
-                self.clashes(source_id, literal("failed").label("job_state")),
-            ]
-        with reading() as session:
-            execute = session.connection().execute
-            counts = Counter(dict(zip(states, execute(rows).one(), strict=True)))
-            for which in unsettled:
-                counts.subtract(dict(zip(states, execute(rows.where(which)).one(), strict=True)))
-            for jobs in (query.subquery() for query in queries):
-                counts.update(dict(execute(select(jobs.c.job_state, func.count()).group_by(jobs.c.job_state)).all()))
-        counts["merged"] = self.count_merged()
-        return Totals._make(counts[name] for name in Totals._fields)
-
-    def count_merged(self) -> int:
-        query = select(func.count()).where(overlay.feed_id == self.feed_id, overlay.duplicate_of.is_not(None))
-        with reading() as session:
-            return session.connection().scalar(query) or 0
-
-    def count_still_failed(self) -> int:
-        """The jobs that failed in an earlier run, and are not to be run again."""
-        same_job = (job.source_id == row.source_id, job.key == row.key, ~self.differs, _IS_NO_DUPLICATE)
-        is_current = exists().select_from(self.jobs).where(*same_job)
-        is_failed = row.state == literal_column("'failed'")  # a literal, so that the partial index is used
-        query = select(func.count()).where(self.mine, is_failed, is_current)
-        with reading() as session:
-            return session.connection().scalar(query.where(~self.is_hidden(row.key))) or 0
-
-    def held_examples(self) -> list[str]:
-        query = select(row.title + " (" + row.key + ")").where(self.mine, self.is_held).limit(EXAMPLES)
-        with reading() as session:
-            return list(session.connection().scalars(query))
-
-    def lost_by_rebuild(self) -> Losses:
-        """The live documents that the fresh index does not have."""
-        fresh = LEDGER.alias()
-        same_job = and_(fresh.c.feed_id == self.feed_id, fresh.c.of_rebuild == true(), fresh.c.key == row.key)
-        query = select(row.key, row.title, fresh.c.state).select_from(LEDGER.outerjoin(fresh, same_job))
-        query = query.where(self.mine, row.present_since.is_not(None), fresh.c.present_since.is_(None))
-        count, failed, digest, examples = 0, 0, xxhash.xxh3_128(), []
-        with reading() as session:
-            for key, title, state in session.connection().execute(query.order_by(row.key)):
-                count, failed = count + 1, failed + (state == "failed")
-                digest.update(f"{key}\0".encode())
-                if count <= EXAMPLES + 1:
-                    examples.append((title or key) if count <= EXAMPLES else "…")
-        return Losses(count, failed, digest.hexdigest(), examples)
 
 
 def _packed(body: bytes, patch: bytes | None, first_seen_at: int | None) -> bytes:

@@ -15,6 +15,7 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.base import Destination, Rebuild
 from pipeline_studio.store import catalog, ledger
 from pipeline_studio.store.database import writing
+from pipeline_studio.store.ledger import counts
 from pipeline_studio.store.ledger.removals import Removals
 from pipeline_studio.store.tables import Feed, HoldKind
 from pipeline_studio.sync.deliver.pending import deliver
@@ -101,12 +102,12 @@ class Rebuilder:
             kind = next(each for each in causes if causes[each])
             self.holds.append((kind, f"The rebuild switches once no job waits, and {waiting:,} still do"))
             return "filling"
-        if not rows.standing(plan.version_id).documents:
+        if not counts.standing(rows, plan.version_id).documents:
             raise StopSync("No document reached the fresh index")
         return self._enter("switching") if self._may_switch() else "filling"
 
     def _may_switch(self) -> bool:
-        ours, losses = self._live.standing(None).documents, self._live.lost_by_rebuild()
+        ours, losses = counts.standing(self._live, None).documents, counts.lost_by_rebuild(self._live)
         needs_consent = losses.failed or is_drastic(losses.count, ours)
         loss = Loss(foreign=max(self._fresh.live_count() - ours, 0), digest=losses.digest if needs_consent else "")
         allowed = self._state.allowed

@@ -12,7 +12,8 @@ from sqlmodel import Session
 from pipeline_studio.common.errors import AlreadySyncing
 from pipeline_studio.store import catalog, overlay
 from pipeline_studio.store.database import reading, writing
-from pipeline_studio.store.ledger import EXAMPLES, changes, job, row
+from pipeline_studio.store.ledger import changes, job, row
+from pipeline_studio.store.ledger.counts import EXAMPLES
 from pipeline_studio.store.locks import overlay_lock
 from pipeline_studio.store.overlay import OverlayRow, edits
 from pipeline_studio.store.tables import DistinctPair, Feed

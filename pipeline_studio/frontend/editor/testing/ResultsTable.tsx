@@ -117,7 +117,7 @@ function ValueCounts({
   return (
     <Popover.Root>
       <Popover.Trigger>
-        <button type="button" className="fill-rate" title={`Values of ${path}`}>
+        <button type="button" className="filled" title={`Values of ${path}`}>
           {percent}% · {counted(distinct, "value")}
         </button>
       </Popover.Trigger>

@@ -153,7 +153,7 @@ class CountsState(PageState, rx.State):
 
     def _read(self, address: Address) -> Counts:
         view = get_feed(address.id)
-        totals, standing = view.plan.ledger.totals(), view.plan.ledger.standing(view.plan.version_id)
+        totals, standing, held_examples = view.ledger_counts()
         shown = {name: count for name, count in totals._asdict().items() if count or name not in ("hidden", "merged")}
         counts = Counts(
             feed_id=view.feed.id,
@@ -163,7 +163,7 @@ class CountsState(PageState, rx.State):
             by_older_versions=standing.by_older_versions,
             held=standing.held,
             held_by=standing.held_by or 0,
-            held_examples=view.plan.ledger.held_examples() if standing.held else [],
+            held_examples=held_examples,
             lost_fields=sorted({name for each in view.losses() for name in each.lost}) if totals.waiting else [],
         )
         for source_id, board, since, jobs in lost_boards.of_sources(view.plan.sources):

@@ -30,7 +30,7 @@ def search_page() -> Any:
             ),
             class_name="actions",
         ),
-        rx.cond(view.results, rx.el.div(rx.foreach(view.results, _result), class_name="card results"), nothing),
+        rx.cond(view.results, rx.el.div(rx.foreach(view.results, _result), class_name="card search-results"), nothing),
         rx.el.div(
             rx.cond(view.previous_page, link_button("Previous", view.previous_page, variant="soft")),
             rx.cond(view.next_page, link_button("Next", view.next_page, variant="soft")),
