@@ -16,6 +16,11 @@ def tune_for_streaming() -> None:
     bytes(_MAX_REUSED_BYTES)
 
 
+def tune_for_ai_calls() -> None:
+    """Calls do leave cycles, and a rare, long collection would hold up all those in flight."""
+    gc.set_threshold(min(gc.get_threshold()[0], 10_000))
+
+
 def release_free_memory() -> None:
     """Before a fork, or the workers would each keep a copy of it."""
     with suppress(AttributeError):  # only glibc has it

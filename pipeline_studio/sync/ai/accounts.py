@@ -33,6 +33,7 @@ class StoredAccounts:
         self._answers = answers.Finder(endpoint.url, payer.fresh_after)
         self._left = payer.budget
         self._lines: dict[tuple[str, str], int] = {}
+        self._unsaved: dict[str, Spent] = {}  # by node, in the transaction under way
         self._reused: Counter[str] = Counter()
         self._queue: list[tuple[Callable[[Connection], Any], asyncio.Future[Any]]] = []
         self._committer: asyncio.Task[None] | None = None
@@ -53,11 +54,10 @@ class StoredAccounts:
         return found
 
     async def reserve(self, node: str, wanted: float, minimum: float) -> float | None:
-        def reserving(connection: Connection) -> float | None:
-            left = max(spending.budget_left(connection, self._payer.feed_id) if self._payer.feed_id else self._left, 0)
-            if left < minimum:
+        def reserving(_: Connection) -> float | None:
+            if (left := max(self._left, 0)) < minimum:
                 return None
-            self._add(connection, node, Spent(set_aside=min(wanted, left)))
+            self._add(node, Spent(set_aside=min(wanted, left)))
             return min(wanted, left)
 
         return await self._write(reserving)
@@ -66,7 +66,7 @@ class StoredAccounts:
         call = Spent(charge.calls, 0, charge.billed, charge.set_aside)
 
         def settling(connection: Connection) -> int:
-            self._add(connection, question.node, call.plus(Spent(set_aside=-reserved)))
+            self._add(question.node, call.plus(Spent(set_aside=-reserved)))
             return answers.save(connection, question.key(self._url), question.task, answer) if answer else 0
 
         self.total = self.total.plus(call)
@@ -81,7 +81,7 @@ class StoredAccounts:
 
         def recording(connection: Connection) -> None:
             for node, count in self._reused.items():
-                self._add(connection, node, Spent(reused=count))
+                self._add(node, Spent(reused=count))
             if history_changed:
                 this_feed = update(FEEDS).where(FEEDS.c.id == self._payer.feed_id)
                 connection.execute(this_feed.values(ai_history=msgspec.to_builtins(self.history)))
@@ -89,11 +89,8 @@ class StoredAccounts:
         if self._payer.feed_id and (self._reused or history_changed):
             await self._write(recording)
 
-    def _add(self, connection: Connection, node: str, more: Spent) -> None:
-        place = node, spending.this_month()
-        if place not in self._lines:
-            self._lines[place] = spending.open_line(connection, self._payer.feed_id, self._payer.run_id, *place)
-        spending.add(connection, self._lines[place], more)
+    def _add(self, node: str, more: Spent) -> None:
+        self._unsaved[node] = self._unsaved.get(node, Spent()).plus(more)
         self._left -= more.cost + more.set_aside
 
     async def _write[T](self, change: Callable[[Connection], T]) -> T:
@@ -108,7 +105,7 @@ class StoredAccounts:
         while self._queue:
             group, self._queue = self._queue, []
             try:
-                results = await asyncio.to_thread(_commit, [change for change, _ in group])
+                results = await asyncio.to_thread(self._commit, [change for change, _ in group])
             except Exception as error:
                 self._lines.clear()  # any that this transaction opened are gone
                 for _, done in group:
@@ -117,7 +114,16 @@ class StoredAccounts:
                 for (_, done), result in zip(group, results, strict=True):
                     done.set_result(result)
 
-
-def _commit(changes: list[Callable[[Connection], Any]]) -> list[Any]:
-    with writing() as session:
-        return [change(session.connection()) for change in changes]
+    def _commit(self, changes: list[Callable[[Connection], Any]]) -> list[Any]:
+        """The budget is read once for them all, and each node's spending is written once."""
+        feed_id, month, self._unsaved = self._payer.feed_id, spending.this_month(), {}
+        with writing() as session:
+            connection = session.connection()
+            if feed_id:
+                self._left = spending.budget_left(connection, feed_id)
+            results = [change(connection) for change in changes]
+            for node, more in self._unsaved.items():
+                if (node, month) not in self._lines:
+                    self._lines[node, month] = spending.open_line(connection, feed_id, self._payer.run_id, node, month)
+                spending.add(connection, self._lines[node, month], more)
+        return results

@@ -14,6 +14,7 @@ from typing import Any
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from pipeline_studio.common.settings import parse_settings
+from pipeline_studio.common.tuning import tune_for_ai_calls
 from pipeline_studio.engine.ai.endpoint import Endpoint
 from pipeline_studio.engine.ai.service import AiService
 from pipeline_studio.store.database import reading
@@ -96,6 +97,7 @@ class AiSession:
 def ai_session(payer: Payer, endpoint: Endpoint | None = None) -> Iterator[AiSession]:
     """However it is left, the calls in flight end first and their answers are saved."""
     endpoint = endpoint or current_endpoint()
+    tune_for_ai_calls()
     accounts = StoredAccounts(payer, endpoint)
     service = AiService(endpoint, accounts)
     with start_blocking_portal() as portal:
