@@ -16,6 +16,7 @@ from pipeline_studio.common.home import home_folder, home_override
 from pipeline_studio.store.database import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
+_USUAL_CACHE, _LARGE_CACHE = "cache_size = -16000", "cache_size = -72000"
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 32768",
@@ -24,7 +25,7 @@ _PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",  # a deleted job leaves no trace in the file
     # Each large transaction rewrites pages all over the indexes. These keep that cheap in a large store.
-    "cache_size = -16000",
+    _USUAL_CACHE,
     "wal_autocheckpoint = 6000",
     "journal_size_limit = 256000000",
 )
@@ -41,6 +42,20 @@ def writing() -> Iterator[Session]:
     """A transaction that holds the write lock from its start, and commits unless it raises."""
     with Session(engine().execution_options(writes=True), expire_on_commit=False) as session, session.begin():
         yield session
+
+
+@contextmanager
+def writing_in_bulk() -> Iterator[Session]:
+    """With room for a large store's indexes, which SQLite would else write and read again for nearly every row."""
+    with writing() as session:
+        if is_postgresql():
+            yield session
+            return
+        session.connection().exec_driver_sql(f"PRAGMA {_LARGE_CACHE}")
+        try:
+            yield session
+        finally:
+            session.connection().exec_driver_sql(f"PRAGMA {_USUAL_CACHE}")
 
 
 def insert_many(

@@ -54,7 +54,10 @@ class Removals:
         return exists().where(self._as_duplicate, or_(~_MAY_BE_LIVE, is_won)).correlate(LEDGER)
 
     def has_duplicates_left(self) -> bool:
-        left = select(row.id).where(self._candidates, exists().where(self._as_duplicate).correlate(LEDGER))
+        duplicates = select(overlay.key).where(
+            overlay.feed_id == self.ledger.feed_id, overlay.duplicate_of != overlay.key
+        )
+        left = select(row.id).where(self._candidates, row.key.in_(duplicates))
         with reading() as session:
             return session.connection().scalar(left.limit(1)) is not None
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap64
 
 from pipeline_studio.store import jobs
-from pipeline_studio.store.database import writing
+from pipeline_studio.store.database import writing_in_bulk
 from pipeline_studio.store.jobs import NewJob
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class JobWriter:
 
 
 def _save(source_id: int, new: dict[str, tuple[int, NewJob]], unchanged: dict[int, int], summaries: Made) -> list[int]:
-    with writing() as session:
+    with writing_in_bulk() as session:
         stored = jobs.row_ids(session, source_id, list(new)) if unchanged else {}
         # Of two records with one id the last wins, even if that is the one already stored.
         job_ids = jobs.save(

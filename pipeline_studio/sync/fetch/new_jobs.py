@@ -29,10 +29,15 @@ def read_records(
     source: Source, id_prefix: str, summarizer: Summarizer | None, records: Iterable[bytes]
 ) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
-    return [_read(source, id_prefix, summarizer, raw) for raw in records]
+    read = [_read(source, id_prefix, raw) for raw in records]
+    # Apart from the parsing, which empties the processor's caches, a summary takes a third less time.
+    return [
+        each if each is None or isinstance(each, Refused) else (*each[:-1], summarizer and summarizer(each[-1]))
+        for each in read
+    ]
 
 
-def _read(source: Source, id_prefix: str, summarizer: Summarizer | None, raw: bytes) -> Content | Refused | None:
+def _read(source: Source, id_prefix: str, raw: bytes) -> tuple[str, str, Packed, Document] | Refused | None:
     job = None
     try:
         job, is_verbatim = parse_record(raw)
@@ -40,7 +45,7 @@ def _read(source: Source, id_prefix: str, summarizer: Summarizer | None, raw: by
             return None
         key, whole = source.identity(job, id_prefix), source.completed(job)
         body = pack(raw if is_verbatim and whole is job else encode(whole))
-        return key, title_of(whole), body, summarizer(whole) if summarizer else None
+        return key, title_of(whole), body, whole
     except Unreadable as error:
         return Refused(str(error), is_unreadable=True)
     except BadRecord as error:

@@ -136,10 +136,11 @@ class _Grouping:
         index = TextIndex() if len(numbers) > ALWAYS_COMPARED else None
         leaders: list[int] = []
         detailed: dict[int, int] = {}  # by leader, the first of its group whose title has details
-        for number in sorted(numbers, key=lambda each: -len(self._traits(each).text.words)):
+        if len(numbers) > 2:  # of a pair either may lead, and their words may never be needed
+            lengths = {each: len(self._traits(each).text.words) for each in numbers}
+            numbers = sorted(filter(lengths.__getitem__, numbers), key=lengths.__getitem__, reverse=True)
+        for number in numbers:
             traits = self._traits(number)
-            if not traits.text.words:
-                return
             candidates = [leaders[each] for each in index.candidates(traits.text.shingles)] if index else leaders
             for leader in self._matches(number, candidates):
                 rival = self._traits(detailed.get(leader, leader))

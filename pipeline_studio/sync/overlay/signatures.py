@@ -1,7 +1,8 @@
 """A job's link, title and places, reduced to what every copy of it has in common."""
 
 import re
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -21,7 +22,7 @@ _TRACKING = re.compile(
 )
 _APPLY_STEP = re.compile(r"(?:/(?:apply|application))?/*$")
 _ID = re.compile(r"\d\w*\d|\d$")
-_LISTING = re.compile(r"(?i)(?:[\w-]*careers?|jobs|karriere|vacancies|openings|positions|search|join-us)(?:\.\w+)?$")
+_LISTINGS = {"jobs", "karriere", "vacancies", "openings", "positions", "search", "join-us"}
 
 _GENDER_LETTER = r"(?:[mfwdhxnv]|div(?:ers)?|nb)"
 _GENDERS = re.compile(
@@ -71,9 +72,14 @@ def job_link(url: object, title: str) -> str | None:
     path = _APPLY_STEP.sub("", unquote(path), 1) if "%" in path or path.endswith(("/", "y", "n")) else path
     kept = "&".join(sorted(each for each in query.split("&") if each and not _TRACKING.match(each))) if query else ""
     fragment = fragment if fragment and _ID.search(fragment) else ""
-    if not (fragment or _ID.search(kept)):
+    if not (fragment or (kept and _ID.search(kept))):
         slug = path.rpartition("/")[2]
-        if _LISTING.match(slug) or not (_ID.search(path) or _is_slug_of(slug, title)):
+        page = slug.partition(".")[0].lower()
+        if (
+            page in _LISTINGS
+            or page.endswith(("career", "careers"))
+            or not (_ID.search(path) or _is_slug_of(slug, title))
+        ):
             return None
     return f"{host.lower()}{path}?{kept}#{fragment}"
 
@@ -117,7 +123,7 @@ def read_title(title: str, places: str, company: str) -> Title:
     head, *remarks = [each for each in parts if not each.is_filler] or parts
     own, employer = _own_places(places), company_key(company)
     words, added = head.words, list[str]()
-    if remarks and (words in own or head.names(employer) or _is_place(head.text)):  # “Berlin: Cook”
+    if remarks and (words in own or head.names(employer) or head.is_place):  # “Berlin: Cook”
         words, remarks = (), [head, *remarks]
     for length in (3, 2, 1):  # “Cook Berlin”
         if len(words) > length and words[-length:] in own:
@@ -128,7 +134,7 @@ def read_title(title: str, places: str, company: str) -> Title:
     for remark in remarks:
         named = remark.besides_workplace
         is_code = follows_place and bool(_STATE_CODE.fullmatch(remark.text))  # “Austin, TX”
-        follows_place = bool(named) and (named in own or is_code or _is_place(remark.text))
+        follows_place = bool(named) and (named in own or is_code or remark.is_place)
         if follows_place and named not in own:
             details.update(named)
         elif named and not follows_place and not remark.names(employer):
@@ -138,7 +144,8 @@ def read_title(title: str, places: str, company: str) -> Title:
     return Title(" ".join(sorted(in_order)), (in_order, (*added, *words)), frozenset(details))
 
 
-class _Part(NamedTuple):
+@dataclass
+class _Part:
     """What stands between two commas, dashes or brackets of a title."""
 
     text: str
@@ -146,6 +153,10 @@ class _Part(NamedTuple):
     besides_workplace: tuple[str, ...]
     is_filler: bool = False
     company_key: str | None = None  # empty if it is only a legal suffix
+
+    @cached_property
+    def is_place(self) -> bool:
+        return any(map(str.isalpha, self.text)) and _names_places(self.text)
 
     def names(self, employer: str) -> bool:
         """As both remarks of “Cook at Acme, Inc.” do."""
@@ -187,11 +198,6 @@ def _without_workplace(remark: str) -> str:
     return _WORKPLACE.sub(",", remark)
 
 
-def _is_place(remark: str) -> bool:
-    return any(map(str.isalpha, remark)) and _names_places(remark)
-
-
-@lru_cache(maxsize=16_384)
 def _names_places(remark: str) -> bool:
     # Imported here, as a title with no remark needs no gazetteer.
     from pipeline_studio.jobs.gazetteer import cities, countries, states

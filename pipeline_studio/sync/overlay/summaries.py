@@ -12,7 +12,7 @@ from sqlmodel import Session
 
 from pipeline_studio.common.documents import decode
 from pipeline_studio.jobs.packing import unpack
-from pipeline_studio.store.database import insert_many, reading, writing
+from pipeline_studio.store.database import insert_many, reading, writing_in_bulk
 from pipeline_studio.store.locks import summaries_lock
 from pipeline_studio.store.overlay import patched
 from pipeline_studio.store.overlay.edits import Edits, job, summary
@@ -97,7 +97,7 @@ def _among(source_id: int, job_ids: Sequence[int]) -> ColumnElement[bool]:
 
 
 def _save_done(source_id: int, made: Made, job_ids: list[int]) -> None:
-    with writing() as session:
+    with writing_in_bulk() as session:
         # A new job may have taken the row id of one that left, and must not be passed over.
         saved = _save(session, source_id, made, and_(_has_none(source_id), job.id <= job_ids[-1]))
         if stale := [each for each in job_ids if each not in saved]:

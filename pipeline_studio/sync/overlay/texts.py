@@ -15,7 +15,7 @@ from anyascii import anyascii
 from pipeline_studio.common.text.html_text import unescape
 
 _MAX_CHARACTERS = 100_000
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*+>(?:\s*+</?[a-zA-Z][^<>]*+>)*+")  # fewer matches take less time
 _MARKDOWN_ADDRESS = re.compile(r"\]\(https?://[^()\s]*\)")
 _AS_WORDS = "pipeline-studio-words"  # an error handler, as the encoder finds such letters much sooner than a pattern
 _WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
@@ -38,7 +38,7 @@ _YEARS = frozenset(b"years yrs jahre jahren ans annees anos anni jaar lat".split
 _DEMAND_WORDS = _LANGUAGES | _LEVELS | _YEARS
 
 ALWAYS_COMPARED, _ANCHORS, _CANDIDATES = 6, 24, 4
-_SKETCH_STEP, _FEW_WORDS = 8, 15
+_SKETCH_STEP, _FEW_CHARACTERS = 8, 70
 
 
 class _Allowance(NamedTuple):
@@ -57,14 +57,16 @@ class Text:
     """A description's words, the same for HTML and plain text."""
 
     def __init__(self, description: object) -> None:
-        text = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
-        if "&lt;" in text:  # HTML that was escaped once more
-            text = unescape(text)
-        text = unescape(_MARKDOWN_ADDRESS.sub(" ", _TAG.sub(" ", text)).replace("&nbsp;", " "))
-        text = text.replace("'", "")  # sites drop, curl or garble apostrophes
-        if not text.isascii():
-            text = text.replace("’", "").replace("â€™", "")
-        self.words = _unglued(text.encode("ascii", _AS_WORDS)).translate(_WORD_BYTES).split()
+        self.given = description[:_MAX_CHARACTERS] if isinstance(description, str) else ""
+
+    @cached_property
+    def words(self) -> list[bytes]:
+        text = unescape(self.given) if "&lt;" in self.given else self.given  # HTML that was escaped once more
+        text = _TAG.sub(" ", text)
+        text = unescape(_MARKDOWN_ADDRESS.sub(" ", text) if "]" in text else text)
+        # Sites drop, curl or garble apostrophes.
+        letters = (text.replace("â€™", "") if "â" in text else text).encode("ascii", _AS_WORDS).replace(b"'", b"")
+        return _unglued(letters).translate(_WORD_BYTES).split()
 
     @cached_property
     def shingles(self) -> list[int]:
@@ -107,7 +109,7 @@ def _transliterated(error: Any) -> tuple[str, int]:
 @lru_cache(maxsize=16_384)
 def _in_ascii(character: str) -> str:
     if not character.isalnum():
-        return " "
+        return "" if character == "’" else " "
     return f" {ord(character)} " if character >= _FIRST_IDEOGRAPH else anyascii(character)  # those have no spaces
 
 
@@ -143,9 +145,11 @@ def _replaced(a: _Alignment, b: _Alignment) -> int:
 
 def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     """Up to 1 for the same text, and 0 for different ones. A header, footer or cut of one of them does not count."""
+    if not is_same_source and one.given != other.given and (share := _verbatim_share(one.given, other.given)):
+        return share
     if one.words == other.words:
         return 1.0 if one.words else 0.0
-    if not is_same_source and (share := _verbatim_share(one, other)):
+    if not is_same_source and (share := _verbatim_share(*(b" ".join(each.words).decode() for each in (one, other)))):
         return share
     common = len(one.shingle_set & other.shingle_set)
     shorter, longer = sorted((len(one.shingle_set), len(other.shingle_set)))
@@ -161,13 +165,14 @@ def similarity(one: Text, other: Text, is_same_source: bool) -> float:
     return 0.0 if _demands_differ(one, other, is_same_source) else common / longer
 
 
-def _verbatim_share(one: Text, other: Text) -> float:
+def _verbatim_share(*texts: str) -> float:
     """Most copies are a stretch of the original between a few words of their own, which is quick to see."""
-    shorter, longer = sorted((one.words, other.words), key=len)
-    middle = shorter[_FEW_WORDS:-_FEW_WORDS]
-    if len(middle) < _MIN_WHOLE or not _DEMAND_WORDS.isdisjoint(shorter[:_FEW_WORDS] + shorter[-_FEW_WORDS:]):
+    shorter, longer = sorted(texts, key=len)
+    middle = shorter[_FEW_CHARACTERS:-_FEW_CHARACTERS]
+    if middle not in longer or middle.count(" ") < _MIN_WHOLE:
         return 0.0
-    return len(middle) / len(longer) if b" ".join(middle) in b" ".join(longer) else 0.0
+    ends = Text(f"{shorter[: 2 * _FEW_CHARACTERS]} {shorter[-2 * _FEW_CHARACTERS :]}")
+    return len(middle) / len(longer) if _DEMAND_WORDS.isdisjoint(ends.words) else 0.0
 
 
 def _demands_differ(one: Text, other: Text, is_same_source: bool) -> bool:

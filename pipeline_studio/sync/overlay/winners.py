@@ -50,20 +50,24 @@ def _merge(rules: Rules, group: list[Member]) -> Iterator[tuple[int, OverlayRow]
     places: dict[bytes, Any] = {}
     regions: dict[str, None] = {}
     current, ends = [], []
+    own_places: dict[int, tuple[list[Any], list[str]]] = {}  # by job, with its regions
     for member in group:
         job = member.job()
+        own_places[member.job_id] = places_of(job), _regions(job)
         end = _end(job, rules.recipe.max_age_days)
         if end is None or end > time.time():
             current.append(member)
             ends.append(end)
-            places.update((encode_sorted(place), place) for place in places_of(job))
-            regions.update(dict.fromkeys(_regions(job)))
+            places.update((encode_sorted(place), place) for place in own_places[member.job_id][0])
+            regions.update(dict.fromkeys(own_places[member.job_id][1]))
 
     # Whichever copy was featured, it is the job that should stand out.
     featured = {"featured": True} if any(each.patch.get("featured") is True for each in group) else {}
 
     def patch_of(member: Member) -> bytes | None:
-        patch = member.patch | featured | _gains(member, list(places.values()), list(regions))
+        patch = member.patch | featured
+        if not any(path.startswith("location") for path in patch):  # places that the owner has edited gain none
+            patch |= _gains(*own_places[member.job_id], list(places.values()), list(regions))
         return encode(patch) if patch else None
 
     ranked = sorted(current or group, key=lambda each: (each.position, not each.is_live))
@@ -86,19 +90,15 @@ def _regions(job: Document) -> list[str]:
     return [each for each in regions if isinstance(each, str)] if isinstance(regions, list) else []
 
 
-def _gains(member: Member, places: list[Any], regions: list[str]) -> Document:
-    """The winner's own places stay first. If the owner has edited them, it gains none."""
-    if any(path.startswith("location") for path in member.patch):
-        return {}
-    job = member.job()
+def _gains(own: list[Any], own_regions: list[str], places: list[Any], regions: list[str]) -> Document:
+    """The winner's own places stay first."""
     gains: Document = {}
-    own = places_of(job)
     if new_places := [each for each in places if not any(_covers(each, mine) for mine in own)]:
         gains["locations"] = own + new_places
         if not own:
             gains["location"] = new_places[0]
-    if new_regions := [each for each in regions if each not in _regions(job)]:
-        gains["regions"] = _regions(job) + new_regions
+    if new_regions := [each for each in regions if each not in own_regions]:
+        gains["regions"] = own_regions + new_regions
     return gains
 
 
