@@ -12,12 +12,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
+from pipeline_studio.common.file_lock import LockBusy, file_lock
 from pipeline_studio.common.tuning import release_free_memory
 
 StartMethod = Literal["fork", "spawn"]
@@ -32,6 +33,7 @@ _SHUTDOWN_SECONDS = 2
 _NICENESS = 10  # the coordinator, which all workers wait for, and the dashboard go first
 _STDERR = 2
 
+_pool_lock: Path | None = None
 _slots: list[mmap.mmap] = []  # in a forked worker: the memory that it shares with the coordinator
 
 
@@ -58,7 +60,14 @@ def map_chunks[Done, Tag](
         yield chunk.tag, work(_interruptible(chunk.payload, on_wait))
         items += len(chunk.payload)
         if method and items >= _INLINE_ITEMS[method]:
-            yield from _map_on_pool(method, work, remaining, _IN_FLIGHT + ahead, on_wait)
+            with suppress(LockBusy), file_lock(_pool_lock, wait_seconds=0) if _pool_lock else nullcontext():
+                yield from _map_on_pool(method, work, remaining, _IN_FLIGHT + ahead, on_wait)
+
+
+def share_workers(lock_file: Path) -> None:
+    """Of the processes that name this file, one at a time has workers, unless there are cores for more."""
+    global _pool_lock
+    _pool_lock = lock_file if (os.cpu_count() or 1) < 2 * _WORKERS else None
 
 
 def start_method(has_threads: bool) -> StartMethod | None:

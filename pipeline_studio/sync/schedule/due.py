@@ -23,9 +23,12 @@ def main(task: str, number: str, after: str = "") -> None:
     logs.set_up()
     # Imported here because spawned workers import this module too, and need no database.
     from pipeline_studio.common.errors import AlreadySyncing, NotFound
+    from pipeline_studio.common.home import home_folder
+    from pipeline_studio.sync.executors import share_workers
     from pipeline_studio.sync.feed_sync import sync_feed_if_due
     from pipeline_studio.sync.shared_reads import read_source
 
+    share_workers(home_folder("locks") / "workers")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(AlreadySyncing, NotFound, KeyboardInterrupt):
         if task == "read":
