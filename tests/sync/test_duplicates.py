@@ -120,6 +120,12 @@ def test_another_start_or_end_makes_another_job_but_a_cut_and_a_footer_do_not(wo
 
 
 @only_sqlite
+def test_indentation_does_not_count_as_shared_text():
+    a, b = (f"<div>{' ' * 300}{prose(5, 16)}{' ' * 300}{prose(seed, 9)}</div>" for seed in (6, 7))
+    assert groups([job("a", description=a)], [job("b", description=b)]) == []
+
+
+@only_sqlite
 def test_short_jobs_that_share_only_a_link_stay_apart():
     link = {"apply_url": "https://acme.example/careers/2027"}
     cook = job("a", description=prose(5, 30), **link)

@@ -169,7 +169,7 @@ def _verbatim_share(*texts: str) -> float:
     """Most copies are a stretch of the original between a few words of their own, which is quick to see."""
     shorter, longer = sorted(texts, key=len)
     middle = shorter[_FEW_CHARACTERS:-_FEW_CHARACTERS]
-    if middle not in longer or middle.count(" ") < _MIN_WHOLE:
+    if middle not in longer or len(middle.split(None, _MIN_WHOLE)) < _MIN_WHOLE:
         return 0.0
     ends = Text(f"{shorter[: 2 * _FEW_CHARACTERS]} {shorter[-2 * _FEW_CHARACTERS :]}")
     return len(middle) / len(longer) if _DEMAND_WORDS.isdisjoint(ends.words) else 0.0
