@@ -19,7 +19,9 @@ def test_pickers_and_completion_offer_what_arrives(page):
     expect(option).to_contain_text("% filled")
     option.click()
     expect(page.get_by_role("combobox", name="Field")).to_have_value("compensation.currency")
-    press(page, "Undo")
+    while page.get_by_role("button", name="Undo").is_enabled():  # edits within a second are one step
+        press(page, "Undo")
+    expect(node(page, "keep")).not_to_contain_text("currency")
 
     node(page, "fields").click()
     with page.expect_request_finished(

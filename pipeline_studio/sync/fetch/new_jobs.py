@@ -30,7 +30,7 @@ def read_records(
 ) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
     read = [_read(source, id_prefix, raw) for raw in records]
-    # Apart from the parsing, which empties the processor's caches, a summary takes a third less time.
+    # Summaries take a third less time in a pass of their own, as parsing empties the processor's caches.
     return [
         each if each is None or isinstance(each, Refused) else (*each[:-1], summarizer and summarizer(each[-1]))
         for each in read
