@@ -17,7 +17,7 @@ from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import Unreadable, parse_record
+from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
 FEED_FILTERS = "feed filters"
 
@@ -59,7 +59,7 @@ class RunOutput:
 
     def parse(self, line: int, raw: bytes) -> Document | None:
         try:
-            return parse_record(raw)[0]
+            return parse_job(raw)
         except Unreadable as error:
             self.unreadable.append(f"line {line:,}: {error}")
         except JobError as error:

@@ -2,11 +2,12 @@
 
 from anyascii import anyascii
 
-_SLUG_BYTES = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
+# For `bytes.translate`: letters in lower case, digits as they are, and a space for all else.
+WORD_BYTES = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def slugify(text: str) -> str:
     latin = text if text.isascii() else anyascii(text)
-    slug = b"-".join(latin.encode().translate(_SLUG_BYTES, delete=b"'").split()).decode()
+    slug = b"-".join(latin.encode().translate(WORD_BYTES, delete=b"'").split()).decode()
     # A few letters, such as the Hebrew alef, have no Latin spelling.
     return slug or "-".join(f"{ord(letter):x}" for letter in text if letter.isalpha())

@@ -38,9 +38,9 @@ class Removals:
         return or_(self._has_left, self._is_hidden, self._is_replaced)
 
     @property
-    def _as_duplicate(self) -> ColumnElement[bool]:
-        """Of an overlay row: it says that this row's job is a duplicate of a job with another identity."""
-        return and_(overlay.feed_id == self.ledger.feed_id, overlay.key == row.key, overlay.duplicate_of != overlay.key)
+    def _is_duplicate(self) -> ColumnElement[bool]:
+        """Of an overlay row: in this feed its job is a duplicate of a job with another identity."""
+        return and_(overlay.feed_id == self.ledger.feed_id, overlay.duplicate_of != overlay.key)
 
     @property
     def _is_replaced(self) -> ColumnElement[bool]:
@@ -51,12 +51,10 @@ class Removals:
             won.state.in_(("written", "filtered")), and_(won.state == "failed", won.present_since.is_not(None))
         )
         is_won = exists().where(*same_ledger, won.key == overlay.duplicate_of, is_there).correlate(OVERLAYS)
-        return exists().where(self._as_duplicate, or_(~_MAY_BE_LIVE, is_won)).correlate(LEDGER)
+        return exists().where(self._is_duplicate, overlay.key == row.key, or_(~_MAY_BE_LIVE, is_won)).correlate(LEDGER)
 
     def has_duplicates_left(self) -> bool:
-        duplicates = select(overlay.key).where(
-            overlay.feed_id == self.ledger.feed_id, overlay.duplicate_of != overlay.key
-        )
+        duplicates = select(overlay.key).where(self._is_duplicate)
         left = select(row.id).where(self._candidates, row.key.in_(duplicates))
         with reading() as session:
             return session.connection().scalar(left.limit(1)) is not None

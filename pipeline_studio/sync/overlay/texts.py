@@ -13,12 +13,12 @@ from zlib import crc32
 from anyascii import anyascii
 
 from pipeline_studio.common.text.html_text import unescape
+from pipeline_studio.common.text.slugs import WORD_BYTES
 
 _MAX_CHARACTERS = 100_000
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>(?:\s*+</?[a-zA-Z][^<>]*+>)*+")  # fewer matches take less time
 _MARKDOWN_ADDRESS = re.compile(r"\]\(https?://[^()\s]*\)")
 _AS_WORDS = "pipeline-studio-words"  # an error handler, as the encoder finds such letters much sooner than a pattern
-_WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
 _CASES = bytes.maketrans(ascii_letters.encode(), b"a" * 26 + b"A" * 26)
 _FIRST_IDEOGRAPH = "\u2e80"
 
@@ -66,7 +66,7 @@ class Text:
         text = unescape(_MARKDOWN_ADDRESS.sub(" ", text) if "]" in text else text)
         # Sites drop, curl or garble apostrophes.
         letters = (text.replace("â€™", "") if "â" in text else text).encode("ascii", _AS_WORDS).replace(b"'", b"")
-        return _unglued(letters).translate(_WORD_BYTES).split()
+        return _unglued(letters).translate(WORD_BYTES).split()
 
     @cached_property
     def shingles(self) -> list[int]:
