@@ -13,6 +13,7 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.shared.search_fields import SearchFields
 
 Refusals = dict[str, str]  # the destination's reason, by job identity
+Prepare = Callable[[bytes], bytes]
 
 _ENCODED_ID = re.compile(r".*--[0-9a-f]{32}", re.DOTALL)
 
@@ -33,6 +34,10 @@ class Connection:
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         """Replace each document whole. All but the refused ones are written."""
         raise NotImplementedError
+
+    def preparer(self) -> Prepare | None:
+        """A part of `write` that workers can do. It returns the document's JSON, with its result attached."""
+        return None
 
     def remove(self, keys: Sequence[str]) -> None:
         raise NotImplementedError

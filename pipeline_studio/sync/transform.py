@@ -1,7 +1,7 @@
 """The work of one chunk. The same functions run in this process and in workers, so they touch no database."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -124,9 +124,15 @@ class Transformer:
 transformer = lru_cache(maxsize=8)(Transformer)
 
 
-def transform_stored(recipe: Recipe, bodies: Iterable[bytes]) -> list[Result]:
+def transform_stored(
+    recipe: Recipe, bodies: Iterable[bytes], prepare: Callable[[bytes], bytes] | None = None
+) -> list[Result]:
     compiled = transformer(recipe)
-    return [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
+    results = [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
+    if prepare:
+        for each in results:
+            each.body = each.body and prepare(each.body)
+    return results
 
 
 async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider, body: bytes) -> Result | JobWaits:

@@ -72,6 +72,18 @@ def test_counts_and_order_stay_true_through_changes(studio, monkeypatch):
         assert [pay[hit.key] for hit in found.hits] == sorted(pay.values())
 
 
+def test_common_words_find_just_their_jobs_in_every_block(studio, monkeypatch):
+    """There are enough jobs for workers to prepare them, and for a word to be in most rows of a block."""
+    monkeypatch.setattr(postings, "WORD_BLOCK_BITS", 8)
+    records = [job | {"about": "<p>Often.</p>" if at % 5 else "Seldom;"} for at, job in enumerate(jobs(1_100))]
+    for some in (records, records[300:]):
+        synced(studio, some)
+        for word in ("often", "seldom"):
+            found = builtin_search.search(1, Query(word), limit=2_000)
+            assert found.total == len(found.hits)
+            assert {hit.key for hit in found.hits} == {job["id"] for job in some if word in job["about"].lower()}
+
+
 @pytest.mark.parametrize("query", [Query(), Query("job"), Query("job", sort_by="pay")])
 def test_pages_hold_each_match_once(studio, monkeypatch, query):
     monkeypatch.setattr(searching, "_IDS_PER_RUN", 4)

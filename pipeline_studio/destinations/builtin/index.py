@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import batched
 from pathlib import Path
 
@@ -13,9 +14,9 @@ import msgspec
 
 from pipeline_studio.common.documents import encode
 from pipeline_studio.common.errors import StopSync, TryAgain
-from pipeline_studio.destinations.base import Delivery, OwnIndex, Refusals
+from pipeline_studio.destinations.base import Delivery, OwnIndex, Prepare, Refusals
 from pipeline_studio.destinations.builtin import postings
-from pipeline_studio.destinations.builtin.postings import Layout, Postings
+from pipeline_studio.destinations.builtin.postings import Indexed, Layout, Postings
 from pipeline_studio.destinations.builtin.search import Reader
 from pipeline_studio.destinations.shared.search_fields import SearchFields
 
@@ -28,6 +29,19 @@ _DOCUMENTS_PER_STEP = 4_096
 _ALWAYS_COMPACTED_BYTES = 50_000_000
 _MAX_SECONDS_UNCOMPACTED = 24 * 3600
 _FREE_SHARE_TO_COMPACT = 0.25
+
+
+class _Prepared(bytes):
+    """A document's JSON, with what a worker has made of it."""
+
+    packed: bytes
+    indexed: Indexed
+
+
+def _prepare(layout: Layout, body: bytes) -> _Prepared:
+    prepared = _Prepared(body)
+    prepared.packed, prepared.indexed = lz4.block.compress(body), Indexed.of(layout, body)
+    return prepared
 
 
 class BuiltinIndex(OwnIndex):
@@ -71,27 +85,33 @@ class BuiltinIndex(OwnIndex):
             with self._writing():
                 self._reindex()
 
+    def preparer(self) -> Prepare | None:
+        """Only for an empty index. Later, most documents turn out to be stored already."""
+        is_empty = not self._database.execute("SELECT 1 FROM document").fetchone()
+        return partial(_prepare, self._state()[1]) if is_empty else None
+
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         run, now = self._database.execute, int(time.time())
-        with self._changing() as (removed, added):
+        with self._changing() as (layout, removed, added):
             for key, body in dict(deliveries).items():
                 old = run("SELECT id, body FROM document WHERE key = ?", (key,)).fetchone()
                 if old and (old_body := lz4.block.decompress(old[1])) == body:
                     continue
                 if old:
-                    removed.add(old[0], old_body)
+                    removed.add(old[0], Indexed.of(layout, old_body))
                 row = old[0] if old else None
-                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, lz4.block.compress(body)))
-                added.add(stored.lastrowid or 0, body)
+                new = body if isinstance(body, _Prepared) else _prepare(layout, body)
+                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new.packed))
+                added.add(stored.lastrowid or 0, new.indexed)
         return {}
 
     def remove(self, keys: Sequence[str]) -> None:
-        with self._changing() as (removed, _):
+        with self._changing() as (layout, removed, _):
             for key in keys:
                 for row, body in self._database.execute(
                     "DELETE FROM document WHERE key = ? RETURNING id, body", (key,)
                 ):
-                    removed.add(row, lz4.block.decompress(body))
+                    removed.add(row, Indexed.of(layout, lz4.block.decompress(body)))
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
@@ -156,17 +176,16 @@ class BuiltinIndex(OwnIndex):
         run("UPDATE state SET version = randomblob(16), layout = ?", (encode(self._wanted),))
         stored = run("SELECT id, body FROM document ORDER BY id")
         for rows in batched(stored, _DOCUMENTS_PER_STEP, strict=False):
-            added = Postings(self._wanted)
+            added = Postings()
             for row, body in rows:
-                added.add(row, lz4.block.decompress(body))
-            postings.update(self._database, Postings(self._wanted), added)
+                added.add(row, Indexed.of(self._wanted, lz4.block.decompress(body)))
+            postings.update(self._database, Postings(), added)
 
     @contextmanager
-    def _changing(self) -> Iterator[tuple[Postings, Postings]]:
-        """Gives the postings to remove and those to add, for the caller to fill."""
+    def _changing(self) -> Iterator[tuple[Layout, Postings, Postings]]:
+        """Gives the layout, and the postings to remove and those to add, for the caller to fill."""
         with self._writing():
-            _, layout = self._state()
-            yield (removed := Postings(layout)), (added := Postings(layout))
+            yield self._state()[1], (removed := Postings()), (added := Postings())
             if removed or added:
                 postings.update(self._database, removed, added)
                 self._database.execute("UPDATE state SET version = randomblob(16)")

@@ -31,6 +31,7 @@ SCHEMA = (
 TITLE, TEXT, PRIVATE_TEXT, NEWEST = "*title", "*text", "*private", "*newest"
 # Bitmaps are stored per block of row ids, so a write costs the same however large the index is.
 WORD_BLOCK_BITS, FACET_BLOCK_BITS = 12, 18
+_FEW_ROWS = 150
 _MAX_VALUE_LENGTH = 200
 _MAX_NUMBER = 10**308
 
@@ -38,7 +39,7 @@ _new_ids = partial(array, "I")
 _NOTHING = BitMap()
 
 _Place = tuple[str, int]  # a field and a block
-_RowsByText = defaultdict[_Place, defaultdict[str, list[int]]]
+type _RowsBy[Text] = defaultdict[_Place, defaultdict[Text, list[int]]]
 
 
 class Layout(msgspec.Struct):
@@ -56,38 +57,56 @@ def is_within(path: str, fields: Iterable[str]) -> bool:
     return any(f"{path}.".startswith(f"{each}.") for each in fields)
 
 
+class Indexed(msgspec.Struct, gc=False):
+    """What one document is looked up by."""
+
+    texts: list[bytes]  # its title, its other public text, and its private text
+    values: list[tuple[str, str]]  # by facet
+    sort_keys: list[tuple[str, float | str]]
+
+    @classmethod
+    def of(cls, layout: Layout, body: bytes) -> Indexed:
+        document = decode(body)
+        sort_keys = [(field, _sort_key(each)) for field in layout.sortable for each in _scalars(document, field)[:1]]
+        return cls(
+            [words.as_one(_texts_in(values)) for values in _searched(layout, document)],
+            [
+                (field, as_text(value)[:_MAX_VALUE_LENGTH])
+                for field in layout.filterable
+                for value in _scalars(document, field)
+            ],
+            [(NEWEST, _timestamp(_scalars(document, layout.date_field))), *sort_keys],
+        )
+
+
 class Postings:
     """Those of some documents, which need not stay in memory."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._passages: _RowsByText = defaultdict(lambda: defaultdict(list))
-        self._values: _RowsByText = defaultdict(lambda: defaultdict(list))
+    def __init__(self) -> None:
+        self._passages: _RowsBy[bytes] = defaultdict(lambda: defaultdict(list))
+        self._values: _RowsBy[str] = defaultdict(lambda: defaultdict(list))
         self.sort_keys: list[tuple[str, float | str, int]] = []
 
     def __bool__(self) -> bool:
         return bool(self.sort_keys)
 
-    def add(self, row: int, body: bytes) -> None:
-        layout, document = self._layout, decode(body)
-        for field, values in zip((TITLE, TEXT, PRIVATE_TEXT), _searched(layout, document), strict=True):
+    def add(self, row: int, indexed: Indexed) -> None:
+        for field, text in zip((TITLE, TEXT, PRIVATE_TEXT), indexed.texts, strict=True):
             rows_of = self._passages[field, row >> WORD_BLOCK_BITS]
-            for passage in words.passages_of(_texts_in(values)):
+            for passage in words.passages_of(text):
                 rows_of[passage].append(row)
-        for field in layout.filterable:
-            for value in _scalars(document, field):
-                self._values[field, row >> FACET_BLOCK_BITS][as_text(value)[:_MAX_VALUE_LENGTH]].append(row)
-        self.sort_keys.append((NEWEST, _timestamp(_scalars(document, layout.date_field)), row))
-        for field in layout.sortable:
-            self.sort_keys += [(field, _sort_key(value), row) for value in _scalars(document, field)[:1]]
+        for field, value in indexed.values:
+            self._values[field, row >> FACET_BLOCK_BITS][value].append(row)
+        self.sort_keys += [(field, key, row) for field, key in indexed.sort_keys]
 
     def places(self) -> set[_Place]:
         return self._passages.keys() | self._values.keys()
 
     def bitmaps(self, place: _Place) -> dict[str, BitMap]:
         """By word or value."""
-        rows_of = _rows_by_word(self._passages[place]) if place in self._passages else self._values.get(place, {})
-        return {value: BitMap(rows, optimize=False) for value, rows in rows_of.items()}
+        if place in self._passages:
+            return _bitmaps_of_block(place[1], _rows_by_word(self._passages[place]))
+        return {value: BitMap(rows, optimize=False) for value, rows in self._values.get(place, {}).items()}
 
 
 def update(database: sqlite3.Connection, removed: Postings, added: Postings) -> None:
@@ -140,9 +159,9 @@ def _subtract(database: sqlite3.Connection, entry: tuple[str, int, str], ids: Bi
             database.execute("DELETE FROM posting WHERE rowid = ?", (row,))
 
 
-def _rows_by_word(rows_by_passage: dict[str, list[int]]) -> dict[str, array[int]]:
+def _rows_by_word(rows_by_passage: dict[bytes, list[int]]) -> dict[str, array[int]]:
     """An employer's postings share much of their text, which is split only once."""
-    groups: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
+    groups: defaultdict[tuple[int, ...], list[bytes]] = defaultdict(list)
     for passage, rows in rows_by_passage.items():
         groups[tuple(rows)].append(passage)
     by_chunk: defaultdict[bytes, array[int]] = defaultdict(_new_ids)
@@ -154,6 +173,21 @@ def _rows_by_word(rows_by_passage: dict[str, list[int]]) -> dict[str, array[int]
         for word in words.words_in(chunk):
             by_word[word] += ids
     return by_word
+
+
+def _bitmaps_of_block(block: int, rows_of: dict[str, array[int]]) -> dict[str, BitMap]:
+    """A sparse bitmap is a sorted list, slow to fill out of order. Ids of nearby blocks make it dense meanwhile."""
+    first = (block ^ 2) >> 1 << (WORD_BLOCK_BITS + 1)
+    padding = BitMap(array("I", range(first, first + (2 << WORD_BLOCK_BITS))), optimize=False)
+
+    def padded(rows: array[int]) -> BitMap:
+        ids = BitMap(padding, optimize=False)
+        ids.update(rows)
+        return ids - padding
+
+    return {
+        word: padded(rows) if len(rows) > _FEW_ROWS else BitMap(rows, optimize=False) for word, rows in rows_of.items()
+    }
 
 
 def _searched(layout: Layout, document: Document) -> tuple[list[Any], list[Any], list[Any]]:

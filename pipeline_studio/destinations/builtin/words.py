@@ -38,20 +38,24 @@ class Term(NamedTuple):
     is_prefix: bool = False
 
 
-def passages_of(texts: list[str]) -> list[str]:
+def as_one(texts: list[str]) -> bytes:
+    return "</p>".join(texts).encode()
+
+
+def passages_of(text: bytes) -> list[bytes]:
     """Paragraphs, with their HTML."""
-    return "</p>".join(texts).split("</p>")
+    return text.split(b"</p>")
 
 
-def chunks_of(passages: list[str]) -> set[bytes]:
+def chunks_of(passages: list[bytes]) -> set[bytes]:
     """The tag between two passages keeps a `<` in one from hiding words of the next."""
-    return set(_TAGS.sub(b" ", "<p>".join(passages).encode()).translate(_LOWER_AND_SPACES).split())
+    return set(_TAGS.sub(b" ", b"<p>".join(passages)).translate(_LOWER_AND_SPACES).split())
 
 
 def words_in(chunk: bytes) -> Iterator[str]:
     """ASP.NET gives asp, net and .net. C++ gives only c++, as C is another language."""
-    if chunk.isalnum():
-        yield chunk[:_MAX_WORD_LENGTH].decode()
+    if (plain := chunk.rstrip(b".;")).isalnum():
+        yield plain[:_MAX_WORD_LENGTH].decode()
         return
     for match in _WORD.finditer(folded(unescape(chunk.decode()))):
         if run := match["unspaced"]:

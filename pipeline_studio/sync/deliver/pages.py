@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from pipeline_studio.common.errors import StopSync, TryAgain
+from pipeline_studio.destinations.base import Prepare
 from pipeline_studio.engine.ai.questions import CallHeld
 from pipeline_studio.store.ledger import Page
 from pipeline_studio.sync.deliver.batch import Done
@@ -45,14 +46,20 @@ class Unfinished:
 
 
 def run_pages(
-    plan: Plan, pages: Sequence[Page], sink: Sink, tally: Tally, endpoint: Endpoint | None = None
+    plan: Plan,
+    pages: Sequence[Page],
+    sink: Sink,
+    tally: Tally,
+    endpoint: Endpoint | None = None,
+    prepare: Prepare | None = None,
 ) -> Unfinished:
     if not pages:
         return Unfinished()
     if transformer(plan.recipe).waits:
         return _run_with_ai(plan, pages, sink, tally, endpoint)
     chunks = (Chunk(*plan.ledger.work(page)) for page in pages)
-    with closing(map_chunks(partial(transform_stored, plan.recipe), chunks, _PAGES_AHEAD, tally.progress)) as results:
+    transform = partial(transform_stored, plan.recipe, prepare=prepare)
+    with closing(map_chunks(transform, chunks, _PAGES_AHEAD, tally.progress)) as results:
         for work, page_results in results:
             sink(list(zip(work, page_results, strict=True)))
     return Unfinished()

@@ -28,7 +28,7 @@ def deliver(plan: Plan, destination: Destination, connection: Connection, report
 
         unfinished = run_on_cluster(address, plan, destination, pages, batch.add, report)
     else:
-        unfinished = run_pages(plan, pages, batch.add, report)
+        unfinished = run_pages(plan, pages, batch.add, report, prepare=connection.preparer())
     batch.send()
     unfinished.for_lost_fields = plan.ledger.count_pending(has_lost_fields) if losses else 0
     unfinished.for_mapping = plan.ledger.count_pending(is_unmapped & ~has_lost_fields) if holds else 0
