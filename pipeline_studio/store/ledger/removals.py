@@ -15,6 +15,8 @@ from pipeline_studio.store.tables import DEPARTURES, LEDGER, OVERLAYS, now
 
 _PRESENT = row.present_since.is_not(None)
 _MAY_BE_LIVE = or_(_PRESENT, row.is_inherited)
+# An inherited document whose job is only filtered out is a leftover, and the user's to remove.
+_IS_LEFT_OUT = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
 
 
 @dataclass(frozen=True)
@@ -61,15 +63,14 @@ class Removals:
 
     @property
     def _is_due(self) -> ColumnElement[bool]:
-        """An inherited document whose job is only filtered out is a leftover, and the user's to remove."""
-        is_left_out = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
-        return and_(_MAY_BE_LIVE, or_(is_left_out, self._is_gone))
+        return and_(_MAY_BE_LIVE, or_(_IS_LEFT_OUT, self._is_gone))
 
     def is_any_due(self) -> bool:
+        """Call after `tidy`. In the order of their identities, the jobs are looked up several times faster."""
+        first = select(row.id).where(self._candidates).limit(1)
+        queries = first.where(_MAY_BE_LIVE, _IS_LEFT_OUT), first.where(self._is_gone).order_by(row.key)
         with reading() as session:
-            return (
-                session.connection().scalar(select(row.id).where(self._candidates, self._is_due).limit(1)) is not None
-            )
+            return any(session.connection().scalar(each) is not None for each in queries)
 
     @property
     def _is_allowed(self) -> ColumnElement[bool]:

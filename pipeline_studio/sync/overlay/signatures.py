@@ -1,10 +1,11 @@
 """A job's link, title and places, reduced to what every copy of it has in common."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from pipeline_studio.common.documents import Document
 from pipeline_studio.common.text.html_text import unescape
@@ -29,7 +30,7 @@ _GENDERS = re.compile(
     rf"(?i)\b{_GENDER_LETTER}(?: ?[/|,] ?{_GENDER_LETTER})+\b"
     r"|\b(?:all|any) genders?\b|\((?:gn|mwd|mfd)\*?\)|[*:/_]-?in\b"
 )
-_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]| (?:-+|(?i:in|at) )|- ")
+_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]| (?:-+|[iI][nN] |[aA][tT] )|- ")
 _WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|(?<=\w )(?:office|area))\b|&")
 _FILLER = re.compile(
     r"(?i)(?:new|urgent(?:ly hiring)?|(?:now |we'?re )?hiring(?: now)?|apply now|immediate start|job|full.?time)!*"
@@ -40,8 +41,8 @@ _PAY_OR_REFERENCE = re.compile(
 )
 _GROUP_WORDS = re.compile(r"(?i)\([^()]*\)|(?<=\s)(?:group|holdings?|international|technologies|labs)\b")
 # Most titles have neither, and these say so several times sooner.
-_MAY_HAVE_GENDERS = re.compile(r"[/|*:_]|[gG](?:ender|ENDER)|\([gGmM]|, ?[a-zA-Z]\b")
-_MAY_HAVE_PAY_OR_REFERENCE = re.compile(r"[$€£#]|[rR][eE][fFqQ]\b|[iI][dD]\b")
+_MAY_HAVE_GENDERS = re.compile(r"[/|*:_gG(,](?:(?<=[/|*:_])|ender|ENDER|(?<=\()[gGmM]|(?<=,) ?[a-zA-Z]\b)")
+_MAY_HAVE_PAY_OR_REFERENCE = re.compile(r"[$€£#fFqQdD](?:(?<=[$€£#])|(?:(?<=[rR][eE].)|(?<=[iI][dD]))\b)")
 _STATE_CODE = re.compile(r"(?![IVX]+$)[A-Z]{2,3}")  # II is a level
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\ufe0f]")  # flags and other emoji
 _WORD = re.compile(r"[a-z0-9]+[+#]*")
@@ -49,7 +50,7 @@ _ABBREVIATIONS = {"sr": "senior", "snr": "senior", "jr": "junior", "jnr": "junio
 _COUNTRY_CODES = {"US", "USA", "UK", "UAE"}  # most others are also a trade: IT, HR, QA, ML
 
 
-class Title(NamedTuple):
+class Title(Struct, gc=False):
     role: str  # its words in order of the alphabet, without places and gender tags
     orders: tuple[tuple[str, ...], ...]  # those words as they stand, and with “Cook, Pastry” as “Pastry Cook”
     # What a copy may add or drop, but not replace: pay, a reference, or a place besides the job's own.
@@ -144,8 +145,7 @@ def read_title(title: str, places: str, company: str) -> Title:
     return Title(" ".join(sorted(in_order)), (in_order, (*added, *words)), frozenset(details))
 
 
-@dataclass
-class _Part:
+class _Part(Struct, gc=False):
     """What stands between two commas, dashes or brackets of a title."""
 
     text: str
@@ -154,9 +154,9 @@ class _Part:
     is_filler: bool = False
     company_key: str | None = None  # empty if it is only a legal suffix
 
-    @cached_property
+    @property
     def is_place(self) -> bool:
-        return any(map(str.isalpha, self.text)) and _names_places(self.text)
+        return not self.text.isdigit() and _names_places(self.text)
 
     def names(self, employer: str) -> bool:
         """As both remarks of “Cook at Acme, Inc.” do."""
@@ -198,7 +198,10 @@ def _without_workplace(remark: str) -> str:
     return _WORKPLACE.sub(",", remark)
 
 
+@lru_cache(maxsize=16_384)
 def _names_places(remark: str) -> bool:
+    if not any(map(str.isalpha, remark)):
+        return False
     # Imported here, as a title with no remark needs no gazetteer.
     from pipeline_studio.jobs.gazetteer import cities, countries, states
     from pipeline_studio.jobs.places.names import is_region
