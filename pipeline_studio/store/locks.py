@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from pipeline_studio.common.errors import AlreadySyncing
 from pipeline_studio.common.file_lock import LockBusy, file_lock
@@ -71,13 +72,29 @@ def _advisory_lock(
 ) -> Iterator[None]:
     milliseconds = 0 if wait_seconds is None else max(round(wait_seconds * 1000), 1)  # 0 waits for ever
     with engine().connect() as connection:
-        connection.detach()  # so that leaving closes it, which frees the lock
         try:
-            connection.exec_driver_sql(f"SET lock_timeout = {milliseconds}")
-            connection.exec_driver_sql(f"SELECT {function}({_KINDS[kind]}, {number:d})")
-        except OperationalError as error:
-            if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
-                raise AlreadySyncing(_BUSY) from None
+            _take(connection, f"SET LOCAL lock_timeout = {milliseconds}; SELECT {function}({_KINDS[kind]}, {number:d})")
+            yield
+        finally:
+            _release(connection)
+
+
+def _take(connection: Connection, statement: str) -> None:
+    try:
+        connection.exec_driver_sql(statement)
+    except OperationalError as error:
+        if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            raise AlreadySyncing(_BUSY) from None
+        raise
+    connection.commit()
+
+
+def _release(connection: Connection) -> None:
+    """The connection goes back to the pool only without its lock. Closing it frees the lock too."""
+    try:
+        connection.rollback()
+        connection.exec_driver_sql("SELECT pg_advisory_unlock_all()")
+    except BaseException as error:
+        connection.invalidate()
+        if not isinstance(error, DBAPIError):
             raise
-        connection.commit()
-        yield

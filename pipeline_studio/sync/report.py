@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import update
+from sqlalchemy import bindparam, update
 from sqlmodel import col
 
 from pipeline_studio.common.documents import without_nul
@@ -20,6 +20,11 @@ _MAX_CAUSES = 100
 _OTHER_CAUSES = ("", "other causes")
 _SECONDS_BETWEEN_SAVES = 0.5
 _SUMMED = ("done", "unchanged", "filtered", "written", "ai_calls", "ai_cached", "ai_cost", "ai_set_aside")
+_SAVE = (
+    update(Run)
+    .where(col(Run.id) == bindparam("run_id"), col(Run.status) == "running")
+    .returning(col(Run.is_cancel_requested))
+)
 
 Watcher = Callable[[Run], None]
 Failed = tuple[str, str, str, str]  # identity, title, node, reason
@@ -106,12 +111,9 @@ class Report(Tally):
 
     def save(self) -> bool | None:
         """Returns whether the user wants the run cancelled; None if it has been closed."""
-        this = update(Run).where(col(Run.id) == self.run.id, col(Run.status) == "running")
-        values = self.run.model_dump(exclude={"is_cancel_requested"})
+        values = self.run.model_dump(exclude={"id", "is_cancel_requested"}) | {"run_id": self.run.id}
         with writing() as session:
-            is_cancel_requested = session.connection().scalar(
-                this.values(values).returning(col(Run.is_cancel_requested))
-            )
+            is_cancel_requested: bool | None = session.connection().scalar(_SAVE, values)
             session.add_all(self._unsaved)
         self._unsaved, self._saved_at = [], time.monotonic()
         return is_cancel_requested

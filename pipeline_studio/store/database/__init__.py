@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +40,13 @@ def reading() -> Iterator[Session]:
 @contextmanager
 def writing() -> Iterator[Session]:
     """A transaction that holds the write lock from its start, and commits unless it raises."""
-    with Session(engine().execution_options(writes=True), expire_on_commit=False) as session, session.begin():
+    with Session(_for_writes(engine()), expire_on_commit=False) as session, session.begin():
         yield session
+
+
+@lru_cache(maxsize=1)
+def _for_writes(opened: Engine) -> Engine:
+    return opened.execution_options(writes=True)
 
 
 @contextmanager

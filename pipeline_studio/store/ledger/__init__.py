@@ -33,6 +33,7 @@ from pipeline_studio.store.overlay import is_kept_out, job_json, of_job, overlay
 from pipeline_studio.store.tables import JOBS, LEDGER, OVERLAYS, FeedSource
 
 job, row = JOBS.c, LEDGER.c
+_changed_job, _twin = JOBS.alias("changed_job").c, JOBS.alias("twin").c
 
 _PAGE_JOBS = 1_000
 _PAGE_BYTES = 2_000_000
@@ -115,8 +116,8 @@ class Ledger:
         """By row id, or SQLite would rather walk all the source's jobs."""
         if self.after_change is None and self.up_to_request is None:
             return true()
-        twin = JOBS.alias().c
-        return job.id.in_(select(twin.id).where(twin.source_id == source_id, self.may_differ(twin.key)))
+        changed = select(_changed_job.id).where(_changed_job.source_id == source_id, self.may_differ(_changed_job.key))
+        return job.id.in_(changed)
 
     def is_hidden(self, key: ColumnElement[str]) -> ColumnElement[bool]:
         return is_kept_out(self.feed_id, key)
@@ -143,11 +144,11 @@ class Ledger:
 
     def is_shadowed(self, source_id: int) -> ColumnElement[bool]:
         """Whether an earlier source of the feed has another job with the same identity."""
-        earlier, twin = self.source_ids[: self.source_ids.index(source_id)], JOBS.alias()
+        earlier = self.source_ids[: self.source_ids.index(source_id)]
         if not earlier:
             return false()
         is_no_copy = or_(overlay.state.is_(None), overlay.state == "edited")
-        return and_(is_no_copy, exists().where(twin.c.source_id.in_(earlier), twin.c.key == job.key))
+        return and_(is_no_copy, exists().where(_twin.source_id.in_(earlier), _twin.key == job.key))
 
     def jobs_with_rows(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         """The source's jobs that stand for their identities in this feed."""
@@ -308,6 +309,7 @@ def _work_between(ledger: Ledger, source_id: int) -> Select[*tuple[Any, ...]]:
     return _work_of(ledger, source_id).where(job.id.between(bindparam("first"), bindparam("last")))
 
 
+@lru_cache
 def _rows_of(feed_id: int, of_rebuild: bool) -> ColumnElement[bool]:
     return and_(row.feed_id == feed_id, row.of_rebuild == of_rebuild)
 

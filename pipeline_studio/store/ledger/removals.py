@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import ColumnElement, and_, case, delete, exists, func, literal, or_, select, true, update
 from sqlmodel import Session
@@ -13,6 +14,7 @@ from pipeline_studio.store.ledger import Ledger, job, row
 from pipeline_studio.store.overlay import kept_out_keys, overlay
 from pipeline_studio.store.tables import DEPARTURES, LEDGER, OVERLAYS, now
 
+_won = LEDGER.alias("won").c
 _PRESENT = row.present_since.is_not(None)
 _MAY_BE_LIVE = or_(_PRESENT, row.is_inherited)
 # An inherited document whose job is only filtered out is a leftover, and the user's to remove.
@@ -23,36 +25,35 @@ _IS_LEFT_OUT = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
 class Removals:
     ledger: Ledger
 
-    @property
+    @cached_property
     def _candidates(self) -> ColumnElement[bool]:
         return and_(self.ledger.mine, self.ledger.may_differ(row.key))
 
-    @property
+    @cached_property
     def _has_left(self) -> ColumnElement[bool]:
         return ~exists().where(job.source_id.in_(self.ledger.source_ids), job.key == row.key).correlate(LEDGER)
 
-    @property
+    @cached_property
     def _is_hidden(self) -> ColumnElement[bool]:
         return self.ledger.is_hidden(row.key)
 
-    @property
+    @cached_property
     def _is_gone(self) -> ColumnElement[bool]:
         return or_(self._has_left, self._is_hidden, self._is_replaced)
 
-    @property
+    @cached_property
     def _is_duplicate(self) -> ColumnElement[bool]:
         """Of an overlay row: in this feed its job is a duplicate of a job with another identity."""
         return and_(overlay.feed_id == self.ledger.feed_id, overlay.duplicate_of != overlay.key)
 
-    @property
+    @cached_property
     def _is_replaced(self) -> ColumnElement[bool]:
         """A duplicate's document stays until the winner's is there, so that the job is never missing."""
-        won = LEDGER.alias().c
-        same_ledger = (won.feed_id == self.ledger.feed_id, won.of_rebuild == self.ledger.of_rebuild)
+        same_ledger = (_won.feed_id == self.ledger.feed_id, _won.of_rebuild == self.ledger.of_rebuild)
         is_there = or_(
-            won.state.in_(("written", "filtered")), and_(won.state == "failed", won.present_since.is_not(None))
+            _won.state.in_(("written", "filtered")), and_(_won.state == "failed", _won.present_since.is_not(None))
         )
-        is_won = exists().where(*same_ledger, won.key == overlay.duplicate_of, is_there).correlate(OVERLAYS)
+        is_won = exists().where(*same_ledger, _won.key == overlay.duplicate_of, is_there).correlate(OVERLAYS)
         return exists().where(self._is_duplicate, overlay.key == row.key, or_(~_MAY_BE_LIVE, is_won)).correlate(LEDGER)
 
     def has_duplicates_left(self) -> bool:
@@ -61,7 +62,7 @@ class Removals:
         with reading() as session:
             return session.connection().scalar(left.limit(1)) is not None
 
-    @property
+    @cached_property
     def _is_due(self) -> ColumnElement[bool]:
         return and_(_MAY_BE_LIVE, or_(_IS_LEFT_OUT, self._is_gone))
 
@@ -72,7 +73,7 @@ class Removals:
         with reading() as session:
             return any(session.connection().scalar(each) is not None for each in queries)
 
-    @property
+    @cached_property
     def _is_allowed(self) -> ColumnElement[bool]:
         return or_(row.removal_confirmed, self._is_hidden, self._is_replaced)
 

@@ -6,9 +6,10 @@ it up to date, and the ledger compares what it gives.
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, select
+from sqlalchemy import ColumnElement, Select, and_, delete, select
 from sqlmodel import Session
 from xxhash import xxh3_64_intdigest
 
@@ -19,6 +20,7 @@ from pipeline_studio.store.database import insert_many
 from pipeline_studio.store.tables import OVERLAYS
 
 overlay = OVERLAYS.c
+_kept_out = OVERLAYS.alias("kept_out").c
 
 ANY_SOURCE = 0
 FIRST_SEEN_AT = "first_seen_at"
@@ -37,13 +39,12 @@ class OverlayRow(NamedTuple):
 
 def is_kept_out(feed_id: int, key: ColumnElement[str]) -> ColumnElement[bool]:
     """Whether the job is hidden, or its company is blocked."""
-    other = OVERLAYS.alias().c
-    return exists().where(other.feed_id == feed_id, other.key == key, other.source_id == ANY_SOURCE)
+    return kept_out_keys(feed_id).where(_kept_out.key == key).exists()
 
 
+@lru_cache
 def kept_out_keys(feed_id: int) -> Select[Any]:
-    other = OVERLAYS.alias().c
-    return select(other.key).where(other.feed_id == feed_id, other.source_id == ANY_SOURCE)
+    return select(_kept_out.key).where(_kept_out.feed_id == feed_id, _kept_out.source_id == ANY_SOURCE)
 
 
 def of_job(feed_id: int, source_id: ColumnElement[int], key: ColumnElement[str]) -> ColumnElement[bool]:

@@ -20,6 +20,7 @@ from pipeline_studio.sync.executors import Chunk
 from pipeline_studio.sync.overlay.crowds import likely_pairs
 from pipeline_studio.sync.overlay.grouping import Member
 
+_OTHER_SUMMARIES, _TWINS = SUMMARIES.alias("other"), JOBS.alias("twin")
 _BATCH_KEYS = 500
 _QUERY_VALUES = 2_000
 # The most jobs with one value that are all looked at. A link that more have is a careers page, and such a role a crowd.
@@ -80,14 +81,14 @@ class RelatedJobs:
 
     def _values(self, name: str, which: ColumnElement[bool] | None) -> Select[Any]:
         """The feed's jobs, grouped by this column. `which` limits the values to those jobs'."""
-        other = SUMMARIES.alias().c
+        other = _OTHER_SUMMARIES.c
         values = select(other[name]).where(self._is_of_feed(other), other[name].is_not(None))
         if which is not None:
             values = values.where(other[name].in_(select(summary[name]).where(which).correlate(None)))
         return values.group_by(other[name])
 
     def _in_two_sources(self, position: int) -> Select[Any]:
-        twin = JOBS.alias().c
+        twin = _TWINS.c
         is_earlier = and_(twin.source_id.in_(self._source_ids[:position]), twin.key == job.key)
         return select(job.key).where(
             job.source_id == self._source_ids[position], select(twin.id).where(is_earlier).exists()
