@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from pipeline_studio.common import retrying
 from tests.support import databases, shortcuts
+from tests.support.demo import DemoFolder
 from tests.support.preloaded import running_preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
@@ -88,6 +89,11 @@ def postgresql():
 def preloader():
     with ExitStack() as exits:
         yield running_preloader(exits)
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    return DemoFolder(tmp_path_factory.mktemp("demo"))
 
 
 @pytest.fixture

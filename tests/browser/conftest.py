@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.install import system_chromium
 from tests.support.openrouter import OpenRouter
-from tests.support.servers import Dashboard
+from tests.support.servers import Dashboard, free_port
 
 expect.set_options(timeout=20_000)
 
@@ -14,7 +14,27 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=system_chromium())
+        yield playwright.chromium.launch(
+            executable_path=system_chromium(), args=["--js-flags=--no-maglev --no-turbofan"]
+        )
+
+
+@pytest.fixture(scope="package")
+def port():
+    return free_port()
+
+
+@pytest.fixture(scope="package")
+def context(browser, port):
+    """The tests share one address and one cache, so that the pages' scripts are not fetched and compiled for each."""
+    context = browser.new_context(
+        base_url=f"http://127.0.0.1:{port}",
+        viewport={"width": 1360, "height": 860},
+        reduced_motion="reduce",
+        permissions=["clipboard-read", "clipboard-write"],
+    )
+    context.set_default_timeout(20_000)
+    return context
 
 
 @pytest.fixture(autouse=True)
@@ -25,27 +45,43 @@ def openrouter(own_data_folder, monkeypatch):
 
 
 @pytest.fixture
-def dashboard(tmp_path, openrouter, preloader, request):
-    server = Dashboard(tmp_path, preloader=preloader, **getattr(request, "param", {}))
+def dashboard(tmp_path, openrouter, preloader, port, demo_folder, request):
+    demo_folder.copy_to(tmp_path / "home")
+    server = Dashboard(tmp_path, preloader=preloader, port=port, **getattr(request, "param", {}))
     with server.running():
         yield server
     assert "Traceback" not in server.log.read_text()
 
 
 @pytest.fixture
-def page(browser, dashboard, request):
+def page(context, dashboard, request):
     """Fails the test if the page throws or logs an error, other than a request that was refused on purpose."""
-    context = browser.new_context(base_url=dashboard.url, viewport={"width": 1360, "height": 860})
     if dashboard.password:
         dashboard.log_in(context)
-    context.grant_permissions(["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(20_000)
     errors = []
-    context.on("weberror", lambda thrown: errors.append(str(thrown.error)))
-    context.on("console", lambda line: errors.append(line.text) if line.type == "error" else None)
+    listeners = {
+        "weberror": lambda thrown: errors.append(str(thrown.error)),
+        "console": lambda line: errors.append(line.text) if line.type == "error" else None,
+    }
+    for event, listener in listeners.items():
+        context.on(event, listener)
     page = context.new_page()
     yield page
     if folder := os.environ.get("PIPELINE_STUDIO_TEST_SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{request.node.name}.png")
-    context.close()
+    _reset(context, dashboard.url)
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
     assert [each for each in errors if "Failed to load resource" not in each and "WebSocket" not in each] == []
+
+
+def _reset(context, origin):
+    """Only the cache stays."""
+    for page in context.pages:
+        page.close()
+    context.unroute_all(behavior="ignoreErrors")
+    context.clear_cookies()
+    with context.new_page() as page:
+        context.new_cdp_session(page).send(
+            "Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"}
+        )

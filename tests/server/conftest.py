@@ -9,7 +9,8 @@ from tests.support.servers import PASSWORD, Dashboard
 
 
 @pytest.fixture
-def server(tmp_path, preloader):
+def server(tmp_path, preloader, demo_folder):
+    demo_folder.copy_to(tmp_path / "home")
     server = Dashboard(tmp_path, preloader=preloader)
     with server.running():
         yield server

@@ -49,6 +49,14 @@ def cookie_of(client):
     return "; ".join(f"{name}={value}" for name, value in client.cookies.items())
 
 
+def test_a_browser_keeps_only_the_files_that_never_change(server):
+    page = server.http.get("/")
+    script = server.http.get(re.search(r'"(/assets/[^"]+\.js)"', page.text)[1])
+    assert "immutable" in script.headers["cache-control"]
+    for reply in (page, *map(server.http.get, ("/logo.svg", "/api/v1/feeds", "/assets/missing.js"))):
+        assert reply.headers["cache-control"] == "private, no-cache", reply.url
+
+
 def test_a_stranger_gets_only_the_login_the_health_webhooks_and_public_indexes(server, studio):
     paths = every_path()
     assert {"/api/v1/tokens", "/api/v1/pipelines/1/draft", "/api/v1/feeds/1/sync", "/_upload", "/index.html"} <= paths

@@ -21,6 +21,17 @@ from tests.support.install import IS_ROOT, installed, installed_again
 MEILI_KEY = "test-master-key-0123456789"
 PASSWORD = "the owner’s test password"
 POSTGRES_PASSWORD = "test-password-0123456789"
+# For a server that has to start quickly, and has little to do.
+_JVM_OPTIONS = (
+    "-Xms512m",
+    "-Xmx512m",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Djava.io.tmpdir=${OPENSEARCH_TMPDIR}",
+    "-javaagent:agent/opensearch-agent.jar",
+)
 _PORTS = range(20_000, 30_000)
 # Making a client takes 20 ms, which is too much for a loop that waits.
 _probe = httpx.Client(timeout=2, headers={"Connection": "close"})
@@ -135,13 +146,11 @@ class OpenSearch:
             home = prefix / "libexec/opensearch"
             (home / "plugins").mkdir(exist_ok=True)  # the package lacks it
             subprocess.run(["cp", "-R", home / "config", folder], check=True, **options)
-            jvm_options = folder / "config/jvm.options"
-            jvm_options.write_text(jvm_options.read_text().replace("logs/", f"{folder}/"))
+            (folder / "config/jvm.options").write_text("\n".join(_JVM_OPTIONS))
             options["env"] |= {
                 "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
                 "OPENSEARCH_PATH_CONF": str(folder / "config"),
                 "OPENSEARCH_TMPDIR": str(folder),
-                "OPENSEARCH_JAVA_OPTS": "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1",
             }
             settings = {
                 "discovery.type": "single-node",
@@ -212,14 +221,8 @@ class Dashboard:
     With the `preloader` fixture it starts in a fraction of the time.
     """
 
-    def __init__(
-        self,
-        folder,
-        password=PASSWORD,
-        preloader=None,
-        **environment,
-    ):
-        self.folder, self.port, self.password = folder, free_port(), password
+    def __init__(self, folder, password=PASSWORD, preloader=None, port=None, **environment):
+        self.folder, self.port, self.password = folder, port or free_port(), password
         self.preloader = preloader
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
         self.environment = {"PIPELINE_STUDIO_HOME": str(folder / "home"), "PIPELINE_STUDIO_PASSWORD": password}

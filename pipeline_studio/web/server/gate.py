@@ -30,7 +30,9 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", _caching(scope["path"], message["status"]))
                 log.debug("%s %s: %s", scope["method"], scope["path"], message["status"])
             await send(message)
 
@@ -79,6 +81,12 @@ class Gate:
         if origin is not None and not allows_any_origin and not is_direct and origin not in self._origins:
             return f"Requests from other sites are refused. Behind a proxy, set {addresses.PUBLIC_URL_VARIABLE}"
         return None
+
+
+def _caching(path: str, status: int) -> str:
+    """A built file's name changes with its content. A page that a browser kept would outlast an upgrade or a logout."""
+    is_built_file = path.startswith("/assets/") and status in (200, 304)
+    return "private, max-age=31536000, immutable" if is_built_file else "private, no-cache"
 
 
 async def _is_valid(kind: access.Kind, secret: str) -> bool:
