@@ -81,7 +81,7 @@ def test_run_imports_no_web_or_database_library(studio):
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
     assert "msgspec" in imported
-    assert imported.isdisjoint({"reflex", "sqlalchemy", "meilisearch", "httpx"})
+    assert imported.isdisjoint({"reflex", "sqlalchemy", "meilisearch", "httpx", "asyncio", "dateutil"})
 
 
 def test_export_round_trips_and_holds_no_secret(studio, apply_text, monkeypatch):

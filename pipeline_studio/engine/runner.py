@@ -3,8 +3,7 @@
 Nodes with no AI node before them run at once, in topological order. The rest run as tasks, so that calls overlap.
 """
 
-import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
@@ -89,10 +88,12 @@ class Runner:
 
     async def run_async(self, job: Document, ai_context: JobAiContext, trace: Trace | None = None) -> Outcome:
         """For any pipeline. Raises JobWaits if a call that the job needs may not be made."""
+        import asyncio  # a pipeline that calls no model starts faster without it
+
         state = self._begin(job, trace)
         tasks: dict[str, asyncio.Task[None]] = {}
         for node, step in self._deferred.items():
-            before = [tasks[parent] for parent in step.parents if parent in tasks]
+            before: list[Awaitable[None]] = [tasks[parent] for parent in step.parents if parent in tasks]
             tasks[node] = asyncio.create_task(self._run_deferred(step, before, state, ai_context))
         # Let every branch end before raising: a call in flight is paid for either way.
         for result in await asyncio.gather(*tasks.values(), return_exceptions=True):
@@ -117,7 +118,7 @@ class Runner:
         return state
 
     async def _run_deferred(
-        self, step: _Step, before: list[asyncio.Task[None]], state: _JobState, ai_context: JobAiContext
+        self, step: _Step, before: list[Awaitable[None]], state: _JobState, ai_context: JobAiContext
     ) -> None:
         for task in before:
             await task

@@ -2,11 +2,10 @@
 
 import calendar
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime, time, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
-
-from dateutil import parser
 
 from pipeline_studio.common.documents import excerpt
 from pipeline_studio.common.errors import JobError
@@ -153,12 +152,15 @@ def _iso(text: str) -> _Date | None:
         return None
 
 
-class _Words(parser.parserinfo):
-    MONTHS = MONTH_NAMES  # type: ignore[assignment]
-    JUMP = parser.parserinfo.JUMP + FILLER_WORDS
+@cache
+def _parser() -> Callable[..., datetime]:
+    from dateutil import parser  # most feeds have only ISO dates, and start faster without it
 
+    class Words(parser.parserinfo):
+        MONTHS = MONTH_NAMES  # type: ignore[assignment]
+        JUMP = parser.parserinfo.JUMP + FILLER_WORDS
 
-_parse = parser.parser(_Words()).parse
+    return parser.parser(Words()).parse
 
 
 def _written(text: str) -> _Date | None:
@@ -175,8 +177,8 @@ def _written(text: str) -> _Date | None:
 
     try:
         # Reading twice, on opposite assumptions, exposes what the text leaves open.
-        one = _aware(_parse(plain, default=datetime(4, 1, 1), tzinfos=zone))
-        other = _aware(_parse(plain, default=datetime(8, 12, 2), tzinfos=zone, dayfirst=not plain[:4].isdigit()))
+        one = _aware(_parser()(plain, default=datetime(4, 1, 1), tzinfos=zone))
+        other = _aware(_parser()(plain, default=datetime(8, 12, 2), tzinfos=zone, dayfirst=not plain[:4].isdigit()))
         one.utcoffset()  # an impossible offset is refused only when it is used
     except ValueError, ArithmeticError:
         return None

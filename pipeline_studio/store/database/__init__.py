@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence, Sized
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,13 @@ def writing_in_bulk() -> Iterator[Session]:
             yield session
         finally:
             session.connection().exec_driver_sql(f"PRAGMA {_USUAL_CACHE}")
+
+
+def checkpoint() -> None:
+    """Copies SQLite's log to its file while others go on writing. Else a later commit would stop to do that."""
+    if not is_postgresql():
+        with closing(engine().raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def insert_many(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap64
 
 from pipeline_studio.store import jobs
-from pipeline_studio.store.database import writing_in_bulk
+from pipeline_studio.store.database import checkpoint, writing_in_bulk
 from pipeline_studio.store.jobs import NewJob
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class JobWriter:
         self.seen, self._saved = BitMap64(), BitMap64()  # row ids
         self._source_id = source_id
         self._records = 0
-        self._thread = ThreadPoolExecutor(1)  # it starts with the first transaction
+        self._threads = ThreadPoolExecutor(2)  # they start when they are needed
         self._saving: Future[list[int]] | None = None
         self._start_over()
 
@@ -58,9 +58,12 @@ class JobWriter:
             self._summaries[job.key, job.hash] = summary
 
     def save_if_full(self) -> None:
-        max_bytes = _MAX_BYTES if len(self._saved) > _MANY_JOBS else _MAX_BYTES / 2
+        is_small = len(self._saved) <= _MANY_JOBS
+        max_bytes = _MAX_BYTES / 2 if is_small else _MAX_BYTES
         if self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS:
             self._start_saving()
+            if self._saved and is_small:  # a large store's indexes would be copied again each time
+                self._threads.submit(checkpoint)
 
     def finish(self) -> None:
         self._start_saving()
@@ -68,9 +71,9 @@ class JobWriter:
         self.close()
 
     def close(self) -> None:
-        """Ends the thread, so that workers can be forked. What is not yet being saved stays unsaved."""
-        self._thread.shutdown()
-        self._thread = ThreadPoolExecutor(1)
+        """Ends the threads, so that workers can be forked. What is not yet being saved stays unsaved."""
+        self._threads.shutdown()
+        self._threads = ThreadPoolExecutor(2)
 
     def _wait(self) -> None:
         if self._saving:
@@ -82,7 +85,7 @@ class JobWriter:
         self._wait()
         self.seen.update(list(self._unchanged))
         if self._new:
-            self._saving = self._thread.submit(_save, self._source_id, self._new, self._unchanged, self._summaries)
+            self._saving = self._threads.submit(_save, self._source_id, self._new, self._unchanged, self._summaries)
         self._start_over()
 
 
