@@ -1,6 +1,6 @@
 PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
-# Tests often wait for a server, so two cores keep three workers busy.
-WORKERS ?= 3
+# Tests often wait for a server, so two cores keep four workers busy.
+WORKERS ?= 4
 BIN := .venv/bin
 INSTALLED := .venv/installed
 DEV_INSTALLED := .venv/dev-installed

@@ -27,6 +27,11 @@ FAULTS_BETWEEN_COMPARISONS = 4
 chance = random.Random(1)
 
 
+def _syncing():
+    command = [sys.executable, "-m", "pipeline_studio", "sync", "site", "--json", "--allow-removals"]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+
+
 def pipeline(least_pay):
     return chain(
         keep("pay", "gte", least_pay),
@@ -83,7 +88,7 @@ class Soak:
             self.stages[stage] += 1
 
     def during_a_sync(self, happen):
-        with self.studio.syncing("--allow-removals") as sync:
+        with _syncing() as sync:
             if stage := self.wait_for_a_moment(lambda: sync.poll() is not None):
                 happen(sync)
         return stage
@@ -92,7 +97,7 @@ class Soak:
         return self.during_a_sync(lambda sync: sync.kill())
 
     def kill_worker(self):
-        with self.studio.syncing("--allow-removals") as sync, suppress(psutil.NoSuchProcess):
+        with _syncing() as sync, suppress(psutil.NoSuchProcess):
             while sync.poll() is None:
                 if (workers := psutil.Process(sync.pid).children()) and chance.random() < 0.3:
                     chance.choice(workers).kill()

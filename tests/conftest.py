@@ -1,7 +1,6 @@
 import gc
 import os
 import uuid
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from pipeline_studio.common import retrying
 from tests.support import databases, shortcuts
 from tests.support.demo import DemoFolder
-from tests.support.preloaded import running_preloader
+from tests.support.preloaded import shared_preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
 from tests.support.studio import DATA, Studio
@@ -87,8 +86,7 @@ def postgresql():
 
 @pytest.fixture(scope="session")
 def preloader():
-    with ExitStack() as exits:
-        yield running_preloader(exits)
+    return shared_preloader()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.jobs import editing
 from tests.support.cluster import cluster
 from tests.support.openrouter import COST, KEY, OpenRouter, ai
+from tests.support.preloaded import forked_sync
 from tests.support.servers import free_port, wait_until
 from tests.support.studio import branches, chain, jobs, liquid
 
@@ -27,7 +28,7 @@ def test_a_worker_is_killed_and_the_destination_ends_exact(studio, workers, gate
     expected = {f"j{n}": {"name": f"Job {n}"} for n in range(6_000)}
     studio.set_up(jobs(6_000), PIPELINE, destination=gatekeeper.settings())
     gatekeeper.hold()
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: len(gatekeeper.documents) == 1_000)  # a batch from each worker
         workers[0].kill()
         gatekeeper.release()

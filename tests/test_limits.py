@@ -2,26 +2,22 @@
 
 import gzip
 import json
-import resource
 import subprocess
-import sys
 
 import pytest
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.services.preview import trial
 from pipeline_studio.services.specs import PipelineSpec
+from tests.support.preloaded import forked
 from tests.support.studio import chain, jobs, keep, liquid
 
-MEMORY_CAP = 600_000_000
+MEMORY_CAP = 500_000_000  # besides what the loaded app takes
 
 
 def capped(*words):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
-
-    command = [sys.executable, "-m", "pipeline_studio", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
+    with forked(*words, max_memory=MEMORY_CAP) as process:
+        return subprocess.CompletedProcess(words, process.wait(), *process.communicate())
 
 
 def capped_sync():

@@ -1,6 +1,4 @@
 import signal
-import subprocess
-import sys
 from datetime import timedelta
 
 import pytest
@@ -12,6 +10,7 @@ from pipeline_studio.store.tables import SPENDING, now
 from pipeline_studio.sync.schedule import scheduler
 from tests.support.clock import scheduling
 from tests.support.openrouter import COST, ai, prompt
+from tests.support.preloaded import forked_sync
 from tests.support.servers import wait_until
 from tests.support.studio import branches, chain, jobs, liquid
 
@@ -67,10 +66,10 @@ def test_after_a_kill_only_calls_in_flight_are_paid_again(studio, openrouter, mo
     monkeypatch.setenv("PIPELINE_STUDIO_AI_CONCURRENCY", "8")
     openrouter.seconds = 0.1
     studio.set_up(jobs(200), chain(ai()))
-    process = subprocess.Popen([sys.executable, "-m", "pipeline_studio", "sync", "site"], stdout=subprocess.DEVNULL)
-    wait_until(lambda: len(openrouter.requests) > 60)
-    process.send_signal(ending)
-    assert process.wait() != 0
+    with forked_sync() as process:
+        wait_until(lambda: len(openrouter.requests) > 60)
+        process.send_signal(ending)
+    assert process.returncode != 0
     assert studio.sync()["status"] == "succeeded"
     assert len(studio.delivered()) == 200
     assert 200 <= len(openrouter.requests) <= 200 + paid_again

@@ -1,15 +1,17 @@
-"""Dashboards and their syncs that start quickly: each is a fork of one process that has already used the app.
+"""Dashboards and commands that start quickly: each is a fork of one process that has already used the app.
 
 A fork has its own port, data folder and environment, so tests stay as isolated as with a new process.
 """
 
 import asyncio
+import atexit
 import functools
 import gc
 import importlib
 import json
 import os
 import pkgutil
+import resource
 import runpy
 import signal
 import socket
@@ -19,12 +21,15 @@ import tempfile
 import threading
 import time
 import traceback
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import psutil
+
 _MAX_MESSAGE_BYTES = 200_000
+_exits = ExitStack()  # kept here, as forked workers drop what only `atexit` holds, which would remove the folder
 
 
 class Preloader:
@@ -33,11 +38,11 @@ class Preloader:
     def __init__(self, address):
         self._address = address
 
-    def start(self, command, output, cwd=None, env=None, **_):
-        """`python -m MODULE WORDS`, with its output going to that file descriptor."""
+    def start(self, command, output, errors=None, cwd=None, env=None, max_memory=None, **_):
+        """`python -m MODULE WORDS`, with its output going to those file descriptors."""
         module, *words = map(str, command[command.index("-m") + 1 :])
-        request = ("start", module, words, str(cwd or Path.cwd()), dict(env or os.environ))
-        return _Fork(self, self.ask(*request, descriptors=[output]))
+        request = ("start", module, words, str(cwd or Path.cwd()), dict(env or os.environ), max_memory)
+        return _Fork(self, self.ask(*request, descriptors=[output, errors or output]))
 
     def ask(self, *request, descriptors=()):
         with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as connection:
@@ -52,14 +57,43 @@ class Preloader:
         return mock.patch("pipeline_studio.sync.schedule.scheduler.subprocess", module)
 
 
-def running_preloader(exits):
-    """It ends with that ExitStack."""
-    address = f"{exits.enter_context(tempfile.TemporaryDirectory())}/socket"
+@functools.cache
+def shared_preloader():
+    """It starts at first use, and ends with this process."""
+    atexit.register(_exits.close)
+    env = {name: value for name, value in os.environ.items() if not name.startswith(("PIPELINE_STUDIO", "OPENROUTER"))}
+    address = f"{_exits.enter_context(tempfile.TemporaryDirectory())}/socket"
     command = [sys.executable, "-m", __name__, address]
-    process = exits.enter_context(subprocess.Popen(command, cwd=Path(__file__).parents[2], stdout=subprocess.PIPE))
-    exits.callback(process.kill)
+    process = subprocess.Popen(command, cwd=Path(__file__).parents[2], env=env, stdout=subprocess.PIPE)
+    _exits.enter_context(process)
+    _exits.callback(process.kill)
     assert b"ready\n" in process.stdout, "the app could not be imported"
     return Preloader(address)
+
+
+@contextmanager
+def forked(*words, max_memory=None):
+    """A command in a process of its own, which may take that many more bytes. Leaving waits for its end."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+
+        def communicate(timeout=float("inf")):
+            process.wait(timeout)
+            output.seek(0)
+            errors.seek(0)
+            return output.read(), errors.read()
+
+        command = ["-m", "pipeline_studio", *words]
+        process = shared_preloader().start(command, output.fileno(), errors.fileno(), max_memory=max_memory)
+        process.communicate = communicate
+        try:
+            yield process
+            process.wait()
+        finally:
+            process.kill()
+
+
+def forked_sync():
+    return forked("sync", "site", "--json")
 
 
 class _Fork:
@@ -79,6 +113,7 @@ class _Fork:
             if time.monotonic() > deadline:
                 raise subprocess.TimeoutExpired("a fork", timeout)
             time.sleep(0.02)
+        return self.returncode
 
     def send_signal(self, number):
         if self.poll() is None:
@@ -136,9 +171,10 @@ def _use_the_app():
         assert not thread.is_alive(), f"a fork would not be safe with {thread}"
 
 
-def _start(connections, output, module, words, cwd, env):
+def _start(connections, output, errors, module, words, cwd, env, max_memory):
     if pid := os.fork():
         os.close(output)
+        os.close(errors)
         return pid
     try:
         for each in connections:
@@ -146,10 +182,13 @@ def _start(connections, output, module, words, cwd, env):
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
-        os.dup2(output, 2)
+        os.dup2(errors, 2)
         os.chdir(cwd)
         os.environ.clear()
         os.environ.update(env)
+        if max_memory:
+            cap = psutil.Process().memory_info().data + max_memory
+            resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
         sys.argv[1:] = words
         runpy.run_module(module, run_name="__main__", alter_sys=True)
         os._exit(0)
@@ -180,7 +219,7 @@ def _serve(address):
         print("ready", flush=True)
         while True:
             with listener.accept()[0] as connection:
-                message, descriptors, *_ = socket.recv_fds(connection, _MAX_MESSAGE_BYTES, 1)
+                message, descriptors, *_ = socket.recv_fds(connection, _MAX_MESSAGE_BYTES, 2)
                 action, *arguments = json.loads(message)
                 start = functools.partial(_start, (listener, connection), *descriptors)
                 connection.send(json.dumps({"start": start, "poll": _poll}[action](*arguments)).encode())

@@ -3,8 +3,6 @@
 import itertools
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -92,11 +90,6 @@ class Studio:
         assert result.exit_code == (report["status"] != "succeeded")
         report.errors = result.stderr
         return report
-
-    def syncing(self, *options):
-        """A sync in a process of its own."""
-        command = [sys.executable, "-m", "pipeline_studio", "sync", "site", "--json", *options]
-        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
 
     def run(self, pipeline, records=None, file=None):
         if records is not None:

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.support.clock import days_later
+from tests.support.preloaded import forked_sync
 from tests.support.studio import branches, chain, jobs, keep, liquid
 
 TITLE = chain(liquid('{"name": "{{ data.title }}"}'))
@@ -167,6 +168,6 @@ def test_the_last_of_an_id_wins_across_the_chunks_of_workers(studio):
     studio.set_up([last])
     studio.sync()
     studio.write_jobs([*jobs(20_000), last | {"title": "First"}, *jobs(2_500, start=20_000), last])
-    with studio.syncing() as process:
+    with forked_sync() as process:
         assert json.loads(process.communicate()[0])["duplicates"] == 1
     assert studio.delivered()["twice"] == last

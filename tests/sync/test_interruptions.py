@@ -10,6 +10,7 @@ from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.store.ledger import Ledger
 from pipeline_studio.store.ledger.removals import Removals
 from pipeline_studio.store.locks import feed_lock
+from tests.support.preloaded import forked_sync
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
@@ -60,7 +61,7 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
 def test_a_killed_sync_goes_on_where_it_stopped(studio, gatekeeper):
     studio.set_up(jobs(3_000), chain(SLOW), destination=gatekeeper.settings())
     gatekeeper.fault = lambda request: gatekeeper.hold() if gatekeeper.documents else None
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: gatekeeper.is_holding_one)
         process.kill()
     gatekeeper.recover()
@@ -81,7 +82,7 @@ def test_no_second_sync_starts(studio):
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no workers")
 def test_a_killed_worker_ends_the_sync_and_loses_nothing(studio):
     studio.set_up(jobs(30_000), chain(SLOW))
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: (runs := get_feed(1).runs) and runs[0].stage == "Delivering")
         wait_until(psutil.Process(process.pid).children)[0].kill()
         assert "A worker process died" in json.loads(process.communicate()[0])["message"]

@@ -16,6 +16,7 @@ from pipeline_studio.store.tables import Change, Departure, Failure, Run, now
 from pipeline_studio.sync.feed_sync import sync_feed_if_due
 from pipeline_studio.sync.schedule.timing import is_paused
 from tests.support.clock import days_later, scheduling
+from tests.support.preloaded import forked_sync
 from tests.support.servers import Meilisearch, wait_until
 from tests.support.source_servers import Website
 from tests.support.studio import chain, jobs, liquid
@@ -71,7 +72,7 @@ def test_posts_during_an_outage_use_up_no_retries(studio):
 def test_cancel_stops_a_slow_template(studio, quick_jobs):
     slow = liquid("{% for i in (1..data.n) %}{% assign a = i | plus: 1 | append: 'x' | slugify %}{% endfor %}{}")
     studio.set_up(jobs(quick_jobs, n=20) + jobs(5_000, start=quick_jobs, n=100_000), chain(slow))
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: any(run.to_run for run in get_feed(1).runs))
         controls.cancel_sync(1)
         assert json.loads(process.communicate(timeout=60)[0])["status"] == "cancelled"
@@ -119,7 +120,7 @@ def test_runs_missed_in_downtime_come_once_unless_paused(studio, preloader):
 def test_a_killed_sync_is_noticed_and_retried(studio, gatekeeper, preloader):
     gatekeeper.hold()
     studio.set_up(jobs(3), destination=gatekeeper.settings())
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: gatekeeper.is_holding_one)
         process.kill()
     with scheduling(preloader):
@@ -130,7 +131,7 @@ def test_a_killed_sync_is_noticed_and_retried(studio, gatekeeper, preloader):
 def test_a_command_line_sync_obeys_hide_and_then_delete(studio, gatekeeper):
     gatekeeper.seconds = 0.3
     studio.set_up(jobs(20_000), destination=gatekeeper.settings())
-    with studio.syncing() as process:
+    with forked_sync() as process:
         wait_until(lambda: "j0" in gatekeeper.documents)
         hiding.hide(1, "j0")
         wait_until(lambda: "j0" not in gatekeeper.documents)
