@@ -1,6 +1,7 @@
 """Connections and transactions, on SQLite or PostgreSQL. Writes are short, and none spans a network call."""
 
 import os
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache
@@ -66,8 +67,9 @@ def writing_in_bulk() -> Iterator[Session]:
 def checkpoint() -> None:
     """Copies SQLite's log to its file while others go on writing. Else a later commit would stop to do that."""
     if not is_postgresql():
-        with closing(engine().raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
+        # Not one of the pool's, so that the writer keeps its connection and that one's cache.
+        with closing(sqlite3.connect(str(engine().url.database))) as connection:
+            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
 def insert_many(

@@ -25,9 +25,13 @@ class JobWriter:
         self.seen, self._saved = BitMap64(), BitMap64()  # row ids
         self._source_id = source_id
         self._records = 0
-        self._threads = ThreadPoolExecutor(2)  # they start when they are needed
+        self._start_threads()
         self._saving: Future[list[int]] | None = None
         self._start_over()
+
+    def _start_threads(self) -> None:
+        """At their first task. If two took turns at saving, each would keep the memory of a transaction."""
+        self._saver, self._checkpointer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     def _start_over(self) -> None:
         self._new: dict[str, tuple[int, NewJob]] = {}  # by identity, with the record's place in the read
@@ -63,7 +67,7 @@ class JobWriter:
         if self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS:
             self._start_saving()
             if self._saved and is_small:  # a large store's indexes would be copied again each time
-                self._threads.submit(checkpoint)
+                self._checkpointer.submit(checkpoint)
 
     def finish(self) -> None:
         self._start_saving()
@@ -72,8 +76,9 @@ class JobWriter:
 
     def close(self) -> None:
         """Ends the threads, so that workers can be forked. What is not yet being saved stays unsaved."""
-        self._threads.shutdown()
-        self._threads = ThreadPoolExecutor(2)
+        self._saver.shutdown()
+        self._checkpointer.shutdown()
+        self._start_threads()
 
     def _wait(self) -> None:
         if self._saving:
@@ -85,7 +90,7 @@ class JobWriter:
         self._wait()
         self.seen.update(list(self._unchanged))
         if self._new:
-            self._saving = self._threads.submit(_save, self._source_id, self._new, self._unchanged, self._summaries)
+            self._saving = self._saver.submit(_save, self._source_id, self._new, self._unchanged, self._summaries)
         self._start_over()
 
 
