@@ -30,7 +30,7 @@ _GENDERS = re.compile(
     rf"(?i)\b{_GENDER_LETTER}(?: ?[/|,] ?{_GENDER_LETTER})+\b"
     r"|\b(?:all|any) genders?\b|\((?:gn|mwd|mfd)\*?\)|[*:/_]-?in\b"
 )
-_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]| (?:-+|[iI][nN] |[aA][tT] )|- ")
+_REMARKS = re.compile(r"[,;:|/()\[\]–—@·•]| (?:-+|(?i:in|at) )|- ")
 _WORKPLACE = re.compile(rf"(?i)\b(?:{NOT_REMOTE}|{REMOTE}|based|only|or|and|(?<=\w )(?:office|area))\b|&")
 _FILLER = re.compile(
     r"(?i)(?:new|urgent(?:ly hiring)?|(?:now |we'?re )?hiring(?: now)?|apply now|immediate start|job|full.?time)!*"
@@ -41,8 +41,8 @@ _PAY_OR_REFERENCE = re.compile(
 )
 _GROUP_WORDS = re.compile(r"(?i)\([^()]*\)|(?<=\s)(?:group|holdings?|international|technologies|labs)\b")
 # Most titles have neither, and these say so several times sooner.
-_MAY_HAVE_GENDERS = re.compile(r"[/|*:_gG(,](?:(?<=[/|*:_])|ender|ENDER|(?<=\()[gGmM]|(?<=,) ?[a-zA-Z]\b)")
-_MAY_HAVE_PAY_OR_REFERENCE = re.compile(r"[$€£#fFqQdD](?:(?<=[$€£#])|(?:(?<=[rR][eE].)|(?<=[iI][dD]))\b)")
+_MAY_HAVE_GENDERS = re.compile(r"[/|*:_]|[gG](?:ender|ENDER)|\([gGmM]|, ?[a-zA-Z]\b")
+_MAY_HAVE_PAY_OR_REFERENCE = re.compile(r"[$€£#]|[rR][eE][fFqQ]\b|[iI][dD]\b")
 _STATE_CODE = re.compile(r"(?![IVX]+$)[A-Z]{2,3}")  # II is a level
 _SYMBOLS = re.compile("[\U0001f000-\U0001faff\u2600-\u27bf\u2b00-\u2bff\ufe0f]")  # flags and other emoji
 _WORD = re.compile(r"[a-z0-9]+[+#]*")
