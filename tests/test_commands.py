@@ -53,6 +53,25 @@ def test_run_prints_documents_in_order_and_failures_apart(studio):
     assert not (studio.folder / "home").exists()
 
 
+@pytest.mark.parametrize("escapes_letters", [False, True])
+@pytest.mark.parametrize(
+    ("mapping", "expected"),
+    [
+        ({"from": "description", "to": "body"}, lambda text: {"body": text}),
+        ({"from": "description", "to": "a.b"}, lambda text: {"a": {"b": text}}),
+        ({"from": "description", "to": "description", "type": "plain_text"}, lambda text: {"description": text[3:]}),
+        ({"from": "other", "to": "description"}, lambda text: {"description": text + "!"}),
+    ],
+)
+def test_run_prints_a_long_description_as_the_pipeline_left_it(studio, mapping, expected, escapes_letters):
+    text = "<p>" + 'Café "😀" \\ ' * 200 + "end"
+    fields = json.dumps({"description": text, "other": text + "!"}, ensure_ascii=escapes_letters)
+    studio.jobs_file.write_text('{"description": "named twice, so the last counts", ' + fields[1:])
+    result = studio.run(chain(("field_mapper", {"mappings": [mapping]})))
+    assert result.documents == [expected(text)]
+    assert "Café" in result.stdout
+
+
 def test_run_keeps_the_order_on_a_process_pool(studio):
     slow = liquid('{% for i in (1..40) %}{% assign x = i | plus: 1 %}{% endfor %}{"id": "{{ data.id }}"}')
     assert studio.run(chain(slow), jobs(12_000)).documents == [{"id": f"j{n}"} for n in range(12_000)]

@@ -1,11 +1,13 @@
 """JSON in and out. msgspec keeps every digit of an integer, however long."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 import xxhash
 
 Document = dict[str, Any]
+_CONTAINERS = frozenset({dict, list})
 
 decode = msgspec.json.Decoder().decode
 top_level_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
@@ -28,11 +30,19 @@ def is_same_object(one: bytes, other: bytes) -> bool:
     )
 
 
+def decoder_of_objects(levels: int) -> Callable[[bytes], Document]:
+    """As fast as `decode`, but it refuses all except an object that has at most so many levels."""
+    value = plain = bool | int | float | str | None
+    for _ in range(levels - 1):
+        value = plain | list[value] | dict[str, value]  # type: ignore[valid-type]
+    return msgspec.json.Decoder(dict[str, value]).decode  # type: ignore[valid-type]
+
+
 def is_deeper(container: Document | list[Any], levels: int) -> bool:
     if levels == 0:
         return True
     for child in container.values() if isinstance(container, dict) else container:
-        if (type(child) is dict or type(child) is list) and is_deeper(child, levels - 1):
+        if type(child) in _CONTAINERS and is_deeper(child, levels - 1):
             return True
     return False
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 from types import EllipsisType
 from typing import Any
 
-from pipeline_studio.common.documents import Document
 from pipeline_studio.common.limits import MAX_NESTING
 from pipeline_studio.common.values import is_empty
 
@@ -135,8 +134,8 @@ def with_value(container: Any, path: Path, value: Any) -> Any:
         items += [None] * (head + 1 - len(items))
         items[head] = with_value(items[head], rest, value)
         return items
-    fields: Document = dict(container) if isinstance(container, dict) else {}
-    fields[str(head)] = with_value(fields.get(str(head)), rest, value)
+    fields: dict[Any, Any] = container.copy() if isinstance(container, dict) else {}
+    fields[head] = with_value(fields.get(head), rest, value) if rest else value
     return fields
 
 

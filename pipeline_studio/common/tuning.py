@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import os
 from contextlib import suppress
 
 _MAX_REUSED_BYTES = 30_000_000
@@ -12,6 +13,7 @@ def tune_for_streaming() -> None:
     # Jobs hold no cycles, and neither do most of the libraries' objects, so looking for them often is wasted.
     gc.set_threshold(250_000, 20, 100)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every installed package's metadata
     # Once it has freed a block this large, glibc keeps such memory instead of asking the system again for each chunk.
     bytes(_MAX_REUSED_BYTES)
 

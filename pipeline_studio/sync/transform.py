@@ -2,22 +2,19 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from pipeline_studio.common.documents import Document, content_hash, decode, encode, encode_into, title_of, without_nul
-from pipeline_studio.common.errors import BadRecord, JobError, job_error
-from pipeline_studio.engine.ai.questions import AnswerProvider, CallHeld, JobAiContext, JobWaits
+from pipeline_studio.common.documents import Document, content_hash, decode, encode, without_nul
+from pipeline_studio.common.errors import job_error
+from pipeline_studio.engine.ai.questions import AnswerProvider, JobAiContext, JobWaits
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
 from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.jobs.packing import unpack
-from pipeline_studio.sources.base import Record
-from pipeline_studio.sources.formats.records import Unreadable, parse_job
 
 FEED_FILTERS = "feed filters"
 
@@ -44,43 +41,6 @@ class Result(Struct, gc=False):  # it travels from a worker in half a named tupl
     ends_at: int | None = None
     answer_ids: tuple[int, ...] = ()
     may_be_outage: bool = False
-
-
-@dataclass
-class RunOutput:
-    """What `run` prints for some records."""
-
-    text: bytearray = field(default_factory=bytearray)
-    written: int = 0
-    filtered: int = 0
-    failures: list[str] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-    held: list[str] = field(default_factory=list)  # for each job that was not run, why
-
-    def parse(self, line: int, raw: bytes) -> Document | None:
-        try:
-            return parse_job(raw)
-        except Unreadable as error:
-            self.unreadable.append(f"line {line:,}: {error}")
-        except JobError as error:
-            self.failures.append(f"{_place(line, error.fields if isinstance(error, BadRecord) else {})}: {error}")
-        return None
-
-    def add(self, line: int, job: Document, outcome: Outcome) -> None:
-        status, document, node, reason = outcome
-        if document is not None:
-            encode_into(document, self.text, -1)
-            self.text += b"\n"
-            self.written += 1
-        if status == "failed":
-            self.failures.append(f"{_place(line, job)} failed at node “{node}”: {reason}")
-        elif status == "filtered":
-            self.filtered += 1
-
-
-def _place(line: int, job: Document) -> str:
-    name = ", ".join(str(each) for each in (job.get("id"), title_of(job)) if each)
-    return f"line {line:,} ({name})" if name else f"line {line:,}"
 
 
 class Transformer:
@@ -146,21 +106,3 @@ async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider
     result.answer_ids = tuple(each.answer_id for each in exchanges if each.answer_id)
     result.may_be_outage = any(each.went_unanswered for each in exchanges)
     return result
-
-
-def transform_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
-    run, printout = transformer(recipe).run, RunOutput()
-    for line, raw in records:
-        if (job := printout.parse(line, raw)) is not None:
-            printout.add(line, job, run(job))
-    return printout
-
-
-async def transform_record_async(recipe: Recipe, answer_provider: AnswerProvider, record: Record) -> RunOutput:
-    printout = RunOutput()
-    if (job := printout.parse(*record)) is not None:
-        try:
-            printout.add(record.line, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
-        except JobWaits as reason:  # any other is the service's fault, which is reported by itself
-            printout.held += [str(reason)] if isinstance(reason, CallHeld) else []
-    return printout

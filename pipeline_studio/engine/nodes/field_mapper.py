@@ -193,7 +193,7 @@ class FieldMapper(NodeType):
             size = len(encode(document)) if document else 0
             for key, inner, value_for in steps:
                 value = value_for(job)
-                size += len(value) if type(value) is str else len(encode(value))
+                size += len(value if type(value) is str else encode(value))
                 if size > MAX_NODE_OUTPUT:
                     raise JobError(f"the output passes the limit of {MAX_NODE_OUTPUT // 10**6} MB at “{key}”")
                 document[key] = with_value(document.get(key), inner, value) if inner else value

@@ -7,12 +7,13 @@ from functools import partial
 from pipeline_studio.common.documents import encode
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.services.project.run_input import RunInput
+from pipeline_studio.services.project.run_output import RunOutput, run_record_async
 from pipeline_studio.sources.base import Record
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.store.tables import Spent
 from pipeline_studio.sync.ai.accounts import Payer
 from pipeline_studio.sync.ai.session import ai_session
-from pipeline_studio.sync.transform import Recipe, RunOutput, transform_record_async
+from pipeline_studio.sync.transform import Recipe
 
 
 def run_file_async(
@@ -29,6 +30,6 @@ def run_file_async(
     payer = Payer(budget=budget, budget_advice="Run again with a higher --budget; the answers so far are saved")
     with ExitStack() as on_exit, ai_session(payer) as session:
         on_exit.callback(lambda: on_spent(session.accounts.total))
-        yield from session.in_order(partial(transform_record_async, recipe, session.service), records())
+        yield from session.in_order(partial(run_record_async, recipe, session.service), records())
     session.raise_fault()
     yield read_error

@@ -11,11 +11,12 @@ from pipeline_studio.engine.nodes import NODE_TYPES
 from pipeline_studio.engine.validation import find_problems, require_valid
 from pipeline_studio.services.project.file_format import read_project
 from pipeline_studio.services.project.run_input import RunInput
+from pipeline_studio.services.project.run_output import RunOutput, run_records
 from pipeline_studio.services.specs import PipelineSpec
 from pipeline_studio.sources.formats.records import Unreadable
 from pipeline_studio.sync.chunks import in_chunks
 from pipeline_studio.sync.executors import Chunk, map_chunks
-from pipeline_studio.sync.transform import Recipe, RunOutput, transform_records
+from pipeline_studio.sync.transform import Recipe
 
 _CHUNK_RECORDS = 1_000
 _CHUNK_BYTES = 1_000_000
@@ -53,6 +54,6 @@ def run_file(pipeline: PipelineSpec, jobs: RunInput) -> Generator[RunOutput]:
         except Unreadable as error:
             read_error.append(str(error))
 
-    for _, output in map_chunks(partial(transform_records, Recipe(encode(pipeline.as_data()))), chunks()):
+    for _, output in map_chunks(partial(run_records, Recipe(encode(pipeline.as_data()))), chunks()):
         yield output
     yield RunOutput(unreadable=read_error)

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from pipeline_studio.common.documents import Document, decode, encode, is_deeper, kind_of
+from pipeline_studio.common.documents import Document, decode, decoder_of_objects, encode, is_deeper, kind_of
 from pipeline_studio.common.errors import BadRecord, JobError, UserError
 from pipeline_studio.common.limits import MAX_JOB_BYTES, MAX_NESTING
 from pipeline_studio.sources.base import BROKEN, MAPPED, Record
@@ -21,6 +21,7 @@ TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"
 _LEADING_BYTES = 100_000
 _TEXT = rb'"(?:[^"\\]++|\\.)*+"'
 _LEADING_FIELDS = re.compile(rb"\s*\{((?:\s*%s\s*:\s*(?:%s|[-+.\w]++)\s*,)++)" % (_TEXT, _TEXT))
+_decode_usual_record = decoder_of_objects(levels=7)  # then nothing has to measure its depth
 
 
 class Unreadable(UserError):
@@ -68,6 +69,10 @@ def parse_fields(raw: bytes) -> tuple[Document, bool]:
         raise BadRecord(raw.removeprefix(BROKEN).decode(errors="replace"), {})
     if len(raw) > MAX_JOB_BYTES:
         raise PastLimit(TOO_LARGE, raw)
+    try:
+        return _decode_usual_record(raw), True
+    except msgspec.DecodeError, UnicodeDecodeError:
+        pass
     try:
         record, is_exact = _decode(raw)
     except RecursionError:

@@ -17,16 +17,18 @@ from pipeline_studio.common.home import home_folder, home_override
 from pipeline_studio.store.database import upgrade
 
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
-_USUAL_CACHE, _LARGE_CACHE = "cache_size = -16000", "cache_size = -72000"
+# A row in doubt must be on disk before its document is sent.
+_USUAL_PRAGMAS = ("synchronous = FULL", "cache_size = -16000")
+# With room for a large store's indexes, which SQLite would else write and read again for nearly every row.
+_BULK_PRAGMAS = ("synchronous = NORMAL", "cache_size = -72000")
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 32768",
     "journal_mode = WAL",
-    "synchronous = FULL",  # a row in doubt must be on disk before its document is sent
+    *_USUAL_PRAGMAS,
     "foreign_keys = ON",
     "secure_delete = ON",  # a deleted job leaves no trace in the file
     # Each large transaction rewrites pages all over the indexes. These keep that cheap in a large store.
-    _USUAL_CACHE,
     "wal_autocheckpoint = 6000",
     "journal_size_limit = 256000000",
 )
@@ -52,16 +54,19 @@ def _for_writes(opened: Engine) -> Engine:
 
 @contextmanager
 def writing_in_bulk() -> Iterator[Session]:
-    """With room for a large store's indexes, which SQLite would else write and read again for nearly every row."""
-    with writing() as session:
-        if is_postgresql():
-            yield session
-            return
-        session.connection().exec_driver_sql(f"PRAGMA {_LARGE_CACHE}")
+    """For what could be made again. A power cut may undo it, whole, until an ordinary transaction has followed."""
+    with _for_writes(engine()).connect() as connection:
+        _set_pragmas(connection, _BULK_PRAGMAS)
         try:
-            yield session
+            with Session(connection, expire_on_commit=False) as session, session.begin():
+                yield session
         finally:
-            session.connection().exec_driver_sql(f"PRAGMA {_USUAL_CACHE}")
+            _set_pragmas(connection, _USUAL_PRAGMAS)
+
+
+def _set_pragmas(connection: Connection, pragmas: Sequence[str]) -> None:
+    for pragma in () if is_postgresql() else pragmas:
+        connection.connection.cursor().execute(f"PRAGMA {pragma}")  # by the driver, as no transaction may be open
 
 
 def checkpoint() -> None:

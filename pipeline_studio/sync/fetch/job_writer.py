@@ -1,5 +1,6 @@
 """Saves one read's jobs in large transactions, and knows which stored jobs the read has met."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -61,10 +62,15 @@ class JobWriter:
         if summary:
             self._summaries[job.key, job.hash] = summary
 
-    def save_if_full(self) -> None:
+    def save_if_full(self, between_transactions: Callable[[], None]) -> None:
+        """The function may write. During a transaction it would have to wait, and the workers with it."""
         is_small = len(self._saved) <= _MANY_JOBS
         max_bytes = _MAX_BYTES / 2 if is_small else _MAX_BYTES
-        if self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS:
+        is_full = self._bytes >= max_bytes or len(self._new) >= _MAX_JOBS or len(self._unchanged) >= _MAX_RECORDS
+        if is_full or not self._saving or self._saving.done():
+            self._wait()
+            between_transactions()
+        if is_full:
             self._start_saving()
             if self._saved and is_small:  # a large store's indexes would be copied again each time
                 self._checkpointer.submit(checkpoint)

@@ -29,11 +29,11 @@ def read_records(
     source: Source, id_prefix: str, summarizer: Summarizer | None, records: Iterable[bytes]
 ) -> list[Content | Refused | None]:
     """None for a job that its publisher unlisted."""
-    read = [_read(source, id_prefix, raw) for raw in records]
+    read = (_read(source, id_prefix, raw) for raw in records)
     # Summaries take a third less time in a pass of their own, as parsing empties the processor's caches.
     return [
         each if each is None or isinstance(each, Refused) else (*each[:-1], summarizer and summarizer(each[-1]))
-        for each in read
+        for each in (list(read) if summarizer else read)
     ]
 
 

@@ -194,8 +194,7 @@ class _Fetch:
         with closing(results):
             for batch, contents in results:
                 self._store(part, batch, contents)
-                self._writer.save_if_full()
-                self._on_progress(self._fetched)
+                self._writer.save_if_full(self._report_progress)
         if not self._source.has_boards:  # boards are many and small, so they share transactions
             self._save()
         has_jobs = self._known_jobs > known_before
