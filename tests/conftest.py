@@ -1,6 +1,7 @@
 import gc
 import os
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from pipeline_studio.common import retrying
 from tests.support import databases, shortcuts
 from tests.support.demo import DemoFolder
-from tests.support.preloaded import shared_preloader
+from tests.support.preloaded import one_for_all_workers, shared_preloader
 from tests.support.receiver import Gatekeeper
 from tests.support.servers import Meilisearch, OpenSearch, PostgreSQL
 from tests.support.studio import DATA, Studio
@@ -18,6 +19,13 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        exits = ExitStack()
+        exits.enter_context(one_for_all_workers())
+        config.add_cleanup(exits.close)
 
 
 @pytest.hookimpl(tryfirst=True)

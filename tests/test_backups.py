@@ -3,8 +3,6 @@ import random
 import shutil
 import signal
 import sqlite3
-import subprocess
-import sys
 import zipfile
 from contextlib import closing
 
@@ -17,6 +15,7 @@ from pipeline_studio.services.jobs import builtin_search, companies, editing
 from pipeline_studio.services.sources import source_setup, uploads
 from pipeline_studio.services.specs import SourceSpec
 from pipeline_studio.store.database import engine
+from tests.support.preloaded import forked_sync
 from tests.support.servers import PASSWORD, wait_until
 from tests.support.studio import chain, jobs, liquid
 
@@ -94,8 +93,7 @@ def test_a_destination_that_moved_on_converges(studio, meilisearch, index):
 def test_a_backup_during_a_sync(studio):
     slow = liquid("{% for i in (1..30) %}{% assign x = i | plus: 1 %}{% endfor %}{{ data }}")
     studio.set_up(jobs(15_000), chain(slow), destination=BUILTIN)
-    command = [sys.executable, "-m", "pipeline_studio", "sync", "site"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as sync:
+    with forked_sync() as sync:
         wait_until(indexed)
         sync.send_signal(signal.SIGSTOP)  # wherever it is, or it might end first
         try:

@@ -17,8 +17,8 @@ PIPELINE = chain(liquid('{"name": "{{ data.title }}"}'))
 
 
 @pytest.fixture
-def workers(database, tmp_path, monkeypatch):
-    with cluster(tmp_path) as (address, processes):
+def workers(database, tmp_path, monkeypatch, preloader):
+    with cluster(tmp_path, preloader=preloader) as (address, processes):
         monkeypatch.setenv("PIPELINE_STUDIO_CLUSTER", address)
         yield processes
 

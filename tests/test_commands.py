@@ -73,8 +73,9 @@ def test_run_prints_a_long_description_as_the_pipeline_left_it(studio, mapping, 
 
 
 def test_run_keeps_the_order_on_a_process_pool(studio):
-    slow = liquid('{% for i in (1..40) %}{% assign x = i | plus: 1 %}{% endfor %}{"id": "{{ data.id }}"}')
-    assert studio.run(chain(slow), jobs(12_000)).documents == [{"id": f"j{n}"} for n in range(12_000)]
+    looping = liquid('{% for i in (1..data.n) %}{% assign x = i | plus: 1 %}{% endfor %}{"id": "{{ data.id }}"}')
+    records = jobs(1_000, n=1) + jobs(1_000, start=1_000, n=60) + jobs(10_000, start=2_000, n=1)  # one chunk ends late
+    assert studio.run(chain(looping), records).documents == [{"id": f"j{n}"} for n in range(12_000)]
 
 
 def test_run_refuses_a_bad_pipeline(studio):

@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import NullPool, create_engine
+from sqlalchemy import NullPool, bindparam, create_engine
 from sqlmodel import Session, SQLModel, col, select
 
 from pipeline_studio.common.errors import NotFound
 from pipeline_studio.common.settings import suggestion
 from pipeline_studio.store.database import reading
 from pipeline_studio.store.tables import Feed, FeedSource, Pin, Pipeline, SourceRow, Version
+
+# Building a query takes longer than running it, and every sync and page needs these.
+_LATEST_VERSION = (
+    select(Version).where(Version.pipeline_id == bindparam("pipeline")).order_by(col(Version.number).desc()).limit(1)
+)
+_SOURCES_OF_FEED = (
+    select(SourceRow).join(FeedSource).where(FeedSource.feed_id == bindparam("feed")).order_by(col(FeedSource.position))
+)
 
 
 @contextmanager
@@ -48,13 +56,11 @@ def every[Named: (SourceRow, Pipeline, Feed)](session: Session, table: type[Name
 
 
 def latest_version(session: Session, pipeline_id: int | None) -> Version | None:
-    query = select(Version).where(Version.pipeline_id == pipeline_id).order_by(col(Version.number).desc())
-    return session.exec(query.limit(1)).first()
+    return session.exec(_LATEST_VERSION, params={"pipeline": pipeline_id}).first() if pipeline_id else None
 
 
 def sources_of(session: Session, feed_id: int) -> list[SourceRow]:
-    query = select(SourceRow).join(FeedSource).where(FeedSource.feed_id == feed_id)
-    return list(session.exec(query.order_by(col(FeedSource.position))))
+    return list(session.exec(_SOURCES_OF_FEED, params={"feed": feed_id}))
 
 
 def feeds_reading(session: Session, source_id: int) -> list[Feed]:

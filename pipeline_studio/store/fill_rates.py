@@ -3,19 +3,23 @@
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, and_, false, or_, true
+from sqlalchemy import ColumnElement, and_, bindparam, false, or_, true
 from sqlmodel import Session, col, delete, func, select
 
 from pipeline_studio.store.tables import JOBS, FillRate, now
 
 _DAYS_KEPT = 30
 _LATEST = select(func.max(FillRate.id)).group_by(col(FillRate.source_id), col(FillRate.board))
+_LATEST_OF_SOURCE = (
+    select(FillRate)
+    .where(col(FillRate.id).in_(_LATEST.where(FillRate.source_id == bindparam("source"))))
+    .order_by(col(FillRate.board))
+)
 
 
 def latest(session: Session, source_id: int) -> dict[str, FillRate]:
     """By board."""
-    query = select(FillRate).where(col(FillRate.id).in_(_LATEST.where(FillRate.source_id == source_id)))
-    return {each.board: each for each in session.exec(query.order_by(col(FillRate.board)))}
+    return {each.board: each for each in session.exec(_LATEST_OF_SOURCE, params={"source": source_id})}
 
 
 def has_any(session: Session, source_id: int) -> bool:

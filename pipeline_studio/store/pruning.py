@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from sqlalchemy import bindparam
 from sqlmodel import col, delete, select
 
 from pipeline_studio.store import answers, builtin_indexes, fill_rates, spending
@@ -16,17 +17,25 @@ RUNS_THAT_KEEP_FAILURES = 20
 DEPARTURE_RETENTION_DAYS = 30
 _MIN_FREE_SHARE = 0.1
 
+_RUNS = select(Run.id).where(Run.feed_id == bindparam("feed")).order_by(col(Run.id).desc())
+_DELETE_OLD = (
+    delete(Run).where(col(Run.id).in_(_RUNS.offset(bindparam("runs")))),
+    delete(Failure).where(col(Failure.run_id).in_(_RUNS.where(Run.failed > 0).offset(bindparam("runs_with_failures")))),
+    delete(ChunkStart).where(col(ChunkStart.run_id).in_(_RUNS)),
+    delete(Departure).where(col(Departure.removed_at) < bindparam("departed_before")),
+)
+
 
 def after_sync(feed_id: int) -> None:
-    runs = select(Run.id).where(Run.feed_id == feed_id).order_by(col(Run.id).desc())
+    values = {
+        "feed": feed_id,
+        "runs": RUNS_KEPT,
+        "runs_with_failures": RUNS_THAT_KEEP_FAILURES,
+        "departed_before": now() - timedelta(days=DEPARTURE_RETENTION_DAYS),
+    }
     with writing() as session:
-        session.exec(delete(Run).where(col(Run.id).in_(runs.offset(RUNS_KEPT))))
-        with_failures = runs.where(Run.failed > 0)
-        session.exec(delete(Failure).where(col(Failure.run_id).in_(with_failures.offset(RUNS_THAT_KEEP_FAILURES))))
-        session.exec(delete(ChunkStart).where(col(ChunkStart.run_id).in_(runs)))
-        session.exec(
-            delete(Departure).where(col(Departure.removed_at) < now() - timedelta(days=DEPARTURE_RETENTION_DAYS))
-        )
+        for statement in _DELETE_OLD:
+            session.connection().execute(statement, values)
         changes.prune(session)
     release_free_space(engine(), _MIN_FREE_SHARE)
 

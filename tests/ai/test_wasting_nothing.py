@@ -37,15 +37,15 @@ def scheduled_sync():
         return sync_feed_if_due(1)
 
 
-@pytest.mark.parametrize("concurrency", ["32", "256"])
+@pytest.mark.parametrize("concurrency", [32, 256])
 @pytest.mark.parametrize("kind", USELESS)
 def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
     studio, openrouter, monkeypatch, kind, concurrency
 ):
-    monkeypatch.setenv("PIPELINE_STUDIO_AI_CONCURRENCY", concurrency)
+    monkeypatch.setenv("PIPELINE_STUDIO_AI_CONCURRENCY", str(concurrency))
     reply, advice = USELESS[kind]
     openrouter.script, openrouter.seconds = lambda request: reply, 0.5 if kind == "slow" else 0
-    studio.set_up(jobs(300), chain(ai(timeout=0.3)))
+    studio.set_up(jobs(concurrency + 44), chain(ai(timeout=0.3)))
     with Listener().running() as listener:
         alert_settings.save_alert_settings({"url": listener.url})
         report = studio.sync()
@@ -58,7 +58,7 @@ def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
     openrouter.seconds = 0
     studio.set_up(pipeline=chain(ai())) if kind == "slow" else syncing.request_sync(1)
     with days_later(2):
-        assert sync_feed_if_due(1).written >= 270
+        assert sync_feed_if_due(1).written >= concurrency + 14
 
 
 def test_two_nodes_on_one_useless_model_share_those_calls(studio, openrouter):

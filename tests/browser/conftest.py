@@ -15,7 +15,7 @@ expect.set_options(timeout=20_000)
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=system_chromium(), args=["--js-flags=--no-maglev --no-turbofan"]
+            executable_path=system_chromium(), args=["--js-flags=--no-maglev --no-turbofan", "--process-per-site"]
         )
 
 
@@ -37,6 +37,16 @@ def context(browser, port):
     return context
 
 
+@pytest.fixture(scope="package")
+def devtools(context):
+    """Of an empty tab at that address. As it stays open, so does the process that renders the tests' tabs."""
+    tab = context.new_page()
+    tab.route("**/*", lambda route: route.fulfill(content_type="text/html"))
+    tab.goto("/")
+    tab.unroute_all()
+    return context.new_cdp_session(tab)
+
+
 @pytest.fixture(autouse=True)
 def openrouter(own_data_folder, monkeypatch):
     with OpenRouter().running() as server:
@@ -54,7 +64,7 @@ def dashboard(tmp_path, openrouter, preloader, port, demo_folder, request):
 
 
 @pytest.fixture
-def page(context, dashboard, request):
+def page(context, devtools, dashboard, request):
     """Fails the test if the page throws or logs an error, other than a request that was refused on purpose."""
     if dashboard.password:
         dashboard.log_in(context)
@@ -69,19 +79,16 @@ def page(context, dashboard, request):
     yield page
     if folder := os.environ.get("PIPELINE_STUDIO_TEST_SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{request.node.name}.png")
-    _reset(context, dashboard.url)
+    _reset(context, devtools, dashboard.url)
     for event, listener in listeners.items():
         context.remove_listener(event, listener)
     assert [each for each in errors if "Failed to load resource" not in each and "WebSocket" not in each] == []
 
 
-def _reset(context, origin):
+def _reset(context, devtools, origin):
     """Only the cache stays."""
-    for page in context.pages:
+    for page in context.pages[1:]:
         page.close()
     context.unroute_all(behavior="ignoreErrors")
     context.clear_cookies()
-    with context.new_page() as page:
-        context.new_cdp_session(page).send(
-            "Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"}
-        )
+    devtools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "local_storage"})

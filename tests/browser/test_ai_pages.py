@@ -27,9 +27,9 @@ def enter_key(page, key=KEY):
     expect(page.get_by_text("Saved.")).to_be_visible()
 
 
-def test_with_no_key_the_node_says_so_and_links_to_settings(browser, tmp_path, monkeypatch):
+def test_with_no_key_the_node_says_so_and_links_to_settings(browser, tmp_path, monkeypatch, preloader):
     monkeypatch.delenv("OPENROUTER_BASE_URL")
-    server = Dashboard(tmp_path)
+    server = Dashboard(tmp_path, preloader=preloader)
     with server.running(), server.new_page(browser) as page:
         start_from(page, "Skills and seniority")  # no node is opened, so the list of models is not fetched
         expect(inspector(page)).to_contain_text("No OpenRouter key is set")

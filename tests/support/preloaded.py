@@ -4,7 +4,6 @@ A fork has its own port, data folder and environment, so tests stay as isolated 
 """
 
 import asyncio
-import atexit
 import functools
 import gc
 import importlib
@@ -13,6 +12,7 @@ import os
 import pkgutil
 import resource
 import runpy
+import shutil
 import signal
 import socket
 import subprocess
@@ -21,15 +21,17 @@ import tempfile
 import threading
 import time
 import traceback
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
 import psutil
 
+from pipeline_studio.common.file_lock import file_lock
+
 _MAX_MESSAGE_BYTES = 200_000
-_exits = ExitStack()  # kept here, as forked workers drop what only `atexit` holds, which would remove the folder
+_FOLDER_VARIABLE = "TEST_PRELOADER_FOLDER"
 
 
 class Preloader:
@@ -57,18 +59,26 @@ class Preloader:
         return mock.patch("pipeline_studio.sync.schedule.scheduler.subprocess", module)
 
 
+@contextmanager
+def one_for_all_workers():
+    """For the process that starts them. The preloader ends once its folder is gone."""
+    os.environ[_FOLDER_VARIABLE] = folder = tempfile.mkdtemp()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder)
+
+
 @functools.cache
 def shared_preloader():
-    """It starts at first use, and ends with this process."""
-    atexit.register(_exits.close)
+    """It starts at first use."""
+    address = Path(os.environ[_FOLDER_VARIABLE], "socket")
     env = {name: value for name, value in os.environ.items() if not name.startswith(("PIPELINE_STUDIO", "OPENROUTER"))}
-    address = f"{_exits.enter_context(tempfile.TemporaryDirectory())}/socket"
-    command = [sys.executable, "-m", __name__, address]
-    process = subprocess.Popen(command, cwd=Path(__file__).parents[2], env=env, stdout=subprocess.PIPE)
-    _exits.enter_context(process)
-    _exits.callback(process.kill)
-    assert b"ready\n" in process.stdout, "the app could not be imported"
-    return Preloader(address)
+    with file_lock(address.with_name("lock")):
+        if not address.exists():
+            command = [sys.executable, "-m", __name__, address]
+            subprocess.run(command, cwd=Path(__file__).parents[2], env=env, check=True)
+    return Preloader(str(address))
 
 
 @contextmanager
@@ -136,10 +146,13 @@ def _import_the_app():
 
     use_built_pages()
 
+    import distributed.cli.dask_scheduler
+    import distributed.cli.dask_worker  # noqa: F401
+
     import pipeline_studio.pipeline_studio
 
     for module in pkgutil.walk_packages(pipeline_studio.__path__, "pipeline_studio."):
-        if "migrations" not in module.name and not module.name.endswith(("__main__", ".due", ".cluster")):
+        if "migrations" not in module.name and not module.name.endswith(("__main__", ".due")):
             importlib.import_module(module.name)
 
 
@@ -149,23 +162,19 @@ def _use_the_app():
 
     from pipeline_studio.pipeline_studio import app
     from pipeline_studio.services import forms
-    from pipeline_studio.services.admin.demo import create_demo_once
     from pipeline_studio.services.feeds import feed_status
     from pipeline_studio.services.pipelines.node_types import node_types
-    from tests.support import databases
+    from tests.support.demo import using_new_demo
 
     async def look_for_a_missing_route(routes):
         async with httpx.AsyncClient(transport=httpx.ASGITransport(routes), base_url="http://localhost") as client:
             await client.get("/api/v1/missing")
 
-    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, PIPELINE_STUDIO_HOME=home):
-        os.environ.pop("PIPELINE_STUDIO_DATABASE_URL", None)
-        create_demo_once()
+    with tempfile.TemporaryDirectory() as home, using_new_demo(home):
         feed_status.get_feed(1)
         forms.feed_form(1)
         node_types()
         asyncio.run(look_for_a_missing_route(app.api_transformer[0]))
-        databases.close_connections()
     for thread in threading.enumerate()[1:]:
         thread.join(5)
         assert not thread.is_alive(), f"a fork would not be safe with {thread}"
@@ -216,9 +225,11 @@ def _serve(address):
         gc.freeze()
         listener.bind(address)
         listener.listen()
-        print("ready", flush=True)
-        while True:
-            with listener.accept()[0] as connection:
+        listener.settimeout(1)
+        if os.fork():  # which tells the caller that it is ready
+            os._exit(0)
+        while Path(address).exists():
+            with suppress(TimeoutError), listener.accept()[0] as connection:
                 message, descriptors, *_ = socket.recv_fds(connection, _MAX_MESSAGE_BYTES, 2)
                 action, *arguments = json.loads(message)
                 start = functools.partial(_start, (listener, connection), *descriptors)

@@ -70,15 +70,12 @@ def answers(url):
 
 
 @contextmanager
-def running(command, log, is_ready, seconds=60, stop=signal.SIGTERM, **options):
+def running(command, log, is_ready, seconds=60, stop=signal.SIGTERM, preloader=None, **options):
     with log.open("ab") as output:
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=output, **options)
-    with _supervised(process, log, is_ready, seconds, stop):
-        yield process
-
-
-@contextmanager
-def _supervised(process, log, is_ready, seconds, stop=signal.SIGTERM):
+        if preloader:
+            process = preloader.start(command, output.fileno(), **options)
+        else:
+            process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=output, **options)
     try:
         wait_until(lambda: process.poll() is not None or is_ready(), seconds)
         assert process.poll() is None, log.read_text()
@@ -232,14 +229,8 @@ class Dashboard:
     @contextmanager
     def running(self):
         command = [sys.executable, "-m", "pipeline_studio", "serve", "--port", self.port]
-        options = {"cwd": self.folder, "env": os.environ | self.environment}
-        waiting = (self.log, lambda: answers(f"{self.url}/health"), 500)
-        if self.preloader:
-            with self.log.open("ab") as log:
-                server = _supervised(self.preloader.start(command, log.fileno(), **options), *waiting)
-        else:
-            server = running(command, *waiting, **options)
-        with server as process:
+        options = {"cwd": self.folder, "env": os.environ | self.environment, "preloader": self.preloader}
+        with running(command, self.log, lambda: answers(f"{self.url}/health"), 500, **options) as process:
             if self.password:
                 assert self.http.post("/login", data={"password": self.password}).status_code == 303
             yield process

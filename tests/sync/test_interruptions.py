@@ -14,7 +14,7 @@ from tests.support.preloaded import forked_sync
 from tests.support.servers import wait_until
 from tests.support.studio import chain, jobs, liquid
 
-SLOW = liquid('{% for i in (1..30) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
+LOOPING = liquid('{% for i in (1..data.rounds) %}{% assign n = data.title | append: i %}{% endfor %}{"n": "{{ n }}"}')
 
 
 def sync_breaking_before_the_commit(studio, owner, method, call):
@@ -59,7 +59,7 @@ def test_a_removal_in_doubt_is_undone_when_the_job_returns(studio):
 
 
 def test_a_killed_sync_goes_on_where_it_stopped(studio, gatekeeper):
-    studio.set_up(jobs(3_000), chain(SLOW), destination=gatekeeper.settings())
+    studio.set_up(jobs(3_000, rounds=1), chain(LOOPING), destination=gatekeeper.settings())
     gatekeeper.fault = lambda request: gatekeeper.hold() if gatekeeper.documents else None
     with forked_sync() as process:
         wait_until(lambda: gatekeeper.is_holding_one)
@@ -68,7 +68,7 @@ def test_a_killed_sync_goes_on_where_it_stopped(studio, gatekeeper):
     gatekeeper.release()
 
     assert 0 < studio.sync()["written"] < 3_000
-    assert gatekeeper.documents == {f"j{n}": {"n": f"Job {n}30"} for n in range(3_000)}
+    assert gatekeeper.documents == {f"j{n}": {"n": f"Job {n}1"} for n in range(3_000)}
 
 
 def test_no_second_sync_starts(studio):
@@ -81,10 +81,14 @@ def test_no_second_sync_starts(studio):
 
 @pytest.mark.skipif(os.cpu_count() == 1, reason="one core gets no workers")
 def test_a_killed_worker_ends_the_sync_and_loses_nothing(studio):
-    studio.set_up(jobs(30_000), chain(SLOW))
+    records = jobs(4_000, rounds=1)
+    # The first thousand are run without workers. Of the others, a few would keep those busy for long.
+    slow = [job | {"rounds": 100_000} if at >= 1_000 and at % 10 == 0 else job for at, job in enumerate(records)]
+    studio.set_up(slow, chain(LOOPING))
     with forked_sync() as process:
         wait_until(lambda: (runs := get_feed(1).runs) and runs[0].stage == "Delivering")
         wait_until(psutil.Process(process.pid).children)[0].kill()
         assert "A worker process died" in json.loads(process.communicate()[0])["message"]
+    studio.write_jobs(records)
     studio.sync()
-    assert len(studio.delivered()) == 30_000
+    assert len(studio.delivered()) == 4_000

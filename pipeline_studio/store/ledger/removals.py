@@ -19,6 +19,14 @@ _PRESENT = row.present_since.is_not(None)
 _MAY_BE_LIVE = or_(_PRESENT, row.is_inherited)
 # An inherited document whose job is only filtered out is a leftover, and the user's to remove.
 _IS_LEFT_OUT = and_(row.state == "filtered", or_(_PRESENT, row.node == EXPIRY))
+_EXPIRE = update(LEDGER).values(state="filtered", node=EXPIRY, error=EXPIRED, ends_at=None, output_hash=None)
+_IS_MARKED = or_(row.held_by.is_not(None), row.removal_confirmed)
+_UNMARK = update(LEDGER).values(held_by=None, removal_confirmed=False)
+_PUT_IN_DOUBT = (  # without an output hash, a job that comes back is written again
+    update(LEDGER)
+    .values(output_hash=None, state=case((row.state == "filtered", "filtered"), else_="in_doubt"))
+    .returning(row.key)
+)
 
 
 @dataclass(frozen=True)
@@ -80,16 +88,12 @@ class Removals:
     def tidy(self) -> None:
         """Mark expired jobs. Drop the rows that stand for nothing, and the marks of jobs that are back."""
         has_ended = row.ends_at <= int(now().timestamp())
-        expired = update(LEDGER).values(state="filtered", node=EXPIRY, error=EXPIRED, ends_at=None, output_hash=None)
-        no_mark = update(LEDGER).values(held_by=None, removal_confirmed=False)
         with writing() as session:
             execute = session.connection().execute
             self.ledger.look_again(session, has_ended)
-            execute(expired.where(self.ledger.mine, has_ended))
+            execute(_EXPIRE.where(self.ledger.mine, has_ended))
             execute(delete(LEDGER).where(self._candidates, ~_MAY_BE_LIVE, self._is_gone))
-            execute(
-                no_mark.where(self._candidates, or_(row.held_by.is_not(None), row.removal_confirmed), ~self._is_due)
-            )
+            execute(_UNMARK.where(self._candidates, _IS_MARKED, ~self._is_due))
 
     def share(self, up_to_run: int, source_id: int | None = None) -> tuple[int, int]:
         """Of the documents there since that run or earlier: how many would go unasked, and how many there are.
@@ -145,11 +149,8 @@ class Removals:
     def _in_doubt(self, which: ColumnElement[bool], batch: int) -> Iterator[list[str]]:
         with reading() as session:
             row_ids = array("q", session.connection().scalars(select(row.id).where(which)))
-        # Without an output hash, a job that comes back is written again.
-        state = case((row.state == "filtered", "filtered"), else_="in_doubt")
-        doubted = update(LEDGER).values(output_hash=None, state=state).returning(row.key)
         for start in range(0, len(row_ids), batch):
-            these = doubted.where(row.id.in_(list(row_ids[start : start + batch])), self._is_due)
+            these = _PUT_IN_DOUBT.where(row.id.in_(list(row_ids[start : start + batch])), self._is_due)
             with writing() as session:
                 keys = list(session.connection().scalars(these))
             if keys:

@@ -26,12 +26,12 @@ class JobWriter:
         self.seen, self._saved = BitMap64(), BitMap64()  # row ids
         self._source_id = source_id
         self._records = 0
-        self._start_threads()
+        self._make_pools()
         self._saving: Future[list[int]] | None = None
         self._start_over()
 
-    def _start_threads(self) -> None:
-        """At their first task. If two took turns at saving, each would keep the memory of a transaction."""
+    def _make_pools(self) -> None:
+        """If two threads took turns at saving, each would keep the memory of a transaction."""
         self._saver, self._checkpointer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     def _start_over(self) -> None:
@@ -84,7 +84,7 @@ class JobWriter:
         """Ends the threads, so that workers can be forked. What is not yet being saved stays unsaved."""
         self._saver.shutdown()
         self._checkpointer.shutdown()
-        self._start_threads()
+        self._make_pools()
 
     def _wait(self) -> None:
         if self._saving:
