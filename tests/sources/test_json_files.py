@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pipeline_studio.common.limits import MAX_NESTING
 from pipeline_studio.sources.formats import json_file
 from pipeline_studio.sources.formats.context import FileContext
+from pipeline_studio.sources.formats.records import PastLimit, parse_fields
 from tests.support.strategies import json_objects
 from tests.support.studio import chain, jobs
 
@@ -84,3 +86,19 @@ def test_a_record_that_is_not_an_object_fails_alone(studio):
     result = read(studio, '[{"id": 1},\n7]')
     assert (result.exit_code, result.documents) == (1, [{"id": 1}])
     assert "line 2: the record is a number" in result.stderr
+
+
+@given(json_objects, st.integers(0, 12))
+def test_a_record_is_read_alike_at_any_usual_depth(record, wrappers):
+    for at in range(wrappers):
+        record = {"a": [record] if at % 2 else record}
+    assert repr(parse_fields(json.dumps(record).encode())) == repr((record, True))
+
+
+def test_a_record_may_be_exactly_as_deep_as_the_limit():
+    def nested(levels):
+        return b'{"a":' * (levels - 1) + b"[]" + b"}" * (levels - 1)
+
+    assert parse_fields(nested(MAX_NESTING))[0] == json.loads(nested(MAX_NESTING))
+    with pytest.raises(PastLimit):
+        parse_fields(nested(MAX_NESTING + 1))

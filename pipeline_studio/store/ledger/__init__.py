@@ -33,7 +33,8 @@ from pipeline_studio.store.overlay import is_kept_out, job_json, of_job, overlay
 from pipeline_studio.store.tables import JOBS, LEDGER, OVERLAYS, FeedSource
 
 job, row = JOBS.c, LEDGER.c
-_changed_job, _twin = JOBS.alias("changed_job").c, JOBS.alias("twin").c
+twin = JOBS.alias("twin").c  # a job of another source with the same identity
+_changed_job = JOBS.alias("changed_job").c
 
 _PAGE_JOBS = 1_000
 _PAGE_BYTES = 2_000_000
@@ -148,7 +149,7 @@ class Ledger:
         if not earlier:
             return false()
         is_no_copy = or_(overlay.state.is_(None), overlay.state == "edited")
-        return and_(is_no_copy, exists().where(_twin.source_id.in_(earlier), _twin.key == job.key))
+        return and_(is_no_copy, exists().where(twin.source_id.in_(earlier), twin.key == job.key))
 
     def jobs_with_rows(self, source_id: int, *columns: Any) -> Select[*tuple[Any, ...]]:
         """The source's jobs that stand for their identities in this feed."""

@@ -12,7 +12,7 @@ from sqlmodel import Session
 from pipeline_studio.common.documents import Document, decode
 from pipeline_studio.jobs.packing import unpack
 from pipeline_studio.store.database import marks, reading
-from pipeline_studio.store.ledger import Ledger, changes, job, row
+from pipeline_studio.store.ledger import Ledger, changes, job, row, twin
 from pipeline_studio.store.overlay import ANY_SOURCE, OverlayRow, overlay
 from pipeline_studio.store.overlay.edits import Edits, has_companies, keys_of_companies, summary
 from pipeline_studio.store.tables import COMPANIES, EDITS, HIDDEN, JOBS, LEDGER, SUMMARIES
@@ -20,7 +20,7 @@ from pipeline_studio.sync.executors import Chunk
 from pipeline_studio.sync.overlay.crowds import likely_pairs
 from pipeline_studio.sync.overlay.grouping import Member
 
-_OTHER_SUMMARIES, _TWINS = SUMMARIES.alias("other"), JOBS.alias("twin")
+_OTHER_SUMMARIES = SUMMARIES.alias("other")
 _BATCH_KEYS = 500
 _QUERY_VALUES = 2_000
 # The most jobs with one value that are all looked at. A link that more have is a careers page, and such a role a crowd.
@@ -88,7 +88,6 @@ class RelatedJobs:
         return values.group_by(other[name])
 
     def _in_two_sources(self, position: int) -> Select[Any]:
-        twin = _TWINS.c
         is_earlier = and_(twin.source_id.in_(self._source_ids[:position]), twin.key == job.key)
         return select(job.key).where(
             job.source_id == self._source_ids[position], select(twin.id).where(is_earlier).exists()
