@@ -10,7 +10,7 @@ from sqlmodel import col
 from pipeline_studio.common.documents import without_nul
 from pipeline_studio.common.errors import TryAgain
 from pipeline_studio.common.text.causes import cause_of
-from pipeline_studio.store.database import writing
+from pipeline_studio.store.database import writing, writing_without_fsync
 from pipeline_studio.store.tables import Failure, Run, now
 
 CANCELLING = "Cancelling"
@@ -112,7 +112,7 @@ class Report(Tally):
     def save(self) -> bool | None:
         """Returns whether the user wants the run cancelled; None if it has been closed."""
         values = self.run.model_dump(exclude={"id", "is_cancel_requested"}) | {"run_id": self.run.id}
-        with writing() as session:
+        with writing() if self.run.finished_at else writing_without_fsync() as session:
             is_cancel_requested: bool | None = session.connection().scalar(_SAVE, values)
             session.add_all(self._unsaved)
         self._unsaved, self._saved_at = [], time.monotonic()

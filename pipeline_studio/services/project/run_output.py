@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import batched
 
 import msgspec
 
@@ -14,6 +15,7 @@ from pipeline_studio.sources.formats.records import Unreadable, parse_record
 from pipeline_studio.sync.transform import Recipe, transformer
 
 _LONG_TEXT = 1_000
+_BATCH_RECORDS = 32  # each step takes a few at once, which keeps its code in the processor's cache
 
 
 class _Described(msgspec.Struct, gc=False):
@@ -32,15 +34,11 @@ class RunOutput:
     unreadable: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)  # for each job that was not run, why
 
-    def parse(self, line: int, raw: bytes) -> tuple[Document | None, bool]:
-        """As `parse_record`, but an error is noted and gives no job."""
-        try:
-            return parse_record(raw)
-        except Unreadable as error:
+    def refuse(self, line: int, error: Unreadable | JobError) -> None:
+        if isinstance(error, Unreadable):
             self.unreadable.append(f"line {line:,}: {error}")
-        except JobError as error:
+        else:
             self.failures.append(f"{_place(line, error.fields if isinstance(error, BadRecord) else {})}: {error}")
-        return None, False
 
     def add(self, line: int, job: Document, outcome: Outcome, job_json: bytes | None = None) -> None:
         status, document, node, reason = outcome
@@ -56,21 +54,36 @@ class RunOutput:
 
 def run_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
     run, output = transformer(recipe).run, RunOutput()
-    for line, raw in records:
-        job, is_verbatim = output.parse(line, raw)
-        if job is not None:
-            output.add(line, job, run(job), raw if is_verbatim else None)
+    for some in batched(records, _BATCH_RECORDS, strict=False):
+        parsed = [_parse(*each) for each in some]
+        outcomes = [None if job is None else run(job) for _, job, _, _ in parsed]
+        for (line, job, job_json, error), outcome in zip(parsed, outcomes, strict=True):
+            if error:
+                output.refuse(line, error)
+            elif job is not None and outcome:
+                output.add(line, job, outcome, job_json)
     return output
 
 
 async def run_record_async(recipe: Recipe, answer_provider: AnswerProvider, record: Record) -> RunOutput:
-    output = RunOutput()
-    if (job := output.parse(*record)[0]) is not None:
+    output, (line, job, _, error) = RunOutput(), _parse(*record)
+    if error:
+        output.refuse(line, error)
+    elif job is not None:
         try:
-            output.add(record.line, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
+            output.add(line, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
         except JobWaits as reason:  # any other is the service's fault, which is reported by itself
             output.held += [str(reason)] if isinstance(reason, CallHeld) else []
     return output
+
+
+def _parse(line: int, raw: bytes) -> tuple[int, Document | None, bytes | None, Unreadable | JobError | None]:
+    """The line, and either the job, with its JSON if the record is just that, or an error."""
+    try:
+        job, is_verbatim = parse_record(raw)
+    except (Unreadable, JobError) as error:
+        return line, None, None, error
+    return line, job, raw if is_verbatim else None, None
 
 
 def _with_description_copied(document: Document, job: Document, job_json: bytes) -> Document:

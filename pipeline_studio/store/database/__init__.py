@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence, Sized
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,6 @@ from pipeline_studio.store.database import upgrade
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
 # A row in doubt must be on disk before its document is sent.
 _USUAL_PRAGMAS = ("synchronous = FULL", "cache_size = -16000")
-# With room for a large store's indexes, which SQLite would else write and read again for nearly every row.
-_BULK_PRAGMAS = ("synchronous = NORMAL", "cache_size = -72000")
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 32768",
@@ -52,11 +50,16 @@ def _for_writes(opened: Engine) -> Engine:
     return opened.execution_options(writes=True)
 
 
+def writing_in_bulk() -> AbstractContextManager[Session]:
+    """With room for a large store's indexes, which SQLite would else write and read again for nearly every row."""
+    return writing_without_fsync("cache_size = -72000")
+
+
 @contextmanager
-def writing_in_bulk() -> Iterator[Session]:
-    """For what could be made again. A power cut may undo it, whole, until an ordinary transaction has followed."""
+def writing_without_fsync(*pragmas: str) -> Iterator[Session]:
+    """For what can be made again. A power cut may undo it, whole, until an ordinary transaction has followed."""
     with _for_writes(engine()).connect() as connection:
-        _set_pragmas(connection, _BULK_PRAGMAS)
+        _set_pragmas(connection, ["synchronous = NORMAL", *pragmas])
         try:
             with Session(connection, expire_on_commit=False) as session, session.begin():
                 yield session

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pipeline_studio.engine.ai.endpoint import Endpoint
 
 CLUSTER_VARIABLE = "PIPELINE_STUDIO_CLUSTER"
-_PAGES_AHEAD = 12  # they keep the workers busy while a batch is sent
+_PAGES_AHEAD = 18  # they keep the workers busy while a batch is sent
 
 Sink = Callable[[list[Done]], None]
 
