@@ -117,7 +117,7 @@ def run(pipeline_file: Path, jobs_file: Path, name: str | None, budget: float, *
     with closing(outputs):  # at Ctrl-C too, so that calls in flight end and are saved
         for output in outputs:
             sys.stdout.buffer.write(output.text)
-            for message in output.failures + output.unreadable:
+            for message in output.messages():
                 _print(f"{jobs_file.name}: {message}")
             written, filtered = written + output.written, filtered + output.filtered
             failed, unreadable = failed + len(output.failures), unreadable + len(output.unreadable)

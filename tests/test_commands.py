@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -70,6 +71,17 @@ def test_run_prints_a_long_description_as_the_pipeline_left_it(studio, mapping, 
     result = studio.run(chain(("field_mapper", {"mappings": [mapping]})))
     assert result.documents == [expected(text)]
     assert "Café" in result.stdout
+
+
+def test_run_copies_a_long_description_that_no_node_changed(studio):
+    description = "Café and\\/or bar. " * 100
+    studio.jobs_file.write_text(f'{{"title": "Cook\\/Baker", "description": "{description}"}}')
+    assert studio.run(chain()).stdout == f'{{"title":"Cook/Baker","description":"{description}"}}\n'
+
+
+def test_run_lists_bad_records_and_failed_jobs_in_the_order_of_the_file(studio):
+    result = studio.run(chain(liquid('{"n": {{ data.n }}}')), [{"n": "x"}, 7, {"n": "y"}])
+    assert re.findall(r"ndjson: line (\d)", result.stderr) == ["1", "2", "3"]
 
 
 def test_run_keeps_the_order_on_a_process_pool(studio):

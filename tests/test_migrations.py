@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from pipeline_studio.common.errors import UserError
 from pipeline_studio.store import database, tables
-from pipeline_studio.store.database import upgrade, writing_in_bulk
+from pipeline_studio.store.database import upgrade
 from tests.support.studio import jobs
 
 
@@ -53,11 +53,3 @@ def test_a_migration_takes_a_copy_first_and_loses_no_row(studio, monkeypatch):
         with closing(sqlite3.connect(studio.folder / "home" / file)) as copy:
             assert copy.execute("SELECT count(*) FROM ledger").fetchone() == (3,)
             assert ("colour" in str(copy.execute("PRAGMA table_info(feed)").fetchall())) == has_colour
-
-
-def test_commits_wait_for_the_disk_again_after_a_bulk_write_that_failed():
-    with pytest.raises(ZeroDivisionError), writing_in_bulk() as session:
-        connection = session.connection().connection.driver_connection
-        assert connection.execute("PRAGMA synchronous").fetchone() == (1,)  # NORMAL
-        raise ZeroDivisionError
-    assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL

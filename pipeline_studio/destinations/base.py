@@ -13,7 +13,7 @@ from pipeline_studio.common.text.wording import counted
 from pipeline_studio.destinations.shared.search_fields import SearchFields
 
 Refusals = dict[str, str]  # the destination's reason, by job identity
-Prepare = Callable[[bytes], bytes]
+Prepare = Callable[[Document, bytes], bytes]  # given a document and its JSON
 
 _ENCODED_ID = re.compile(r".*--[0-9a-f]{32}", re.DOTALL)
 

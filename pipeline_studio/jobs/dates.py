@@ -22,7 +22,6 @@ _EXCEL_DAYS = range(25_569, 73_051)  # 1970 to 2099
 _EPOCH_UNITS = ((1, 10**8), (10**3, 32 * 10**10), (10**6, 32 * 10**13), (10**9, 32 * 10**16))
 _LAST_EPOCH_SECOND = 10**10
 _COMPACT = re.compile(r"((?:19|20|21)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?)?")
-_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.Z+-]{5,25}")
 _NUMERIC_DAY = re.compile(r"(?<![\d./:-])(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 
 # What dateutil would misread.
@@ -109,8 +108,6 @@ def utc_text(moment: datetime) -> str:
 
 
 def _read(value: object) -> _Date | None:
-    if isinstance(value, str) and _ISO_TIME.fullmatch(value) and (date := _iso(value)):  # as most are
-        return date
     if (number := as_number(value)) is not None:
         return _compact(number) or _counted(number)
     if not isinstance(value, str) or len(value) > _MAX_DATE_LENGTH:
@@ -118,7 +115,6 @@ def _read(value: object) -> _Date | None:
     return _from_text(value.strip())
 
 
-@lru_cache(maxsize=1024)
 def _from_text(text: str) -> _Date | None:
     if day := _DAY_WITH_OFFSET.match(text):
         midnight = _iso(f"{day[0]}T00:00{text[day.end() :]}")
@@ -166,6 +162,7 @@ def _parser() -> Callable[..., datetime]:
     return parser.parser(Words()).parse
 
 
+@lru_cache(maxsize=1024)
 def _written(text: str) -> _Date | None:
     if _YEAR_ZERO.search(text):
         return None

@@ -1,9 +1,9 @@
 """The work of one chunk. The same functions run in this process and in workers, so they touch no database."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
@@ -15,6 +15,9 @@ from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
 from pipeline_studio.jobs.expiry import EXPIRED, EXPIRY, end_of
 from pipeline_studio.jobs.filters import JobFilters
 from pipeline_studio.jobs.packing import unpack
+
+if TYPE_CHECKING:
+    from pipeline_studio.destinations.base import Prepare
 
 FEED_FILTERS = "feed filters"
 
@@ -72,27 +75,22 @@ class Transformer:
             return Outcome("failed", None, FEED_FILTERS, str(job_error(error)))
         return Outcome("filtered", None, FEED_FILTERS, reason) if reason else None
 
-    def result(self, job: Document, outcome: Outcome) -> Result:
+    def result(self, job: Document, outcome: Outcome, prepare: Prepare | None = None) -> Result:
         status, document, node, reason = outcome
         has_no_end = node == EXPIRY or (status, node) == ("failed", FEED_FILTERS)
         ends_at = None if has_no_end else end_of(job, self._recipe.max_age_days)
         if document is None:
             return Result(status, None, None, node, without_nul(reason), ends_at)
-        return Result(status, encode(document), content_hash(document), node, without_nul(reason), ends_at)
+        body = prepare(document, encode(document)) if prepare else encode(document)
+        return Result(status, body, content_hash(document), node, without_nul(reason), ends_at)
 
 
 transformer = lru_cache(maxsize=8)(Transformer)
 
 
-def transform_stored(
-    recipe: Recipe, bodies: Iterable[bytes], prepare: Callable[[bytes], bytes] | None = None
-) -> list[Result]:
+def transform_stored(recipe: Recipe, bodies: Iterable[bytes], prepare: Prepare | None = None) -> list[Result]:
     compiled = transformer(recipe)
-    results = [compiled.result(job, compiled.run(job)) for job in map(decode, map(unpack, bodies))]
-    if prepare:
-        for each in results:
-            each.body = each.body and prepare(each.body)
-    return results
+    return [compiled.result(job, compiled.run(job), prepare) for job in map(decode, map(unpack, bodies))]
 
 
 async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider, body: bytes) -> Result | JobWaits:

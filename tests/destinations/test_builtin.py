@@ -14,6 +14,7 @@ from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.destinations.builtin.search import Query
 from pipeline_studio.services.feeds import feed_status
 from pipeline_studio.services.jobs import builtin_search
+from pipeline_studio.services.pipelines.starters import starters
 from tests.support.clock import days_later
 from tests.support.studio import jobs
 
@@ -138,6 +139,18 @@ def test_changes_reach_search_and_download(studio, synced):
     studio.sync()
     assert (found("python"), found("rust"), found("データ")) == ("a", "b", "")
     assert [json.loads(line) for line in b"".join(builtin_search.download(1)).splitlines()] == records
+
+
+def test_removal_finds_all_that_a_first_fill_indexed(studio):
+    """The first fill indexes the pipeline's own objects, and a removal what it reads back from their JSON."""
+    pipeline = {"name": "clean", **starters()["clean-job-board"].graph.as_data()}
+    text = "Senior Python role. The salary is $90,000 to $120,000 a year."
+    studio.set_up(jobs(2, description=text, tags=["ops"], n=1.5), pipeline, destination={"type": "builtin"})
+    assert studio.sync()["written"] == 2
+    with closing(BuiltinDestination(index="site").connect()) as index:
+        index.remove(["j0", "j1"])
+    with closing(sqlite3.connect(studio.folder / "home/indexes/site.sqlite")) as file:
+        assert file.execute("SELECT value FROM posting UNION SELECT value FROM ordering").fetchall() == []
 
 
 @pytest.mark.parametrize("syncs_elsewhere", [True, False])

@@ -17,7 +17,6 @@ _MARKUP = re.compile(f"<(?:(?!script|style)/?[a-z]++[1-6]?>|{_ANY_MARKUP})", re.
 _MARKUP_BY_KIND = re.compile(
     rf"<(?:/?(?:p|li|ul|div|br|h[1-6])>|(?:(?=/?(?i:{_INLINE})[\s/>]|[!?])())?+{_ANY_MARKUP})", re.DOTALL | re.VERBOSE
 )
-_TAGS_IN_STARTS = (16, 24, 96)  # how many more each one passes
 _COMMON_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": "\xa0", "&amp;": "&"}
 _UNCOMMON_ENTITY = re.compile(r"&(?!lt;|gt;|quot;|#39;|nbsp;|amp;)")
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,32};)")
@@ -57,27 +56,34 @@ def strip_tags(markup: str) -> str:
 def plain_text(markup: str) -> str:
     """Readable text on one line: entities decoded, and the words of separate blocks kept apart."""
     end = markup.rfind(">") + 1
-    return _readable([*_MARKUP_BY_KIND.split(markup[:end]), markup[end:]])
+    pieces = [*_MARKUP_BY_KIND.split(markup[:end]), markup[end:]]
+    return _readable("".join([" " if piece is None else piece for piece in pieces]))
 
 
-def strip_tags_starts(markup: str) -> Iterator[str]:
-    """Ever longer starts of `strip_tags`' result; the last is all of it."""
-    start, rest = "", markup[: markup.rfind(">") + 1]
-    for tags in _TAGS_IN_STARTS:
-        *pieces, rest = _MARKUP.split(rest, tags)
-        yield (start := start + "".join(pieces))
-    yield strip_tags(markup)
+def strip_tags_starts(markup: str, length: int) -> Iterator[str]:
+    """Ever longer starts of `strip_tags`' result, from about that length. The last is all of it."""
+    return _starts(_MARKUP, markup, length, gap="")
 
 
-def plain_text_starts(markup: str) -> Iterator[str]:
-    """Ever longer starts of `plain_text`'s result; the last is all of it."""
-    pieces, rest = [], markup[: markup.rfind(">") + 1]
-    for tags in _TAGS_IN_STARTS:
-        *more, rest = _MARKUP_BY_KIND.split(rest, tags)
-        pieces += more
-        yield _readable(pieces).rpartition(" ")[0]  # the last word may go on
-    yield plain_text(markup)
+def plain_text_starts(markup: str, length: int) -> Iterator[str]:
+    """The same for `plain_text`."""
+    for start in map(_readable, _starts(_MARKUP_BY_KIND, markup, length, gap=" ")):
+        yield start.rpartition(" ")[0]  # the last word may go on
+    yield start
 
 
-def _readable(pieces: list[str | None]) -> str:
-    return " ".join(unescape("".join([" " if piece is None else piece for piece in pieces])).split())
+def _starts(tags: re.Pattern[str], markup: str, length: int, gap: str) -> Iterator[str]:
+    pieces: list[str] = []
+    size = position = 0
+    for tag in tags.finditer(markup, 0, markup.rfind(">") + 1):
+        start, end = tag.span()
+        pieces += markup[position:start], "" if tag.lastindex else gap
+        size, position = size + start - position, end
+        if size > length:
+            yield "".join(pieces)
+            length = 2 * size
+    yield "".join([*pieces, markup[position:]])
+
+
+def _readable(text: str) -> str:
+    return " ".join(unescape(text).split())

@@ -12,7 +12,7 @@ from pathlib import Path
 import lz4.block
 import msgspec
 
-from pipeline_studio.common.documents import encode
+from pipeline_studio.common.documents import Document, decode, encode
 from pipeline_studio.common.errors import StopSync, TryAgain
 from pipeline_studio.destinations.base import Delivery, OwnIndex, Prepare, Refusals
 from pipeline_studio.destinations.builtin import postings
@@ -38,10 +38,15 @@ class _Prepared(bytes):
     indexed: Indexed
 
 
-def _prepare(layout: Layout, body: bytes) -> _Prepared:
+def _prepare(layout: Layout, document: Document, body: bytes) -> _Prepared:
     prepared = _Prepared(body)
-    prepared.packed, prepared.indexed = lz4.block.compress(body), Indexed.of(layout, body)
+    prepared.packed, prepared.indexed = lz4.block.compress(body), Indexed.of(layout, document)
     return prepared
+
+
+def _stored_document(packed: bytes) -> Document:
+    document: Document = decode(lz4.block.decompress(packed))
+    return document
 
 
 class BuiltinIndex(OwnIndex):
@@ -98,9 +103,9 @@ class BuiltinIndex(OwnIndex):
                 if old and (old_body := lz4.block.decompress(old[1])) == body:
                     continue
                 if old:
-                    removed.add(old[0], Indexed.of(layout, old_body))
+                    removed.add(old[0], Indexed.of(layout, decode(old_body)))
                 row = old[0] if old else None
-                new = body if isinstance(body, _Prepared) else _prepare(layout, body)
+                new = body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
                 stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new.packed))
                 added.add(stored.lastrowid or 0, new.indexed)
         return {}
@@ -111,7 +116,7 @@ class BuiltinIndex(OwnIndex):
                 for row, body in self._database.execute(
                     "DELETE FROM document WHERE key = ? RETURNING id, body", (key,)
                 ):
-                    removed.add(row, Indexed.of(layout, lz4.block.decompress(body)))
+                    removed.add(row, Indexed.of(layout, _stored_document(body)))
 
     def holds_any(self, keys: Sequence[str]) -> bool:
         return any(self._database.execute("SELECT 1 FROM document WHERE key = ?", (key,)).fetchone() for key in keys)
@@ -178,7 +183,7 @@ class BuiltinIndex(OwnIndex):
         for rows in batched(stored, _DOCUMENTS_PER_STEP, strict=False):
             added = Postings()
             for row, body in rows:
-                added.add(row, Indexed.of(self._wanted, lz4.block.decompress(body)))
+                added.add(row, Indexed.of(self._wanted, _stored_document(body)))
             postings.update(self._database, Postings(), added)
 
     @contextmanager

@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 from pyroaring import BitMap
 
-from pipeline_studio.common.documents import Document, decode, title_of
+from pipeline_studio.common.documents import Document, title_of
 from pipeline_studio.common.errors import JobError
 from pipeline_studio.common.paths import values_at
 from pipeline_studio.common.values import as_number, as_text
@@ -65,8 +65,7 @@ class Indexed(msgspec.Struct, gc=False):
     sort_keys: list[tuple[str, float | str]]
 
     @classmethod
-    def of(cls, layout: Layout, body: bytes) -> Indexed:
-        document = decode(body)
+    def of(cls, layout: Layout, document: Document) -> Indexed:
         sort_keys = [(field, _sort_key(each)) for field in layout.sortable for each in _scalars(document, field)[:1]]
         return cls(
             [words.as_one(_texts_in(values)) for values in _searched(layout, document)],

@@ -39,7 +39,7 @@ class Term(NamedTuple):
 
 
 def as_one(texts: list[str]) -> bytes:
-    return "</p>".join(texts).encode()
+    return b"</p>".join(map(str.encode, texts))
 
 
 def passages_of(text: bytes) -> list[bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import batched
+from operator import itemgetter
 
 import msgspec
 
@@ -25,29 +26,44 @@ class _Described(msgspec.Struct, gc=False):
 _find_description = msgspec.json.Decoder(_Described).decode
 
 
+class _Job(msgspec.Struct, gc=False):
+    line: int
+    fields: Document
+    json: bytes | None  # if the record is just that
+
+
 @dataclass
 class RunOutput:
     text: bytearray = field(default_factory=bytearray)
     written: int = 0
     filtered: int = 0
-    failures: list[str] = field(default_factory=list)
+    failures: list[tuple[int, str]] = field(default_factory=list)  # by line
     unreadable: list[str] = field(default_factory=list)
     held: list[str] = field(default_factory=list)  # for each job that was not run, why
 
-    def refuse(self, line: int, error: Unreadable | JobError) -> None:
-        if isinstance(error, Unreadable):
-            self.unreadable.append(f"line {line:,}: {error}")
-        else:
-            self.failures.append(f"{_place(line, error.fields if isinstance(error, BadRecord) else {})}: {error}")
+    def messages(self) -> list[str]:
+        return [message for _, message in sorted(self.failures, key=itemgetter(0))] + self.unreadable
 
-    def add(self, line: int, job: Document, outcome: Outcome, job_json: bytes | None = None) -> None:
+    def parse(self, line: int, raw: bytes) -> _Job | None:
+        """None for an unlisted job, and for a bad record, which is noted."""
+        try:
+            job, is_verbatim = parse_record(raw)
+            return None if job is None else _Job(line, job, raw if is_verbatim else None)
+        except Unreadable as error:
+            self.unreadable.append(f"line {line:,}: {error}")
+        except JobError as error:
+            place = _place(line, error.fields if isinstance(error, BadRecord) else {})
+            self.failures.append((line, f"{place}: {error}"))
+        return None
+
+    def add(self, job: _Job, outcome: Outcome) -> None:
         status, document, node, reason = outcome
         if document is not None:
-            encode_into(_with_description_copied(document, job, job_json) if job_json else document, self.text, -1)
+            encode_into(_with_description_copied(document, job), self.text, -1)
             self.text += b"\n"
             self.written += 1
         if status == "failed":
-            self.failures.append(f"{_place(line, job)} failed at node “{node}”: {reason}")
+            self.failures.append((job.line, f"{_place(job.line, job.fields)} failed at node “{node}”: {reason}"))
         elif status == "filtered":
             self.filtered += 1
 
@@ -55,47 +71,32 @@ class RunOutput:
 def run_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
     run, output = transformer(recipe).run, RunOutput()
     for some in batched(records, _BATCH_RECORDS, strict=False):
-        parsed = [_parse(*each) for each in some]
-        outcomes = [None if job is None else run(job) for _, job, _, _ in parsed]
-        for (line, job, job_json, error), outcome in zip(parsed, outcomes, strict=True):
-            if error:
-                output.refuse(line, error)
-            elif job is not None and outcome:
-                output.add(line, job, outcome, job_json)
+        jobs = [job for line, raw in some if (job := output.parse(line, raw))]
+        for job, outcome in [(job, run(job.fields)) for job in jobs]:
+            output.add(job, outcome)
     return output
 
 
 async def run_record_async(recipe: Recipe, answer_provider: AnswerProvider, record: Record) -> RunOutput:
-    output, (line, job, _, error) = RunOutput(), _parse(*record)
-    if error:
-        output.refuse(line, error)
-    elif job is not None:
+    output = RunOutput()
+    if job := output.parse(*record):
         try:
-            output.add(line, job, await transformer(recipe).run_async(job, JobAiContext(answer_provider)))
+            output.add(job, await transformer(recipe).run_async(job.fields, JobAiContext(answer_provider)))
         except JobWaits as reason:  # any other is the service's fault, which is reported by itself
             output.held += [str(reason)] if isinstance(reason, CallHeld) else []
     return output
 
 
-def _parse(line: int, raw: bytes) -> tuple[int, Document | None, bytes | None, Unreadable | JobError | None]:
-    """The line, and either the job, with its JSON if the record is just that, or an error."""
-    try:
-        job, is_verbatim = parse_record(raw)
-    except (Unreadable, JobError) as error:
-        return line, None, None, error
-    return line, job, raw if is_verbatim else None, None
-
-
-def _with_description_copied(document: Document, job: Document, job_json: bytes) -> Document:
+def _with_description_copied(document: Document, job: _Job) -> Document:
     """A description is most of a job. Where it came through unchanged, copying its JSON halves the time to encode.
 
     Not from ASCII, which is either quick to encode or full of escapes that we print as letters.
     """
-    text = job.get("description")
-    if type(text) is str and len(text) > _LONG_TEXT and not job_json.isascii():
+    text = job.fields.get("description")
+    if type(text) is str and len(text) > _LONG_TEXT and job.json and not job.json.isascii():
         for name, value in document.items():
             if value is text:
-                return document | {name: _find_description(job_json).description}
+                return document | {name: _find_description(job.json).description}
     return document
 
 

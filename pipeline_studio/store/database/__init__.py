@@ -19,6 +19,7 @@ from pipeline_studio.store.database import upgrade
 URL_VARIABLE = "PIPELINE_STUDIO_DATABASE_URL"
 # A row in doubt must be on disk before its document is sent.
 _USUAL_PRAGMAS = ("synchronous = FULL", "cache_size = -16000")
+_NO_FSYNC = "synchronous = NORMAL"
 _PRAGMAS = (
     "busy_timeout = 60000",
     "page_size = 32768",
@@ -50,26 +51,33 @@ def _for_writes(opened: Engine) -> Engine:
     return opened.execution_options(writes=True)
 
 
+def writing_without_fsync() -> AbstractContextManager[Session]:
+    """For what can be made again. A power cut may undo it, whole, until an ordinary transaction has followed."""
+    return _writing_with(_NO_FSYNC)
+
+
 def writing_in_bulk() -> AbstractContextManager[Session]:
-    """With room for a large store's indexes, which SQLite would else write and read again for nearly every row."""
-    return writing_without_fsync("cache_size = -72000")
+    """Also with room for a large store's indexes, which SQLite would else write and read again for nearly every row."""
+    return _writing_with(_NO_FSYNC, "cache_size = -72000")
 
 
 @contextmanager
-def writing_without_fsync(*pragmas: str) -> Iterator[Session]:
-    """For what can be made again. A power cut may undo it, whole, until an ordinary transaction has followed."""
+def _writing_with(*pragmas: str) -> Iterator[Session]:
     with _for_writes(engine()).connect() as connection:
-        _set_pragmas(connection, ["synchronous = NORMAL", *pragmas])
+        driver = connection.connection.driver_connection
+        _set_pragmas(driver, pragmas)
         try:
             with Session(connection, expire_on_commit=False) as session, session.begin():
                 yield session
         finally:
-            _set_pragmas(connection, _USUAL_PRAGMAS)
+            _set_pragmas(driver, _USUAL_PRAGMAS)
 
 
-def _set_pragmas(connection: Connection, pragmas: Sequence[str]) -> None:
-    for pragma in () if is_postgresql() else pragmas:
-        connection.connection.cursor().execute(f"PRAGMA {pragma}")  # by the driver, as no transaction may be open
+def _set_pragmas(driver: object, pragmas: Sequence[str]) -> None:
+    """On the driver's connection, as no transaction may be open."""
+    if isinstance(driver, sqlite3.Connection):
+        for pragma in pragmas:
+            driver.execute(f"PRAGMA {pragma}")
 
 
 def checkpoint() -> None:
@@ -170,8 +178,7 @@ def database_location() -> URL:
 
 def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None  # we start transactions, not the driver
-    for pragma in _PRAGMAS:
-        connection.execute(f"PRAGMA {pragma}")
+    _set_pragmas(connection, _PRAGMAS)
 
 
 def _begin_on_sqlite(connection: Connection) -> None:

@@ -8,18 +8,19 @@ from pipeline_studio.engine.liquid.filters.standard import Filter, first_words, 
 from pipeline_studio.engine.liquid.text import to_text
 
 _STARTS = {"strip_html": strip_tags_starts, "plain_text": plain_text_starts}
+_CHARACTERS_PER_WORD = 7  # a guess, after which more is read if need be
 
 type _Cut = Callable[[str], tuple[object, bool]]  # the excerpt, and whether more text would leave it the same
 
 
 def excerpt_filter(maker: str, cutter: Filter, arguments: list[Any]) -> Filter | None:
     """One filter with the result of these two, if there is one."""
-    if maker not in _STARTS or not (cut := _cut_by(cutter, *arguments)):
+    if maker not in _STARTS or not (found := _cut_by(cutter, *arguments)):
         return None
-    starts = _STARTS[maker]
+    starts, (cut, length) = _STARTS[maker], found
 
     def excerpt_of(value: object) -> object:
-        for text in starts(to_text(value)):
+        for text in starts(to_text(value), length):
             excerpt, is_final = cut(text)
             if is_final:
                 break
@@ -28,14 +29,15 @@ def excerpt_filter(maker: str, cutter: Filter, arguments: list[Any]) -> Filter |
     return excerpt_of
 
 
-def _cut_by(cutter: Filter, count: object, *others: object) -> _Cut | None:
+def _cut_by(cutter: Filter, count: object, *others: object) -> tuple[_Cut, int] | None:
+    """With about how many characters it needs."""
     if type(count) is not int or not 0 <= count < 1_000_000 or len(others) > 1:
         return None
     ending = to_text(others[0]) if others else "..."
     if cutter is truncate_words:
-        return lambda text: first_words(text, count, ending)
+        return lambda text: first_words(text, count, ending), count * _CHARACTERS_PER_WORD
     if cutter is truncate and count >= len(ending):
-        return lambda text: (truncate(text, count, ending), len(text) > count)
+        return lambda text: (truncate(text, count, ending), len(text) > count), count
     if cutter is sliced and others and type(length := others[0]) is int and length >= 0:
-        return lambda text: (sliced(text, count, length), len(text) > count + length)
+        return lambda text: (sliced(text, count, length), len(text) > count + length), count + length
     return None

@@ -1,0 +1,11 @@
+import pytest
+
+from pipeline_studio.store.database import writing_in_bulk
+
+
+def test_commits_wait_for_the_disk_again_after_a_bulk_write_that_failed():
+    with pytest.raises(ZeroDivisionError), writing_in_bulk() as session:
+        connection = session.connection().connection.driver_connection
+        assert connection.execute("PRAGMA synchronous").fetchone() == (1,)  # NORMAL
+        raise ZeroDivisionError
+    assert connection.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
