@@ -104,7 +104,7 @@ def closing_date(value: object) -> datetime | None:
 
 
 def utc_text(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def _read(value: object) -> _Date | None:

@@ -21,6 +21,7 @@ _WORDS = {
     "|tempo (?:parziale|parcial)|deeltijd|deltid|niepelny etat",
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{words})\b") for kind, words in _WORDS.items()}
+_ANY_TYPE = re.compile("|".join(_WORDS.values()))
 _AMBIGUOUS_IN_TITLES = {"b2b", "pt", "ft", "temporal", "casual"}
 _MAX_LENGTH = 200
 
@@ -42,6 +43,6 @@ def _type_in_title(title: str) -> str | None:
     for remark in map(folded, title_remarks(title)):
         if remark.endswith((" intern", " internship")):
             return "internship"
-        if (kind := _stated_type(remark)) and _PATTERNS[kind].fullmatch(remark) and remark not in _AMBIGUOUS_IN_TITLES:
-            return kind
+        if _ANY_TYPE.fullmatch(remark) and remark not in _AMBIGUOUS_IN_TITLES:
+            return _stated_type(remark)
     return None

@@ -14,6 +14,7 @@ from pipeline_studio.sources.mapping.names import plain_name, rank, words_of
 
 TEXT = "text"  # where an XML element with attributes has its own text
 _BLANKS = {"", "-", "--", "N/A", "n/a", "#N/A", "#NV", "#VALUE!", "#REF!", "NULL", "null", "None", "nan", "NaN", "[]"}
+_LONGEST_BLANK = max(map(len, _BLANKS))
 _TEXT_KEYS = (TEXT, "value", "name", "displayname", "label", "libelle", "rendered", "term", "title", "en", "url")
 _WORDS = dict.fromkeys(("y", "ja", "oui", "si", "sí", "sim", "wahr", "vrai", "1.0"), True) | dict.fromkeys(
     ("n", "nein", "non", "não", "nee", "falsch", "faux", "0.0"), False
@@ -25,7 +26,9 @@ _PLACE_TEXT_KEYS = ("fulllocation", "displayname", "name", "label", "libelle", "
 
 
 def is_blank(value: object) -> bool:
-    return value.strip() in _BLANKS if isinstance(value, str) else value is None or value == [] or value == {}
+    if isinstance(value, str):
+        return len(text := value.strip()) <= _LONGEST_BLANK and text in _BLANKS  # a description is slow to hash
+    return value is None or value == [] or value == {}
 
 
 def by_plain_name(value: Document) -> Document:
