@@ -87,7 +87,7 @@ def opensearch():
 @pytest.fixture(scope="session")
 def postgresql():
     server = PostgreSQL()
-    # Many tests make all the tables anew, and log in many times.
+    # The tests commit and log in very often.
     with server.running(fsync="off", synchronous_commit="off", autovacuum="off", jit="off", scram_iterations=1):
         yield server
 
@@ -121,9 +121,7 @@ def new_database(request):
 
     def point_at_one(patch):
         if request.param == "postgresql":
-            server, name = request.getfixturevalue("postgresql"), f"studio_{uuid.uuid4().hex}"
-            server.do(f"CREATE SCHEMA {name}")
-            patch.setenv("PIPELINE_STUDIO_DATABASE_URL", f"{server.url}?options=-csearch_path%3D{name}")
+            patch.setenv("PIPELINE_STUDIO_DATABASE_URL", databases.emptied(request.getfixturevalue("postgresql")))
 
     return point_at_one
 

@@ -5,15 +5,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
-from alembic import command
-from sqlalchemy import Engine, event, inspect
+from sqlalchemy import Engine, event
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.util import LRUCache
 
 from pipeline_studio.store.database import upgrade
 
-_real_upgrade, _product_upgrade = command.upgrade, upgrade.upgrade
-_recordings, _empty_files = {}, {}
+_EMPTY_THE_SCHEMA = """
+CREATE SCHEMA IF NOT EXISTS studio_tables;
+DO $$ BEGIN
+    EXECUTE (
+        SELECT coalesce('TRUNCATE ' || string_agg('studio_tables.' || tablename, ', ') || ' RESTART IDENTITY', '')
+        FROM pg_tables WHERE schemaname = 'studio_tables' AND tablename != 'alembic_version'
+    );
+END $$
+"""
+_product_upgrade = upgrade.upgrade
+_empty_files = {}
 _compiled = defaultdict(lambda: LRUCache(2000))
 _pools = set()
 
@@ -23,12 +31,17 @@ def shortcuts():
     event.listen(Engine, "engine_connect", _speed_up)
     with (
         mock.patch.object(upgrade, "upgrade", _copied_or_upgraded),
-        mock.patch.object(command, "upgrade", _replayed_upgrade),
         # The dialect object is part of each key in the cache of compiled statements.
         mock.patch.object(DefaultDialect, "__eq__", lambda one, other: type(one) is type(other)),
         mock.patch.object(DefaultDialect, "__hash__", lambda dialect: hash(type(dialect))),
     ):
         yield
+
+
+def emptied(postgresql):
+    """The URL of the server's one set of the product's tables. To make them anew takes longer than most tests."""
+    postgresql.do(_EMPTY_THE_SCHEMA)
+    return f"{postgresql.url}?options=-csearch_path%3Dstudio_tables"
 
 
 def close_connections():
@@ -54,28 +67,3 @@ def _copied_or_upgraded(engine):
     _product_upgrade(engine)
     if is_new and upgrade.MIGRATIONS not in _empty_files:
         _empty_files[upgrade.MIGRATIONS] = file.read_bytes()
-
-
-def _replayed_upgrade(config, revision):
-    """Alembic migrates the first empty PostgreSQL database. Later ones get the SQL that it sent."""
-    connection = config.attributes["connection"]
-    key = (config.get_main_option("script_location"), revision)
-    if connection.dialect.name == "sqlite" or inspect(connection).get_table_names():
-        _real_upgrade(config, revision)
-    elif key in _recordings:
-        for statement, parameters in _recordings[key]:
-            connection.exec_driver_sql(statement, parameters)
-    else:
-        _recordings[key] = _recorded(connection, lambda: _real_upgrade(config, revision))
-
-
-def _recorded(connection, action):
-    statements = []
-
-    def record(_connection, _cursor, statement, parameters, *_):
-        statements.append((statement, parameters))
-
-    event.listen(connection, "before_cursor_execute", record)
-    action()
-    event.remove(connection, "before_cursor_execute", record)
-    return statements
