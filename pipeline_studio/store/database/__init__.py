@@ -70,7 +70,8 @@ def _writing_with(*pragmas: str) -> Iterator[Session]:
             with Session(connection, expire_on_commit=False) as session, session.begin():
                 yield session
         finally:
-            _set_pragmas(driver, _USUAL_PRAGMAS)
+            if not connection.invalidated:  # as after Ctrl-C
+                _set_pragmas(driver, _USUAL_PRAGMAS)
 
 
 def _set_pragmas(driver: object, pragmas: Sequence[str]) -> None:
