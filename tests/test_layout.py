@@ -30,3 +30,9 @@ def test_no_folder_of_the_product_has_more_than_16_modules():
     counts = Counter(str(file.parent.relative_to(ROOT)) for file in modules)
     assert counts
     assert {folder: count for folder, count in counts.items() if count > 16} == {}
+
+
+def test_no_two_tests_have_one_id(request):
+    """Of such tests, pytest-xdist would run only one, and report no other."""
+    counts = Counter(item.nodeid for item in request.session.items)
+    assert [name for name, count in counts.items() if count > 1] == []

@@ -8,6 +8,12 @@ from pipeline_studio.web.server.routes import make_routes
 from tests.support.servers import PASSWORD, Dashboard
 
 
+def pytest_itemcollected(item):
+    """Schemathesis puts the operation in a test's name, which pytest leaves out of its id."""
+    if (operation := item.name.partition("[")[2].removesuffix("]")) and "[" not in item.nodeid:
+        item._id = item.id.with_params(operation)
+
+
 @pytest.fixture
 def server(tmp_path, preloader, demo_folder):
     demo_folder.copy_to(tmp_path / "home")
