@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import socket
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def launch(host: str, port: int, open_browser: bool) -> None:
         os.environ[URL_VARIABLE] = f"sqlite:///{Path(url.removeprefix('sqlite:///')).resolve()}"
     open_database()  # a database that cannot be opened is reported here, in one line
     use_built_pages()
+    # It signs only the pages' state, which ends with the process. Without a key, Reflex warns that sessions are lost.
+    os.environ.setdefault("REFLEX_SECRET_KEY", secrets.token_hex(32))
 
     from pipeline_studio.web.server.lifespan import greeting  # it imports Reflex, which needs the pages
 
