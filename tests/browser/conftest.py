@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ from tests.support.install import system_chromium
 from tests.support.openrouter import OpenRouter
 from tests.support.servers import Dashboard, free_port
 
-expect.set_options(timeout=20_000)
+_PATIENCE_MS = 60_000  # on a busy machine, Meilisearch can take 20 s over one batch
+expect.set_options(timeout=_PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -33,7 +35,7 @@ def context(browser, port):
         reduced_motion="reduce",
         permissions=["clipboard-read", "clipboard-write"],
     )
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(_PATIENCE_MS)
     return context
 
 
@@ -60,7 +62,7 @@ def dashboard(tmp_path, openrouter, preloader, port, demo_folder, request):
     server = Dashboard(tmp_path, preloader=preloader, port=port, **getattr(request, "param", {}))
     with server.running():
         yield server
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|WARNING reflex_base.session", server.log.read_text())
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from tests.browser.actions import (
     palette,
     press,
     publish,
+    question,
     start_from,
     sync,
     write_code,
@@ -96,7 +97,7 @@ def test_the_price_is_shown_before_attaching_publishing_and_resyncing(page, open
     choose(page, "Pipeline", "Skills and seniority")
     press(page, "Save settings")
     expect(figures()).to_contain_text(["200", "200", "about $0.0", "about"])
-    press(page, "Cancel")
+    press(question(page), "Cancel")
     expect(page.locator(".page-header")).to_contain_text("Demo pipeline")
     press(page, "Save settings")
     press(page, "Accept and save")
@@ -109,7 +110,7 @@ def test_the_price_is_shown_before_attaching_publishing_and_resyncing(page, open
     expect(figures().nth(1)).to_have_text("0")
     press(page, "Get fresh answers…")
     expect(figures().nth(1)).to_have_text("200")
-    press(page, "Cancel")
+    press(question(page), "Cancel")
 
     follow(page, "Open pipeline")
     node(page, "skills").click()

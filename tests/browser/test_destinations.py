@@ -87,7 +87,7 @@ def test_leftovers_are_removed_on_taking_over_only_on_request(page, meilisearch,
     fill_in_a_feed(page, meilisearch.settings(index) | {"api_key": "wrong"})
     press(page, "Create feed")
     expect(question(page)).to_contain_text("refused the API key")
-    press(page, "Cancel")
+    press(question(page), "Cancel")
     expect(question(page)).to_be_hidden()
     page.get_by_label("API key").fill(meilisearch.settings(index)["api_key"])
     press(page, "Create feed")

@@ -114,7 +114,7 @@ def test_a_page_shows_its_own_feed_and_keeps_its_place_in_the_address(page, stud
     press(page, "Search fields")
     page.reload()
     expect(page.get_by_label("name is searchable", exact=True)).to_be_visible()
-    press(page, "Cancel")
+    press(page.get_by_role("dialog"), "Cancel")
 
     page.goto("/feeds/2?failures=2")
     expect(page.get_by_role("dialog")).to_contain_text("45 jobs at “n2”")
