@@ -84,6 +84,7 @@ def test_concurrency_is_bounded_backs_off_and_recovers(studio, openrouter):
 
     def throttling_at_first(request):
         if len(openrouter.requests) > 200:
+            openrouter.seconds = 0.6  # so that even a busy machine sends calls faster than they end
             in_flight_later.append(openrouter.in_flight)
         elif openrouter.in_flight > 5:
             return error(429)

@@ -45,7 +45,7 @@ def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
     monkeypatch.setenv("PIPELINE_STUDIO_AI_CONCURRENCY", str(concurrency))
     reply, advice = USELESS[kind]
     openrouter.script, openrouter.seconds = lambda request: reply, 0.5 if kind == "slow" else 0
-    studio.set_up(jobs(concurrency + 44), chain(ai(timeout=0.3)))
+    studio.set_up(jobs(concurrency + 44), chain(ai(timeout=0.3) if kind == "slow" else ai()))
     with Listener().running() as listener:
         alert_settings.save_alert_settings({"url": listener.url})
         report = studio.sync()

@@ -69,7 +69,7 @@ def test_finding_a_job(page, studio, screenshot):
     page.get_by_label("State").select_option("hidden")
     expect(rows(page)).to_have_count(2)
     studio.write_jobs([posting("a", "Pâtissier"), *jobs(61)], "board.ndjson")
-    studio.sync()
+    wait_until(lambda: studio.sync()["read"])  # it is refused while the sync that hid them still runs
     expect(page.locator(".page-header")).to_contain_text("63 jobs")  # by itself
     page.get_by_label("Select all on this page").check()
     screenshot("jobs-selected")
