@@ -1,15 +1,25 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 
 from pipeline_studio.services.feeds.feed_status import get_feed
 from pipeline_studio.services.jobs import lookup
 from tests.support.clock import days_later
 from tests.support.studio import chain, jobs, keep, liquid
 
+NOON = datetime(2030, 6, 30, 12, tzinfo=UTC)
+
+
+@pytest.fixture(autouse=True)
+def at_noon():
+    """These tests speak of today, so midnight must not pass between collecting and running them."""
+    with time_machine.travel(NOON):
+        yield
+
 
 def in_days(days):
-    return (datetime.now(UTC) + timedelta(days=days)).isoformat()
+    return (NOON + timedelta(days=days)).isoformat()
 
 
 def test_jobs_go_as_time_passes_though_they_never_changed(studio):
