@@ -36,7 +36,7 @@ class Connection:
         raise NotImplementedError
 
     def preparer(self) -> Prepare | None:
-        """A part of `write` that workers can do. It returns the document's JSON, with its result attached."""
+        """A part of `write` that workers can do. What it returns is delivered in place of the JSON."""
         return None
 
     def remove(self, keys: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import batched
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from pipeline_studio.destinations.base import Prepare
 
 FEED_FILTERS = "feed filters"
+_JOBS_IN_A_ROW = 32
 
 
 class Recipe(NamedTuple):
@@ -75,14 +77,13 @@ class Transformer:
             return Outcome("failed", None, FEED_FILTERS, str(job_error(error)))
         return Outcome("filtered", None, FEED_FILTERS, reason) if reason else None
 
-    def result(self, job: Document, outcome: Outcome, prepare: Prepare | None = None) -> Result:
+    def result(self, job: Document, outcome: Outcome) -> Result:
         status, document, node, reason = outcome
         has_no_end = node == EXPIRY or (status, node) == ("failed", FEED_FILTERS)
         ends_at = None if has_no_end else end_of(job, self._recipe.max_age_days)
         if document is None:
             return Result(status, None, None, node, without_nul(reason), ends_at)
-        body = prepare(document, encode(document)) if prepare else encode(document)
-        return Result(status, body, content_hash(document), node, without_nul(reason), ends_at)
+        return Result(status, encode(document), content_hash(document), node, without_nul(reason), ends_at)
 
 
 transformer = lru_cache(maxsize=8)(Transformer)
@@ -90,7 +91,15 @@ transformer = lru_cache(maxsize=8)(Transformer)
 
 def transform_stored(recipe: Recipe, bodies: Iterable[bytes], prepare: Prepare | None = None) -> list[Result]:
     compiled = transformer(recipe)
-    return [compiled.result(job, compiled.run(job), prepare) for job in map(decode, map(unpack, bodies))]
+    ran = ((job, compiled.run(job)) for job in map(decode, map(unpack, bodies)))
+    results: list[Result] = []
+    # Each step empties the processor's caches for the next, so it takes several jobs in a row.
+    for some in batched(ran, _JOBS_IN_A_ROW, strict=False):
+        results += (new := [compiled.result(*each) for each in some])
+        for (_, outcome), result in zip(some, new, strict=True):
+            if prepare and result.body:
+                result.body = prepare(outcome.document or {}, result.body)
+    return results
 
 
 async def transform_stored_async(recipe: Recipe, answer_provider: AnswerProvider, body: bytes) -> Result | JobWaits:

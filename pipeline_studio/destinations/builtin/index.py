@@ -32,15 +32,14 @@ _FREE_SHARE_TO_COMPACT = 0.25
 
 
 class _Prepared(bytes):
-    """A document's JSON, with what a worker has made of it."""
+    """A document as it is stored, with what it is looked up by."""
 
-    packed: bytes
     indexed: Indexed
 
 
 def _prepare(layout: Layout, document: Document, body: bytes) -> _Prepared:
-    prepared = _Prepared(body)
-    prepared.packed, prepared.indexed = lz4.block.compress(body), Indexed.of(layout, document)
+    prepared = _Prepared(lz4.block.compress(body))
+    prepared.indexed = Indexed.of(layout, document)
     return prepared
 
 
@@ -106,7 +105,7 @@ class BuiltinIndex(OwnIndex):
                     removed.add(old[0], Indexed.of(layout, decode(old_body)))
                 row = old[0] if old else None
                 new = body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
-                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new.packed))
+                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new))
                 added.add(stored.lastrowid or 0, new.indexed)
         return {}
 

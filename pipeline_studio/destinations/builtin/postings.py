@@ -129,20 +129,20 @@ def update(database: sqlite3.Connection, removed: Postings, added: Postings) -> 
 def split_private(value: Any, private: Iterable[str]) -> tuple[Any, list[Any]]:
     """A copy without these fields, and their values."""
     taken: list[Any] = []
-
-    def without(inner: Any, path: str) -> Any:
-        key, _, rest = path.partition(".")
-        if isinstance(inner, list):
-            return [without(item, path) for item in inner]
-        if not isinstance(inner, dict):
-            return inner
-        if path in inner:  # a spreadsheet's column may have dots in its name
-            taken.append((inner := dict(inner)).pop(path))
-        return inner | {key: without(inner[key], rest)} if key in inner else inner
-
     for path in private:
-        value = without(value, path)
+        value = _without(value, path, taken)
     return value, taken
+
+
+def _without(value: Any, path: str, taken: list[Any]) -> Any:
+    key, _, rest = path.partition(".")
+    if isinstance(value, list):
+        return [_without(item, path, taken) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if path in value:  # a spreadsheet's column may have dots in its name
+        taken.append((value := dict(value)).pop(path))
+    return value | {key: _without(value[key], rest, taken)} if key in value else value
 
 
 def _union(one: bytes, other: bytes) -> bytes:
