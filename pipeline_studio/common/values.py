@@ -12,7 +12,7 @@ _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, 
 def is_empty(value: object) -> bool:
     if isinstance(value, str):
         return not value.strip()
-    return value is None or (isinstance(value, list | dict) and not value)
+    return value is None or (isinstance(value, (list, dict)) and not value)
 
 
 def as_number(value: object) -> int | float | None:
@@ -21,7 +21,7 @@ def as_number(value: object) -> int | float | None:
             return int(match[0])
         number = float(match[0])
         return number if math.isfinite(number) else None
-    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+    return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
 
 
 def as_boolean(value: object) -> bool | None:
