@@ -1,3 +1,4 @@
+import gc
 import json
 import random
 import re
@@ -12,9 +13,11 @@ from pipeline_studio.common.errors import StopSync
 from pipeline_studio.destinations.base import Delivery
 from pipeline_studio.destinations.builtin import BuiltinDestination
 from pipeline_studio.destinations.builtin.search import Query
+from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.feeds import feed_status
 from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.services.pipelines.starters import starters
+from pipeline_studio.sync.transform import Recipe, transform_stored
 from tests.support.clock import days_later
 from tests.support.studio import jobs
 
@@ -151,6 +154,23 @@ def test_removal_finds_all_that_a_first_fill_indexed(studio):
         index.remove(["j0", "j1"])
     with closing(sqlite3.connect(studio.folder / "home/indexes/site.sqlite")) as file:
         assert file.execute("SELECT value FROM posting UNION SELECT value FROM ordering").fetchall() == []
+
+
+def test_a_first_fill_leaves_no_reference_cycles():
+    """A sync seldom collects them, so they would keep parts of thousands of jobs in memory."""
+    recipe = Recipe.of_feed(starters()["clean-job-board"].graph.as_data(), {}, None)
+    records = jobs(40, description="<p>Senior Python role, $90,000 a year.</p>", extra={"team": "Ops"})
+    bodies = [pack(json.dumps(each).encode())[0] for each in records]
+    with closing(BuiltinDestination(index="site").connect()) as index:
+        for _ in range(2):  # the first round compiles the pipeline
+            gc.collect()
+            gc.disable()
+            try:
+                results = transform_stored(recipe, bodies, index.preparer())
+                unreachable = gc.collect()
+            finally:
+                gc.enable()
+    assert ({each.status for each in results}, unreachable) == ({"success"}, 0)
 
 
 @pytest.mark.parametrize("syncs_elsewhere", [True, False])
