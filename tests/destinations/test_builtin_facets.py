@@ -84,6 +84,12 @@ def test_common_words_find_just_their_jobs_in_every_block(studio, monkeypatch):
             assert {hit.key for hit in found.hits} == {job["id"] for job in some if word in job["about"].lower()}
 
 
+@pytest.mark.parametrize(("last_row", "count", "first"), [(0, 7, 1), (0, 8, 8), (12, 3, 13), (12, 4, 16), (15, 20, 16)])
+def test_new_rows_stay_in_one_block_if_they_fit(monkeypatch, last_row, count, first):
+    monkeypatch.setattr(postings, "WORD_BLOCK_BITS", 3)
+    assert postings.rows_after(last_row, count) == range(first, first + count)
+
+
 @pytest.mark.parametrize("query", [Query(), Query("job"), Query("job", sort_by="pay")])
 def test_pages_hold_each_match_once(studio, monkeypatch, query):
     monkeypatch.setattr(searching, "_IDS_PER_RUN", 4)

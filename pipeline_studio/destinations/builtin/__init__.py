@@ -11,7 +11,7 @@ from pipeline_studio.common.settings import Settings, advanced, checked_url, mat
 from pipeline_studio.destinations.base import Destination, Limits, holding
 from pipeline_studio.destinations.builtin import words
 from pipeline_studio.destinations.builtin.index import BuiltinIndex
-from pipeline_studio.destinations.builtin.postings import Layout
+from pipeline_studio.destinations.builtin.postings import WORD_BLOCK_BITS, Layout
 from pipeline_studio.destinations.shared.search_fields import HIDDEN, FieldList, FieldName
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -59,7 +59,7 @@ class BuiltinDestination(Destination):
 
     label = "Built-in index"
     is_built_in = True
-    limits = Limits(batch_documents=4_096, batch_bytes=40_000_000)  # a block of postings
+    limits = Limits(batch_documents=1 << WORD_BLOCK_BITS, batch_bytes=40_000_000)
 
     public: bool = Field(
         False, title="Public", description="Let anyone search it and read its RSS, XML, JSON and CSV feeds."

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import batched
+from itertools import groupby
 from pathlib import Path
 
 import lz4.block
@@ -25,7 +25,6 @@ _DOCUMENTS = "CREATE TABLE document (id INTEGER PRIMARY KEY, key TEXT NOT NULL U
 # One row. Every change draws a new random version. `deleted_at` is the first deletion since the file was compacted.
 _STATE = "CREATE TABLE state (version BLOB, layout BLOB, deleted_at INTEGER)"
 _FORMAT_1_TABLES = ("words", "search_fields", "facet", "ordering")
-_DOCUMENTS_PER_STEP = 4_096
 _ALWAYS_COMPACTED_BYTES = 50_000_000
 _MAX_SECONDS_UNCOMPACTED = 24 * 3600
 _FREE_SHARE_TO_COMPACT = 0.25
@@ -95,18 +94,21 @@ class BuiltinIndex(OwnIndex):
         return partial(_prepare, self._state()[1]) if is_empty else None
 
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
-        run, now = self._database.execute, int(time.time())
+        run, now, bodies = self._database.execute, int(time.time()), dict(deliveries)
         with self._changing() as (layout, removed, added):
-            for key, body in dict(deliveries).items():
-                old = run("SELECT id, body FROM document WHERE key = ?", (key,)).fetchone()
-                if old and (old_body := lz4.block.decompress(old[1])) == body:
-                    continue
-                if old:
-                    removed.add(old[0], Indexed.of(layout, decode(old_body)))
-                row = old[0] if old else None
+            rows = {key: row for key in bodies for (row,) in run("SELECT id FROM document WHERE key = ?", (key,))}
+            (last_row,) = run("SELECT coalesce(max(id), 0) FROM document").fetchone()
+            new_rows = iter(postings.rows_after(last_row, len(bodies) - len(rows)))
+            for key, body in bodies.items():
+                row = rows.get(key) or next(new_rows)
+                if key in rows:
+                    old = lz4.block.decompress(run("SELECT body FROM document WHERE id = ?", (row,)).fetchone()[0])
+                    if old == body:
+                        continue
+                    removed.add(row, Indexed.of(layout, decode(old)))
                 new = body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
-                stored = run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new))
-                added.add(stored.lastrowid or 0, new.indexed)
+                run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new))
+                added.add(row, new.indexed)
         return {}
 
     def remove(self, keys: Sequence[str]) -> None:
@@ -179,7 +181,7 @@ class BuiltinIndex(OwnIndex):
         run("DELETE FROM ordering")
         run("UPDATE state SET version = randomblob(16), layout = ?", (encode(self._wanted),))
         stored = run("SELECT id, body FROM document ORDER BY id")
-        for rows in batched(stored, _DOCUMENTS_PER_STEP, strict=False):
+        for _, rows in groupby(stored, key=lambda each: each[0] >> postings.WORD_BLOCK_BITS):
             added = Postings()
             for row, body in rows:
                 added.add(row, Indexed.of(self._wanted, _stored_document(body)))

@@ -30,7 +30,7 @@ SCHEMA = (
 # No field's path has a star.
 TITLE, TEXT, PRIVATE_TEXT, NEWEST = "*title", "*text", "*private", "*newest"
 # Bitmaps are stored per block of row ids, so a write costs the same however large the index is.
-WORD_BLOCK_BITS, FACET_BLOCK_BITS = 12, 18
+WORD_BLOCK_BITS, FACET_BLOCK_BITS = 13, 18
 _FEW_ROWS = 150
 _MAX_VALUE_LENGTH = 200
 _MAX_NUMBER = 10**308
@@ -108,6 +108,13 @@ class Postings:
         return {value: BitMap(rows, optimize=False) for value, rows in self._values.get(place, {}).items()}
 
 
+def rows_after(last_row: int, count: int) -> range:
+    """Ids for new documents, within one block if they fit: much of a write's work is done once for each block."""
+    next_block = ((last_row >> WORD_BLOCK_BITS) + 1) << WORD_BLOCK_BITS
+    first = last_row + 1 if last_row + count < next_block else next_block
+    return range(first, first + count)
+
+
 def update(database: sqlite3.Connection, removed: Postings, added: Postings) -> None:
     database.executemany("DELETE FROM ordering WHERE (field, value, id) = (?, ?, ?)", removed.sort_keys)
     database.executemany("INSERT INTO ordering VALUES (?, ?, ?)", added.sort_keys)
@@ -175,9 +182,9 @@ def _rows_by_word(rows_by_passage: dict[bytes, list[int]]) -> dict[str, array[in
 
 
 def _bitmaps_of_block(block: int, rows_of: dict[str, array[int]]) -> dict[str, BitMap]:
-    """A sparse bitmap is a sorted list, slow to fill out of order. Ids of nearby blocks make it dense meanwhile."""
-    first = (block ^ 2) >> 1 << (WORD_BLOCK_BITS + 1)
-    padding = BitMap(array("I", range(first, first + (2 << WORD_BLOCK_BITS))), optimize=False)
+    """A sparse bitmap is a sorted list, slow to fill out of order. A neighbouring block makes it dense meanwhile."""
+    first = (block ^ 1) << WORD_BLOCK_BITS
+    padding = BitMap(array("I", range(first, first + (1 << WORD_BLOCK_BITS))), optimize=False)
 
     def padded(rows: array[int]) -> BitMap:
         ids = BitMap(padding, optimize=False)
