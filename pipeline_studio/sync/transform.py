@@ -46,6 +46,7 @@ class Result(Struct, gc=False):  # it travels from a worker in half a named tupl
     ends_at: int | None = None
     answer_ids: tuple[int, ...] = ()
     may_be_outage: bool = False
+    size: int = 0  # of the document's JSON, which a prepared body no longer is
 
 
 class Transformer:
@@ -83,7 +84,8 @@ class Transformer:
         ends_at = None if has_no_end else end_of(job, self._recipe.max_age_days)
         if document is None:
             return Result(status, None, None, node, without_nul(reason), ends_at)
-        return Result(status, encode(document), content_hash(document), node, without_nul(reason), ends_at)
+        body = encode(document)
+        return Result(status, body, content_hash(document), node, without_nul(reason), ends_at, size=len(body))
 
 
 transformer = lru_cache(maxsize=8)(Transformer)

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from pipeline_studio.common.errors import StopSync
-from pipeline_studio.destinations.base import Delivery
+from pipeline_studio.destinations.base import Delivery, Limits
 from pipeline_studio.destinations.builtin import BuiltinDestination
+from pipeline_studio.destinations.builtin.index import BuiltinIndex
 from pipeline_studio.destinations.builtin.search import Query
 from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.feeds import feed_status
@@ -154,6 +155,15 @@ def test_removal_finds_all_that_a_first_fill_indexed(studio):
         index.remove(["j0", "j1"])
     with closing(sqlite3.connect(studio.folder / "home/indexes/site.sqlite")) as file:
         assert file.execute("SELECT value FROM posting UNION SELECT value FROM ordering").fetchall() == []
+
+
+def test_a_first_fills_batches_are_bounded_however_well_its_documents_compress(studio, monkeypatch):
+    counts, write = [], BuiltinIndex.write
+    monkeypatch.setattr(BuiltinDestination, "limits", Limits(batch_bytes=25_000))
+    monkeypatch.setattr(BuiltinIndex, "write", lambda index, some: counts.append(len(some)) or write(index, some))
+    studio.set_up(jobs(6, description="same " * 2_000), destination={"type": "builtin"})
+    assert studio.sync()["written"] == 6
+    assert max(counts) <= 2
 
 
 def test_a_first_fill_leaves_no_reference_cycles():

@@ -59,7 +59,7 @@ class BuiltinDestination(Destination):
 
     label = "Built-in index"
     is_built_in = True
-    limits = Limits(batch_documents=1 << WORD_BLOCK_BITS, batch_bytes=40_000_000)
+    limits = Limits(batch_documents=1 << WORD_BLOCK_BITS, batch_bytes=64_000_000)
 
     public: bool = Field(
         False, title="Public", description="Let anyone search it and read its RSS, XML, JSON and CSV feeds."

@@ -41,10 +41,10 @@ class Batch:
                 result.body = None
                 self._settled.append((work, result))
             else:
-                if self._bytes + len(result.body) > self._limits.batch_bytes:
+                if self._bytes + result.size > self._limits.batch_bytes:
                     self.send()
                 self._outgoing.append((work, result))
-                self._bytes += len(result.body)
+                self._bytes += result.size
             if len(self._outgoing) + len(self._settled) >= self._limits.batch_documents:
                 self.send()
         if time.monotonic() - self._started_at > _MAX_BATCH_SECONDS:
