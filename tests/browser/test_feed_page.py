@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from pipeline_studio.destinations.webhook import WebhookDestination
 from pipeline_studio.sync.fetch.source import fetch
 from tests.browser.actions import follow, output, press, sync
 from tests.support.clock import days_later
@@ -29,7 +30,9 @@ def test_progress_cancel_pause_and_resume(page, studio, gatekeeper, screenshot):
     screenshot("progress")
     press(card(page), "Cancel")
     expect(card(page)).to_contain_text("Cancelled. The next sync goes on")
-    expect(card(page)).to_contain_text(f"Waiting{20_000 - len(gatekeeper.documents):,}")
+    unsent = 20_000 - len(gatekeeper.documents)
+    unconfirmed = unsent + WebhookDestination.limits.batch_documents  # if Cancel came before a batch's answer
+    expect(card(page)).to_contain_text(re.compile(f"Waiting({unsent:,}|{unconfirmed:,})"))
 
     press(page, "Pause")
     expect(page.get_by_role("button", name="Sync now")).to_be_disabled()
