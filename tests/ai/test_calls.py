@@ -115,6 +115,14 @@ def test_retry_after_is_honoured(studio, openrouter, status):
     assert second - first >= 0.99
 
 
+def test_a_connection_that_the_server_may_be_closing_is_not_used_again(studio, openrouter):
+    """A call that met the closing would count as billed, though it never arrived."""
+    openrouter.play(error(503, retry_after=2))
+    assert studio.run(chain(ai()), jobs(1)).exit_code == 0
+    first, second = (request["connection"] for request in openrouter.requests)
+    assert first != second
+
+
 @pytest.mark.parametrize(
     "content", ['```json\n{"tag": "a"}\n```', 'Here [1] it is: {"tag": "a"} Enjoy!', '{"tag": "a"}\n']
 )

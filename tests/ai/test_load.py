@@ -97,6 +97,23 @@ def test_concurrency_is_bounded_backs_off_and_recovers(studio, openrouter):
     assert len(openrouter.requests) < 450 + 90
 
 
+@pytest.mark.parametrize(("status", "faults", "failed", "calls"), [(429, 5, 0, 6), (429, 9, 1, 6), (503, 5, 1, 3)])
+def test_a_throttled_job_has_more_attempts_while_others_are_answered(studio, openrouter, status, faults, failed, calls):
+    attempts = []
+
+    async def refusing_the_first_job(request):
+        if '"j0"' not in prompt(request):
+            return None
+        attempts.append(request)
+        while len(openrouter.requests) < 20:
+            await asyncio.sleep(0.01)
+        return error(status) if len(attempts) <= faults else None
+
+    openrouter.script = refusing_the_first_job
+    studio.set_up(jobs(20), chain(ai()))
+    assert (studio.sync()["failed"], len(attempts)) == (failed, calls)
+
+
 @pytest.mark.parametrize("command", ["sync", "run"])
 def test_one_slow_call_does_not_stall_the_others(studio, openrouter, command):
     async def first_answered_last(request):

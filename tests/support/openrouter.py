@@ -136,7 +136,7 @@ class OpenRouter:
         return _bad_key(request) or JSONResponse({"data": {"limit": 20, "limit_remaining": 12.5}})
 
     async def _chat(self, http_request):
-        request = await http_request.json() | {"arrived": time.monotonic()}
+        request = await http_request.json() | {"arrived": time.monotonic(), "connection": http_request.client}
         self.requests.append(request)
         if refusal := _bad_key(http_request) or self._refusal(request):
             return refusal

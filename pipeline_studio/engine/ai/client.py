@@ -13,6 +13,8 @@ from pipeline_studio.engine.ai.questions import Question
 from pipeline_studio.engine.ai.replies import Reply, read_reply
 
 _CONNECT_SECONDS = 15
+# Servers close an idle connection after as little as 2 s, and a call that meets the closing would count as billed.
+_KEEP_ALIVE = httpx.Limits(keepalive_expiry=1)
 _CALLS_PER_POOL = 8  # the work of an httpx pool grows with the square of its connections
 # How a refusal names each parameter that a call can do without. OpenRouter's 404 does not say which it was.
 _REFUSALS = {
@@ -102,7 +104,7 @@ class ChatClient:
                 "X-OpenRouter-Title": "Pipeline Studio",
             }
             timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
-            self._load[httpx.AsyncClient(headers=headers, verify=self._tls, timeout=timeout)] = 0
+            self._load[httpx.AsyncClient(headers=headers, verify=self._tls, timeout=timeout, limits=_KEEP_ALIVE)] = 0
         return min(self._load, key=self._load.__getitem__)
 
     async def close(self) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_result, stop_after_attempt, wait_exponential_jitter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_exponential_jitter
 
 from pipeline_studio.common.documents import excerpt
 from pipeline_studio.common.errors import JobError, StopSync, TryAgain, job_error
@@ -21,6 +21,7 @@ from pipeline_studio.engine.ai.throttle import Throttle
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
+_THROTTLED_ATTEMPTS = 6  # it can take several rounds to find how many calls at once the service accepts
 OUTAGE_AFTER = 10  # questions that used up their attempts while no call at all succeeded
 _MAX_WAIT_SECONDS = 300
 _backoff = wait_exponential_jitter(multiplier=0.5, jitter=0.5)
@@ -85,7 +86,7 @@ class AiService:
         model = find_model(self._endpoint, await self._catalogue, question.model)
         retrying = AsyncRetrying(
             retry=retry_if_result(lambda attempt: attempt[0].verdict == "try_again"),
-            stop=stop_after_attempt(ATTEMPTS),
+            stop=lambda state: _is_last_attempt(state, others_were_answered=self._answered > answered_before),
             wait=_pause,
             sleep=self._sleep,
             retry_error_callback=_last_result,
@@ -98,7 +99,7 @@ class AiService:
         if answer:
             return answer.value
         exchange.went_unanswered = reply.verdict == "try_again"
-        raise self._error_for(reply, question, was_alone=answered_before == self._answered)
+        raise self._error_for(reply, exchange, was_alone=answered_before == self._answered)
 
     async def _attempt(self, key: bytes, exchange: Exchange, model: Model) -> tuple[Reply, Answer | None]:
         question, answer = exchange.question, None
@@ -150,14 +151,14 @@ class AiService:
             self._answered, self._unanswered_in_a_row = self._answered + 1, 0
             self._throttle.answered()
 
-    def _error_for(self, reply: Reply, question: Question, was_alone: bool) -> Exception:
+    def _error_for(self, reply: Reply, exchange: Exchange, was_alone: bool) -> Exception:
         if reply.verdict == "this_job":
             return JobError(reply.text)
         self._unanswered_in_a_row += was_alone
         if self._unanswered_in_a_row >= OUTAGE_AFTER:
-            self._stop(TryAgain(f"The AI service is not answering for {question.model}: {reply.text}"))
+            self._stop(TryAgain(f"The AI service is not answering for {exchange.question.model}: {reply.text}"))
         self._require_running()
-        return JobError(f"no answer in {ATTEMPTS} attempts: {reply.text}")
+        return JobError(f"no answer in {exchange.attempts} attempts: {reply.text}")
 
     def _require_running(self) -> None:
         if self._stopped.is_set():
@@ -178,6 +179,12 @@ def _value_of(content: str, question: Question) -> Any:
 
 def _last_result(state: RetryCallState) -> Any:
     return state.outcome and state.outcome.result()
+
+
+def _is_last_attempt(state: RetryCallState, others_were_answered: bool) -> bool:
+    reply = _last_result(state)[0]
+    was_crowded_out = others_were_answered and reply.is_throttled and not reply.is_billed
+    return state.attempt_number >= (_THROTTLED_ATTEMPTS if was_crowded_out else ATTEMPTS)
 
 
 def _pause(state: RetryCallState) -> float:
