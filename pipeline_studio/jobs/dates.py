@@ -108,13 +108,14 @@ def utc_text(moment: datetime) -> str:
 
 
 def _read(value: object) -> _Date | None:
-    if isinstance(value, str) and value.startswith("T", _ISO_DAY) and (usual := _iso(value)):
-        return usual
+    if isinstance(value, str):
+        if len(value) > _MAX_DATE_LENGTH:
+            return None
+        if value.startswith("T", _ISO_DAY) and (usual := _iso(value)):
+            return usual
     if (number := as_number(value)) is not None:
         return _compact(number) or _counted(number)
-    if not isinstance(value, str) or len(value) > _MAX_DATE_LENGTH:
-        return None
-    return _from_text(value.strip())
+    return _from_text(value.strip()) if isinstance(value, str) else None
 
 
 def _from_text(text: str) -> _Date | None:
