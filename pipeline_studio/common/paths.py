@@ -99,10 +99,7 @@ def values_at(document: object, dotted: str) -> list[Any]:
     """The non-empty values of a field as search engines name it: `locations.city` goes straight through lists."""
     values = [document]
     for key in dotted.split("."):
-        parents, values = values, []
-        for parent in parents:
-            if isinstance(parent, dict):
-                values += flattened(parent.get(key))
+        values = [item for each in values if isinstance(each, dict) for item in flattened(each.get(key))]
     return [value for value in values if not is_empty(value)]
 
 

@@ -6,6 +6,7 @@ import gc
 import os
 from contextlib import suppress
 
+JOBS_PER_STEP = 32  # a step that takes several jobs in a row keeps its code in the processor's cache
 _MAX_REUSED_BYTES = 30_000_000
 
 

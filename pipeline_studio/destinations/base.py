@@ -25,7 +25,7 @@ class Limits(NamedTuple):
 
 class Delivery(NamedTuple):
     key: str  # the job's identity
-    body: bytes  # the document, as one line of JSON
+    body: bytes  # the document as one line of JSON, or what the connection's `preparer` made of it
 
 
 class Connection:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from pipeline_studio.common.documents import Document, content_hash, decode, encode, without_nul
 from pipeline_studio.common.errors import job_error
+from pipeline_studio.common.tuning import JOBS_PER_STEP
 from pipeline_studio.engine.ai.questions import AnswerProvider, JobAiContext, JobWaits
 from pipeline_studio.engine.graph import Graph
 from pipeline_studio.engine.runner import Outcome, Runner, Status, Trace
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from pipeline_studio.destinations.base import Prepare
 
 FEED_FILTERS = "feed filters"
-_JOBS_IN_A_ROW = 32
 
 
 class Recipe(NamedTuple):
@@ -46,7 +46,7 @@ class Result(Struct, gc=False):  # it travels from a worker in half a named tupl
     ends_at: int | None = None
     answer_ids: tuple[int, ...] = ()
     may_be_outage: bool = False
-    size: int = 0  # of the document's JSON, which a prepared body no longer is
+    size: int = 0  # of the document as JSON; `body` may be compressed
 
 
 class Transformer:
@@ -95,8 +95,7 @@ def transform_stored(recipe: Recipe, bodies: Iterable[bytes], prepare: Prepare |
     compiled = transformer(recipe)
     ran = ((job, compiled.run(job)) for job in map(decode, map(unpack, bodies)))
     results: list[Result] = []
-    # Each step empties the processor's caches for the next, so it takes several jobs in a row.
-    for some in batched(ran, _JOBS_IN_A_ROW, strict=False):
+    for some in batched(ran, JOBS_PER_STEP, strict=False):
         results += (new := [compiled.result(*each) for each in some])
         for (_, outcome), result in zip(some, new, strict=True):
             if prepare and result.body:

@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -18,6 +19,7 @@ from pipeline_studio.jobs.packing import pack
 from pipeline_studio.services.feeds import feed_status
 from pipeline_studio.services.jobs import builtin_search
 from pipeline_studio.services.pipelines.starters import starters
+from pipeline_studio.sync.deliver import batch
 from pipeline_studio.sync.transform import Recipe, transform_stored
 from tests.support.clock import days_later
 from tests.support.studio import jobs
@@ -164,6 +166,16 @@ def test_a_first_fills_batches_are_bounded_however_well_its_documents_compress(s
     studio.set_up(jobs(6, description="same " * 2_000), destination={"type": "builtin"})
     assert studio.sync()["written"] == 6
     assert max(counts) <= 2
+
+
+def test_a_slow_write_does_not_cut_the_next_batch_short(studio, monkeypatch):
+    counts, write = [], BuiltinIndex.write
+    monkeypatch.setattr(BuiltinDestination, "limits", Limits(batch_documents=700))
+    monkeypatch.setattr(BuiltinIndex, "write", lambda index, some: counts.append(len(some)) or write(index, some))
+    monkeypatch.setattr(batch, "time", SimpleNamespace(monotonic=lambda: 60 * len(counts)))  # a minute for each write
+    studio.set_up(jobs(1_500), destination={"type": "builtin"})
+    studio.sync()
+    assert counts == [700, 700, 100]
 
 
 def test_a_first_fill_leaves_no_reference_cycles():

@@ -123,7 +123,7 @@ class BuiltinDestination(Destination):
             sortable=[self.feed_fields.published_at] if self.sortable is None else self.sortable,
             private=self.private(),
             date_field=self.feed_fields.published_at,
-            words_version=words.VERSION,
+            words_version=f"{words.VERSION}/{WORD_BLOCK_BITS}",
         )
         return BuiltinIndex(self._file(), layout)
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
-from itertools import groupby
+from itertools import batched, groupby
 from pathlib import Path
 
 import lz4.block
@@ -14,6 +14,7 @@ import msgspec
 
 from pipeline_studio.common.documents import Document, decode, encode
 from pipeline_studio.common.errors import StopSync, TryAgain
+from pipeline_studio.common.tuning import JOBS_PER_STEP
 from pipeline_studio.destinations.base import Delivery, OwnIndex, Prepare, Refusals
 from pipeline_studio.destinations.builtin import postings
 from pipeline_studio.destinations.builtin.postings import Indexed, Layout, Postings
@@ -40,6 +41,10 @@ def _prepare(layout: Layout, document: Document, body: bytes) -> _Prepared:
     prepared = _Prepared(lz4.block.compress(body))
     prepared.indexed = Indexed.of(layout, document)
     return prepared
+
+
+def _prepared(layout: Layout, body: bytes) -> _Prepared:
+    return body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
 
 
 def _stored_document(packed: bytes) -> Document:
@@ -96,19 +101,20 @@ class BuiltinIndex(OwnIndex):
     def write(self, deliveries: Sequence[Delivery]) -> Refusals:
         run, now, bodies = self._database.execute, int(time.time()), dict(deliveries)
         with self._changing() as (layout, removed, added):
-            rows = {key: row for key in bodies for (row,) in run("SELECT id FROM document WHERE key = ?", (key,))}
-            (last_row,) = run("SELECT coalesce(max(id), 0) FROM document").fetchone()
-            new_rows = iter(postings.rows_after(last_row, len(bodies) - len(rows)))
+            changed, new_keys = [], []
             for key, body in bodies.items():
-                row = rows.get(key) or next(new_rows)
-                if key in rows:
-                    old = lz4.block.decompress(run("SELECT body FROM document WHERE id = ?", (row,)).fetchone()[0])
-                    if old == body:
-                        continue
-                    removed.add(row, Indexed.of(layout, decode(old)))
-                new = body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
-                run("REPLACE INTO document VALUES (?, ?, ?, ?)", (row, key, now, new))
-                added.add(row, new.indexed)
+                if not (stored := run("SELECT id, body FROM document WHERE key = ?", (key,)).fetchone()):
+                    new_keys.append(key)
+                elif (old := lz4.block.decompress(stored[1])) != body:
+                    removed.add(stored[0], Indexed.of(layout, decode(old)))
+                    changed.append((stored[0], key))
+            (last_row,) = run("SELECT coalesce(max(id), 0) FROM document").fetchone()
+            changed += zip(postings.rows_after(last_row, len(new_keys)), new_keys, strict=True)
+            for some in batched(changed, JOBS_PER_STEP, strict=False):
+                rows = [(row, key, now, _prepared(layout, bodies[key])) for row, key in some]
+                self._database.executemany("REPLACE INTO document VALUES (?, ?, ?, ?)", rows)
+                for row, _, _, prepared in rows:
+                    added.add(row, prepared.indexed)
         return {}
 
     def remove(self, keys: Sequence[str]) -> None:

@@ -50,7 +50,7 @@ class Layout(msgspec.Struct):
     sortable: list[str]
     private: list[str]
     date_field: str
-    words_version: str
+    words_version: str  # of the rules that split text, and the size of a block
 
 
 def is_within(path: str, fields: Iterable[str]) -> bool:

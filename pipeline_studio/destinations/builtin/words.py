@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pipeline_studio.common.text.html_text import unescape
 
 # A document is removed by splitting it again, so an index that was split by other rules is rebuilt.
-VERSION = f"2/{unicodedata.unidata_version}"
+VERSION = f"1/{unicodedata.unidata_version}"
 MAX_QUERY_WORDS = 20
 _MAX_WORD_LENGTH = 60
 _MIN_PREFIX_LENGTH = 3  # so that Go and AI do not find Google and Airbus

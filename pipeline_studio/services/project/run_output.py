@@ -9,6 +9,7 @@ import msgspec
 
 from pipeline_studio.common.documents import Document, encode_into, title_of
 from pipeline_studio.common.errors import BadRecord, JobError
+from pipeline_studio.common.tuning import JOBS_PER_STEP
 from pipeline_studio.engine.ai.questions import AnswerProvider, CallHeld, JobAiContext, JobWaits
 from pipeline_studio.engine.runner import Outcome
 from pipeline_studio.sources.base import Record
@@ -16,7 +17,6 @@ from pipeline_studio.sources.formats.records import Unreadable, parse_record
 from pipeline_studio.sync.transform import Recipe, transformer
 
 _LONG_TEXT = 1_000
-_BATCH_RECORDS = 32  # each step takes a few at once, which keeps its code in the processor's cache
 
 
 class _Described(msgspec.Struct, gc=False):
@@ -70,7 +70,7 @@ class RunOutput:
 
 def run_records(recipe: Recipe, records: Iterable[tuple[int, bytes]]) -> RunOutput:
     run, output = transformer(recipe).run, RunOutput()
-    for some in batched(records, _BATCH_RECORDS, strict=False):
+    for some in batched(records, JOBS_PER_STEP, strict=False):
         jobs = [job for line, raw in some if (job := output.parse(line, raw))]
         for job, outcome in [(job, run(job.fields)) for job in jobs]:
             output.add(job, outcome)

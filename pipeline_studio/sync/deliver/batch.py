@@ -67,6 +67,7 @@ class Batch:
         refused = [each for each in outgoing if each[0].node == DESTINATION]
         for start in range(0, len(refused), FEW):
             self._write(refused[start : start + FEW])
+        self._started_at = time.monotonic()  # or a slow write would cut the next batch short
         self._tally.progress()
 
     def _write(self, outgoing: list[Done]) -> None:

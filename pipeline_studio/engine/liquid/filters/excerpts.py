@@ -13,7 +13,7 @@ _CHARACTERS_PER_WORD = 7  # a guess, after which more is read if need be
 
 class _Cut(NamedTuple):
     length: int  # about how many characters it needs
-    of: Callable[[str], tuple[object, bool]]  # the excerpt, and whether more text would leave it the same
+    apply: Callable[[str], tuple[object, bool]]  # the excerpt, and whether more text would leave it the same
 
 
 def excerpt_filter(maker: str, cutter: Filter, arguments: list[Any]) -> Filter | None:
@@ -24,7 +24,7 @@ def excerpt_filter(maker: str, cutter: Filter, arguments: list[Any]) -> Filter |
 
     def excerpt_of(value: object) -> object:
         for text in starts(to_text(value), cut.length):
-            excerpt, is_final = cut.of(text)
+            excerpt, is_final = cut.apply(text)
             if is_final:
                 break
         return excerpt
