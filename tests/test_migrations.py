@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import inspect, text
 from sqlmodel import SQLModel
 
 from pipeline_studio.common.errors import UserError
@@ -19,6 +19,17 @@ def test_the_migrations_give_the_tables():
     with database.reading() as session:
         assert tables.JOBS.name in SQLModel.metadata.tables
         assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+
+
+@pytest.mark.usefixtures("database")
+def test_the_migrations_make_the_same_indexes_partial():
+    """Alembic's comparison leaves out an index's condition."""
+    indexes = [index for table in SQLModel.metadata.tables.values() for index in table.indexes]
+    with database.reading() as session:
+        connection = session.connection()
+        made = [index for table in inspect(connection).get_multi_indexes().values() for index in table]
+    partial = {each["name"] for each in made if f"{connection.dialect.name}_where" in each.get("dialect_options", ())}
+    assert partial == {each.name for each in indexes if each.dialect_options["sqlite"]["where"] is not None} != set()
 
 
 def test_a_newer_database_is_refused():

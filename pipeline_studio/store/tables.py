@@ -29,7 +29,8 @@ HoldKind = Literal["removals", "lost_fields", "mapping", "switch", "scan", "budg
 
 
 def _partial_index(*columns: str, where: str) -> Index:
-    return Index(None, *columns, sqlite_where=text(where), postgresql_where=text(where))
+    """Its migration gives `postgresql_where` too. Here that would make every command import the dialect."""
+    return Index(None, *columns, sqlite_where=text(where))
 
 
 def _large_id() -> Any:
@@ -51,12 +52,16 @@ class Spent(NamedTuple):
         return Spent._make(map(operator.add, self, more, strict=True))
 
 
-class Setting(SQLModel, table=True):
+class _Row(SQLModel):
+    model_config = {"defer_build": True}  # rows are not validated, and few are dumped
+
+
+class Setting(_Row, table=True):
     name: str = Field(primary_key=True)
     value: str
 
 
-class SourceRow(SQLModel, table=True):
+class SourceRow(_Row, table=True):
     __tablename__ = "source"
     __table_args__ = _NEVER_REUSE_IDS
 
@@ -76,7 +81,7 @@ class SourceRow(SQLModel, table=True):
     failing: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # by file or board: since when, and why
 
 
-class SourceRead(SQLModel, table=True):
+class SourceRead(_Row, table=True):
     """One read of a source, for its page."""
 
     __tablename__ = "source_read"
@@ -92,7 +97,7 @@ class SourceRead(SQLModel, table=True):
     failures: list[Any] = Field(default_factory=list, sa_type=JSON)
 
 
-class SharedRead(SQLModel, table=True):
+class SharedRead(_Row, table=True):
     """What came of the latest read that a sync asked for. It serves the source's other feeds too."""
 
     __tablename__ = "shared_read"
@@ -103,7 +108,7 @@ class SharedRead(SQLModel, table=True):
     outcome: bytes  # as JSON
 
 
-class Job(SQLModel, table=True):
+class Job(_Row, table=True):
     """The job store: the latest copy of each job of each source."""
 
     __table_args__ = (
@@ -125,7 +130,7 @@ class Job(SQLModel, table=True):
     first_seen_at: int | None = Field(default=None, sa_type=BigInteger)  # in Unix seconds; unknown for older jobs
 
 
-class JobSummary(SQLModel, table=True):
+class JobSummary(_Row, table=True):
     """What lists and the search for duplicates need of a job. It is made when one of them asks."""
 
     __tablename__ = "job_summary"
@@ -150,7 +155,7 @@ class JobSummary(SQLModel, table=True):
     sketch: bytes | None = None  # a sample of its text, made only if very many jobs have its role
 
 
-class Edit(SQLModel, table=True):
+class Edit(_Row, table=True):
     """The owner's changes to a job, in all feeds. They stay if the job leaves, as it may come back."""
 
     source_id: int = Field(primary_key=True, foreign_key="source.id", ondelete="CASCADE")
@@ -161,7 +166,7 @@ class Edit(SQLModel, table=True):
     hidden_with: str | None = None  # the job that it was a duplicate of then
 
 
-class Company(SQLModel, table=True):
+class Company(_Row, table=True):
     """The owner's changes to all the jobs of a company."""
 
     key: str = Field(primary_key=True)  # its name in the sources, without case, punctuation or legal suffix
@@ -170,7 +175,7 @@ class Company(SQLModel, table=True):
     is_blocked: bool = False
 
 
-class DistinctPair(SQLModel, table=True):
+class DistinctPair(_Row, table=True):
     """Two jobs that the owner says are not duplicates."""
 
     __tablename__ = "distinct_pair"
@@ -181,7 +186,7 @@ class DistinctPair(SQLModel, table=True):
     other_key: str = Field(primary_key=True)
 
 
-class FillRate(SQLModel, table=True):
+class FillRate(_Row, table=True):
     """How often a source's jobs, or a board's, have each field. A read that finds other rates adds a row."""
 
     __tablename__ = "fill_rate"
@@ -197,7 +202,7 @@ class FillRate(SQLModel, table=True):
     newest_job: int = Field(default=0, sa_type=BigInteger)  # a later job never had any field, so it has lost none
 
 
-class Change(SQLModel, table=True):
+class Change(_Row, table=True):
     """An identity that feeds should look at again. It spares a sync the look at all the others."""
 
     __table_args__ = _NEVER_REUSE_IDS
@@ -208,7 +213,7 @@ class Change(SQLModel, table=True):
     feed_id: int | None = None  # set if the job is as it was, and only this feed's ledger has work
 
 
-class Pipeline(SQLModel, table=True):
+class Pipeline(_Row, table=True):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -218,7 +223,7 @@ class Pipeline(SQLModel, table=True):
     edited_at: datetime = Field(default_factory=now)
 
 
-class Version(SQLModel, table=True):
+class Version(_Row, table=True):
     """A published pipeline. It never changes."""
 
     __table_args__ = (UniqueConstraint("pipeline_id", "number"), _NEVER_REUSE_IDS)
@@ -230,7 +235,7 @@ class Version(SQLModel, table=True):
     published_at: datetime = Field(default_factory=now)
 
 
-class Pin(SQLModel, table=True):
+class Pin(_Row, table=True):
     """A copy of an awkward job, run again before each publish."""
 
     id: int = Field(default=None, primary_key=True)
@@ -239,7 +244,7 @@ class Pin(SQLModel, table=True):
     body: bytes
 
 
-class Feed(SQLModel, table=True):
+class Feed(_Row, table=True):
     __table_args__ = _NEVER_REUSE_IDS
 
     id: int = Field(default=None, primary_key=True)
@@ -284,7 +289,7 @@ class Feed(SQLModel, table=True):
     failed_before_spike: int | None = None
 
 
-class FeedSource(SQLModel, table=True):
+class FeedSource(_Row, table=True):
     __tablename__ = "feed_source"
 
     feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
@@ -292,7 +297,7 @@ class FeedSource(SQLModel, table=True):
     position: int  # of two jobs with one id, the earlier source's is delivered
 
 
-class LedgerRow(SQLModel, table=True):
+class LedgerRow(_Row, table=True):
     """What a feed last did with a job. Whatever differs from the job store is work to do."""
 
     __tablename__ = "ledger"
@@ -325,7 +330,7 @@ class LedgerRow(SQLModel, table=True):
     is_inherited: bool = Field(default=False, sa_column_kwargs=_FALSE)  # the index had a document before the feed came
 
 
-class Hidden(SQLModel, table=True):
+class Hidden(_Row, table=True):
     """A job that the user keeps out of a feed."""
 
     feed_id: int = Field(primary_key=True, foreign_key="feed.id", ondelete="CASCADE")
@@ -335,7 +340,7 @@ class Hidden(SQLModel, table=True):
     hidden_with: str | None = None  # the job that it was a duplicate of then
 
 
-class Overlay(SQLModel, table=True):
+class Overlay(_Row, table=True):
     """How a feed sees a job, where that is not as it is stored. It follows from the edits and the duplicates."""
 
     __tablename__ = "job_overlay"
@@ -354,7 +359,7 @@ class Overlay(SQLModel, table=True):
     review_at: int | None = Field(default=None, sa_type=BigInteger)  # when one of a winner's group expires
 
 
-class DeliveryRequest(SQLModel, table=True):
+class DeliveryRequest(_Row, table=True):
     """An edited job that should reach the destination before the feed's next whole sync."""
 
     __tablename__ = "delivery_request"
@@ -365,7 +370,7 @@ class DeliveryRequest(SQLModel, table=True):
     key: str
 
 
-class Departure(SQLModel, table=True):
+class Departure(_Row, table=True):
     """A document that was removed lately, after its job had left the source."""
 
     id: int = _large_id()
@@ -375,7 +380,7 @@ class Departure(SQLModel, table=True):
     removed_at: datetime = Field(index=True)
 
 
-class Run(SQLModel, table=True):
+class Run(_Row, table=True):
     """One sync: a line of the push log."""
 
     __table_args__ = _NEVER_REUSE_IDS
@@ -421,7 +426,7 @@ class Run(SQLModel, table=True):
         self.ai_cost, self.ai_set_aside = round(spent.cost, 10), max(round(spent.set_aside, 10), 0)
 
 
-class ChunkStart(SQLModel, table=True):
+class ChunkStart(_Row, table=True):
     """A cluster's worker has begun this chunk of a run."""
 
     __tablename__ = "chunk_start"
@@ -430,7 +435,7 @@ class ChunkStart(SQLModel, table=True):
     first_job: int = Field(primary_key=True, sa_type=BigInteger)
 
 
-class Failure(SQLModel, table=True):
+class Failure(_Row, table=True):
     """A job that failed in a run."""
 
     id: int = Field(default=None, primary_key=True)
@@ -442,7 +447,7 @@ class Failure(SQLModel, table=True):
     cause: int  # its place in the run's causes
 
 
-class SavedAnswer(SQLModel, table=True):
+class SavedAnswer(_Row, table=True):
     __tablename__ = "answer"
     __table_args__ = _NEVER_REUSE_IDS
 
@@ -459,7 +464,7 @@ class SavedAnswer(SQLModel, table=True):
     raw: str
 
 
-class Spending(SQLModel, table=True):
+class Spending(_Row, table=True):
     """One AI node's calls in one run and month."""
 
     __table_args__ = (Index(None, "feed_id", "month"),)
@@ -475,7 +480,7 @@ class Spending(SQLModel, table=True):
     set_aside: float = Field(sa_column_kwargs=_ZERO)  # for calls in flight, and for those whose cost nobody told
 
 
-class Credential(SQLModel, table=True):
+class Credential(_Row, table=True):
     """A login session or an API token. Only its digest is kept."""
 
     __table_args__ = _NEVER_REUSE_IDS

@@ -26,7 +26,7 @@ StartMethod = Literal["fork", "spawn"]
 _WORKERS = min(os.cpu_count() or 1, 4)
 _IN_FLIGHT = 3 * _WORKERS
 # Up to this many items, the work is over before workers could help.
-_INLINE_ITEMS: dict[StartMethod, int] = {"fork": 250, "spawn": 5_000}
+_INLINE_ITEMS: dict[StartMethod, int] = {"fork": 600, "spawn": 5_000}
 _SLOT_BYTES = 64_000_000  # only what is written takes memory
 _POLL_SECONDS = 0.5
 _SHUTDOWN_SECONDS = 2
