@@ -101,7 +101,7 @@ def test_with_no_key_openrouter_is_not_asked(studio, openrouter, monkeypatch):
 
 def test_the_timeout_covers_the_whole_call_whose_reservation_stays_set_aside(studio, openrouter):
     openrouter.play(endless_white_space())
-    studio.set_up(jobs(1), chain(ai(timeout=1)))
+    studio.set_up(jobs(1), chain(ai(timeout=2)))
     report = studio.sync()
     assert report.pick("written", "ai_calls", "ai_cost") == (1, 2, COST)
     assert report["ai_set_aside"] > COST

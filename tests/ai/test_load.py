@@ -8,7 +8,7 @@ import pytest
 
 from pipeline_studio.services.preview.estimates import estimate_feed
 from pipeline_studio.store import spending
-from tests.support.openrouter import COST, ai, completion, error, prompt
+from tests.support.openrouter import COST, ai, completion, error, prompt, until
 from tests.support.studio import branches, chain, jobs, keep
 
 SHORT = ai(maxTokens=400)  # its reservation is a little over COST
@@ -105,8 +105,7 @@ def test_a_throttled_job_has_more_attempts_while_others_are_answered(studio, ope
         if '"j0"' not in prompt(request):
             return None
         attempts.append(request)
-        while len(openrouter.requests) < 20:
-            await asyncio.sleep(0.01)
+        await until(lambda: len(openrouter.requests) >= 20)
         return error(status) if len(attempts) <= faults else None
 
     openrouter.script = refusing_the_first_job

@@ -18,7 +18,7 @@ from pipeline_studio.sync.feed_sync import sync_feed_if_due
 from pipeline_studio.sync.schedule import scheduler
 from tests.engine.running import refusal
 from tests.support.clock import days_later, scheduling
-from tests.support.openrouter import COST, ai, completion, prompt
+from tests.support.openrouter import COST, ai, completion, prompt, until
 from tests.support.receiver import Listener
 from tests.support.servers import wait_until
 from tests.support.studio import branches, chain, jobs
@@ -44,7 +44,7 @@ def test_a_useless_model_costs_at_most_30_calls_and_waits_for_the_user(
 ):
     monkeypatch.setenv("PIPELINE_STUDIO_AI_CONCURRENCY", str(concurrency))
     reply, advice = USELESS[kind]
-    openrouter.script, openrouter.seconds = lambda request: reply, 0.5 if kind == "slow" else 0
+    openrouter.script, openrouter.seconds = lambda request: reply, 5 if kind == "slow" else 0
     studio.set_up(jobs(concurrency + 44), chain(ai(timeout=0.3) if kind == "slow" else ai()))
     with Listener().running() as listener:
         alert_settings.save_alert_settings({"url": listener.url})
@@ -97,7 +97,11 @@ def test_many_bad_jobs_are_not_a_bad_model(studio, openrouter, is_bad):
 
 
 def test_calls_start_few_and_widen_at_the_first_valid_answer(studio, openrouter):
-    openrouter.seconds = 0.5
+    async def holding_the_later_calls(request):
+        if len(openrouter.requests) > 8:
+            await until(lambda: openrouter.most_in_flight > 16)
+
+    openrouter.script, openrouter.seconds = holding_the_later_calls, 0.5
     studio.run(chain(ai()), jobs(40))
     arrivals = [each["arrived"] - openrouter.requests[0]["arrived"] for each in openrouter.requests]
     assert (sum(each < 0.5 for each in arrivals) <= 8, openrouter.most_in_flight > 16) == (True, True)

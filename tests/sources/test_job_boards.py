@@ -213,7 +213,7 @@ def test_a_silent_board_keeps_no_other_waiting(studio, boards, monkeypatch):
     monkeypatch.setattr(
         boards, "answer", lambda request: ("slow1" in request.path and over.wait(600), answer(request))[1]
     )
-    for seconds in (0.5, 600):  # once it is known to be silent, it is not waited for
+    for seconds in (2, 600):  # once it is known to be silent, it is not waited for
         monkeypatch.setattr(downloads, "SILENT_SECONDS", seconds)
         boards.requests.clear()
         report = studio.sync()

@@ -88,6 +88,13 @@ def endless_white_space():
     return StreamingResponse(drip())
 
 
+async def until(condition, seconds=30):
+    """For a script that holds its reply. It gives up quietly, and leaves the failing to the test."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        await asyncio.sleep(0.01)
+
+
 class OpenRouter:
     """`script(request)` may give a response, or an answer; None gives an answer that fits the schema."""
 
