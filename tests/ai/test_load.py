@@ -1,6 +1,5 @@
 """Many jobs at once: the budget, the estimate, throttling and outages."""
 
-import asyncio
 import subprocess
 import sys
 
@@ -115,9 +114,12 @@ def test_a_throttled_job_has_more_attempts_while_others_are_answered(studio, ope
 
 @pytest.mark.parametrize("command", ["sync", "run"])
 def test_one_slow_call_does_not_stall_the_others(studio, openrouter, command):
+    seen_while_held = []
+
     async def first_answered_last(request):
-        while '"j0"' in prompt(request) and len(openrouter.requests) < 400:
-            await asyncio.sleep(0.05)
+        if '"j0"' in prompt(request):
+            await until(lambda: len(openrouter.requests) == 400, seconds=50)
+            seen_while_held.append(len(openrouter.requests))
         return completion({"tag": prompt(request)[7:].partition('"')[0]})
 
     openrouter.script = first_answered_last
@@ -126,7 +128,7 @@ def test_one_slow_call_does_not_stall_the_others(studio, openrouter, command):
         assert studio.sync()["written"] == 400
     else:
         assert [each["tag"] for each in studio.run(chain(ai())).documents] == [f"j{n}" for n in range(400)]
-    assert len(openrouter.requests) == 400
+    assert seen_while_held == [len(openrouter.requests)] == [400]
 
 
 def test_in_an_outage_jobs_wait_and_do_not_fail(studio, openrouter):

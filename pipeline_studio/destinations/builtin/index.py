@@ -43,7 +43,7 @@ def _prepare(layout: Layout, document: Document, body: bytes) -> _Prepared:
     return prepared
 
 
-def _prepared(layout: Layout, body: bytes) -> _Prepared:
+def _prepare_if_needed(layout: Layout, body: bytes) -> _Prepared:
     return body if isinstance(body, _Prepared) else _prepare(layout, decode(body), body)
 
 
@@ -111,7 +111,7 @@ class BuiltinIndex(OwnIndex):
             (last_row,) = run("SELECT coalesce(max(id), 0) FROM document").fetchone()
             changed += zip(postings.rows_after(last_row, len(new_keys)), new_keys, strict=True)
             for some in batched(changed, JOBS_PER_STEP, strict=False):
-                rows = [(row, key, now, _prepared(layout, bodies[key])) for row, key in some]
+                rows = [(row, key, now, _prepare_if_needed(layout, bodies[key])) for row, key in some]
                 self._database.executemany("REPLACE INTO document VALUES (?, ?, ?, ?)", rows)
                 for row, _, _, prepared in rows:
                     added.add(row, prepared.indexed)

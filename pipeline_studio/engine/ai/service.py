@@ -82,11 +82,15 @@ class AiService:
             self._stop(StopSync(NO_KEY))
         self._require_running()
         question, answered_before = exchange.question, self._answered
+
+        def others_were_answered() -> bool:
+            return self._answered > answered_before
+
         self._catalogue = self._catalogue or asyncio.ensure_future(asyncio.to_thread(catalogue, self._endpoint))
         model = find_model(self._endpoint, await self._catalogue, question.model)
         retrying = AsyncRetrying(
             retry=retry_if_result(lambda attempt: attempt[0].verdict == "try_again"),
-            stop=lambda state: _is_last_attempt(state, others_were_answered=self._answered > answered_before),
+            stop=lambda state: _is_last_attempt(state, others_were_answered()),
             wait=_pause,
             sleep=self._sleep,
             retry_error_callback=_last_result,
@@ -99,7 +103,7 @@ class AiService:
         if answer:
             return answer.value
         exchange.went_unanswered = reply.verdict == "try_again"
-        raise self._error_for(reply, exchange, was_alone=answered_before == self._answered)
+        raise self._error_for(reply, exchange, others_were_answered())
 
     async def _attempt(self, key: bytes, exchange: Exchange, model: Model) -> tuple[Reply, Answer | None]:
         question, answer = exchange.question, None
@@ -151,10 +155,10 @@ class AiService:
             self._answered, self._unanswered_in_a_row = self._answered + 1, 0
             self._throttle.answered()
 
-    def _error_for(self, reply: Reply, exchange: Exchange, was_alone: bool) -> Exception:
+    def _error_for(self, reply: Reply, exchange: Exchange, others_were_answered: bool) -> Exception:
         if reply.verdict == "this_job":
             return JobError(reply.text)
-        self._unanswered_in_a_row += was_alone
+        self._unanswered_in_a_row += not others_were_answered
         if self._unanswered_in_a_row >= OUTAGE_AFTER:
             self._stop(TryAgain(f"The AI service is not answering for {exchange.question.model}: {reply.text}"))
         self._require_running()

@@ -25,9 +25,6 @@ class Batch:
         self._ledger, self._version_id, self._run_id = plan.ledger, plan.version_id, tally.run.id
         self._connection, self._limits, self._tally = connection, limits, tally
         self._leaves_doubt, self._trusted = leaves_doubt, plan.trusted_generations
-        self._start_over()
-
-    def _start_over(self) -> None:
         self._settled: list[Done] = []  # nothing to send for these
         self._outgoing: list[Done] = []
         self._bytes = 0
@@ -55,9 +52,13 @@ class Batch:
         settled, outgoing = (
             [each for each in some if each[0].key not in self._tally.pulled] for some in (self._settled, self._outgoing)
         )
-        self._start_over()
-        if not settled and not outgoing:
-            return
+        self._settled, self._outgoing, self._bytes = [], [], 0
+        if settled or outgoing:
+            self._record_and_write(settled, outgoing)
+            self._tally.progress()
+        self._started_at = time.monotonic()  # after the write, or a slow one would cut the next batch short
+
+    def _record_and_write(self, settled: list[Done], outgoing: list[Done]) -> None:
         in_doubt = [self._entry(*each, is_in_doubt=True) for each in outgoing]
         self._ledger.record([self._entry(*each) for each in settled] + in_doubt)
         self._count(settled, written=0)
@@ -67,8 +68,6 @@ class Batch:
         refused = [each for each in outgoing if each[0].node == DESTINATION]
         for start in range(0, len(refused), FEW):
             self._write(refused[start : start + FEW])
-        self._started_at = time.monotonic()  # or a slow write would cut the next batch short
-        self._tally.progress()
 
     def _write(self, outgoing: list[Done]) -> None:
         refusals = self._connection.write([Delivery(work.key, result.body or b"") for work, result in outgoing])
