@@ -9,6 +9,7 @@ export default defineConfig({
   test: {
     dir: "tests/frontend",
     environment: "jsdom",
+    pool: "vmThreads", // loads jsdom once for all files, and still isolates them
     globals: true, // Testing Library needs a global afterEach to unmount what a test rendered
     cache: false,
   },
