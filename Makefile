@@ -7,7 +7,8 @@ DEV_INSTALLED := .venv/dev-installed
 NPM_INSTALLED := tools/frontend/node_modules/installed
 NODE_BIN := node_modules/.bin
 FRONTEND := pipeline_studio/frontend tests/frontend
-QUICK_TESTS := tests/engine tests/sources tests/sync/test_changes.py tests/test_layout.py
+QUICK_SOURCE_TESTS := tests/sources/test_{json_files,xml_files,tables,mapping,clean_values,job_shape,shape_version}.py
+QUICK_TESTS := tests/engine $(QUICK_SOURCE_TESTS) tests/sync/test_changes.py tests/test_layout.py
 API_TYPES := pipeline_studio/frontend/api/schema.d.ts
 BIOME = $(NODE_BIN)/biome check --config-path tools/frontend --error-on-warnings
 VITEST = $(NODE_BIN)/vitest run --config tools/frontend/vitest.config.ts
@@ -30,7 +31,7 @@ test: $(DEV_INSTALLED) $(NPM_INSTALLED)
 
 # Needs no server, browser or outside data.
 test-quick: $(DEV_INSTALLED)
-	$(BIN)/python -m pytest -n 2 -q $(QUICK_TESTS) -m "not needs_data" -k "not postgresql" $(ARGS)
+	$(BIN)/python -m pytest -n 2 -q $(QUICK_TESTS) -m "not needs_data and not hypothesis" -k "not postgresql" $(ARGS)
 
 test-frontend: $(NPM_INSTALLED)
 	$(VITEST) $(ARGS)
