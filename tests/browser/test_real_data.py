@@ -11,6 +11,12 @@ def field(page, path):
     return page.locator(f'.node-input [data-path="{path}"]')
 
 
+def drag_field(page, node_id, path, target):
+    """Until the node's own input arrives, the pane shows the last node's, with the fields in other places."""
+    expect(page.locator(".node-input")).to_contain_text(f"Input of {node_id}")
+    field(page, path).drag_to(target)
+
+
 def test_pickers_and_completion_offer_what_arrives(page):
     start_from(page, "Chosen jobs and fields")
     node(page, "keep").click()
@@ -41,17 +47,16 @@ def test_pickers_and_completion_offer_what_arrives(page):
 def test_fields_are_dragged_into_conditions_mappings_and_templates(page):
     start_from(page, "Chosen jobs and fields")
     node(page, "keep").click()
-    field(page, "id").drag_to(page.get_by_role("combobox", name="Field"))
+    drag_field(page, "keep", "id", page.get_by_role("combobox", name="Field"))
     expect(node(page, "keep")).to_contain_text("id is not empty")
 
     node(page, "fields").click()
-    expect(output(page)).to_contain_text("Output of fields")
-    field(page, "id").drag_to(inspector(page).get_by_text("Mappings", exact=True))
+    drag_field(page, "fields", "id", inspector(page).get_by_text("Mappings", exact=True))
     expect(output(page)).to_contain_text('id: "sample-001"')
 
     palette(page, "Liquid").click()
     write_code(page, "Template", '{"tags":\n\n}')
-    field(page, "tags").drag_to(inspector(page).locator(".cm-line").nth(1))
+    drag_field(page, "liquid", "tags", inspector(page).locator(".cm-line").nth(1))
     expect(inspector(page)).to_contain_text("{{ data.tags }}")
 
 
