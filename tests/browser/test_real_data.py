@@ -51,6 +51,7 @@ def test_fields_are_dragged_into_conditions_mappings_and_templates(page):
     expect(node(page, "keep")).to_contain_text("id is not empty")
 
     node(page, "fields").click()
+    expect(output(page)).to_contain_text("Output of fields")
     drag_field(page, "fields", "id", inspector(page).get_by_text("Mappings", exact=True))
     expect(output(page)).to_contain_text('id: "sample-001"')
 
